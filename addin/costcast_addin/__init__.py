@@ -1,0 +1,1 @@
+"""Costcast in a spreadsheet: thin clients for Excel and LibreOffice Calc."""

@@ -1,0 +1,22 @@
+"""Construction cost forecasts: the engine behind Costcast's spreadsheet formulas."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from costcast.errors import CostcastError, InputError, UnavailableError
+
+if TYPE_CHECKING:
+    from costcast.formulas.calling import calc
+    from costcast.indices.fitting import fit_indices
+
+__version__ = "0.1.0"
+__all__ = ["CostcastError", "InputError", "UnavailableError", "calc", "fit_indices"]
+
+# Loaded on first use: the add-in imports this package and must not pay for NumPy or pandas.
+_HOMES = {"calc": "costcast.formulas.calling", "fit_indices": "costcast.indices.fitting"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'costcast' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

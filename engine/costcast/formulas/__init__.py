@@ -1,0 +1,1 @@
+"""The spreadsheet formulas: their declarations, their arguments and their arithmetic."""

@@ -1,0 +1,123 @@
+"""Every formula, declared once. Each interface is generated from this, so it imports no library."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Kind = Literal["number", "name", "date", "percentile", "choice", "list", "edition", "any"]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """`choices` lists the words that a choice takes, the default first."""
+
+    name: str
+    kind: Kind
+    help: str
+    required: bool = True
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`example` holds arguments that work in the demo's workspace."""
+
+    name: str
+    help: str
+    arguments: tuple[Argument, ...]
+    example: tuple[object, ...]
+
+
+def _choice(name: str, text: str, *choices: str) -> Argument:
+    return Argument(name, "choice", text, required=False, choices=choices)
+
+
+COST = Argument("cost", "number", "The cost, in the prices of base_date.")
+TRADE = Argument("trade", "name", "A series, its label or a team's basket, such as us/WPU1333.")
+BASE_DATE = Argument("base_date", "date", "The date of the cost's prices, such as 2026-Q2.")
+TARGET_DATE = Argument("target_date", "date", "The date to carry the cost to.")
+END_DATE = Argument(
+    "end_date", "date", "Spends the cost evenly from target_date to this date.", required=False
+)
+PERCENTILE = Argument(
+    "percentile", "percentile", "0.8, 80 or P80. Blank means P50.", required=False
+)
+SCENARIO = _choice(
+    "scenario", "Blank for all futures, or calm, or dynamic.", "unconditional", "calm", "dynamic"
+)
+BASIS = _choice(
+    "basis", "nominal (money of the day, the default) or real (net of the CPI).", "nominal", "real"
+)
+EDITION = Argument(
+    "edition", "edition", "The edition to use. Blank means the workbook's pin.", required=False
+)
+
+_ESCALATE = (COST, TRADE, BASE_DATE, TARGET_DATE, PERCENTILE, END_DATE, SCENARIO, BASIS, EDITION)
+_EXPLAINED = (
+    Formula(
+        "ESCALATE",
+        "Carries a cost from one date to another with its trade's price index.",
+        _ESCALATE,
+        (1_000_000, "Concrete", "2026-Q2", "2029-Q1", "P80"),
+    ),
+    Formula(
+        "PRICEINDEX",
+        "Gives a trade's price index at a date, published or forecast.",
+        (TRADE, replace(TARGET_DATE, help="The date."), PERCENTILE, SCENARIO, BASIS, EDITION),
+        ("Concrete", "2029-Q1"),
+    ),
+    Formula(
+        "ESCALATETOTAL",
+        "Gives a percentile of a whole plan's escalated total. Use it in place of summing P80s.",
+        _ESCALATE,
+        ([[4_000_000], [2_500_000]], [["Concrete"], ["Electrical"]], "2026-Q2", "2029-Q1", "P80"),
+    ),
+    Formula(
+        "ESCALATEFLOW",
+        "Gives a table of a plan's escalated spending by year or quarter.",
+        (
+            COST,
+            TRADE,
+            BASE_DATE,
+            Argument("start_date", "date", "When the spending starts."),
+            Argument("end_date", "date", "When the spending ends."),
+            PERCENTILE,
+            Argument(
+                "profile",
+                "list",
+                "even (the default), s-curve, or a range of weights for equal slices of the time.",
+                required=False,
+            ),
+            _choice("period", "year (the default) or quarter.", "year", "quarter"),
+            SCENARIO,
+            EDITION,
+        ),
+        (4_000_000, "Concrete", "2026-Q2", "2027-Q3", "2029-Q2", "P80", "s-curve"),
+    ),
+    Formula(
+        "PRICEADJUST",
+        "Applies a contract's price-adjustment clause to an amount, from published values only.",
+        (
+            Argument("amount", "number", "The amount at contract prices."),
+            Argument("fixed_share", "number", "The share that is not adjusted, such as 0.15."),
+            Argument("trades", "list", "The clause's series, across or down."),
+            Argument("weights", "list", "Their shares. With fixed_share they add up to 1."),
+            replace(BASE_DATE, help="The date of the contract's base indices."),
+            replace(TARGET_DATE, help="The date of the current indices."),
+            EDITION,
+        ),
+        (500_000, 0.2, [["Concrete", "Structural steel"]], [[0.5, 0.3]], "2024-Q1", "2026-Q2"),
+    ),
+)
+_EXPLAIN = Formula(
+    "EXPLAIN",
+    "Gives the working behind a formula's number, or the reason for its error.",
+    (
+        Argument("formula", "name", "The formula's name in quotes, such as ESCALATE."),
+        *(
+            Argument(f"argument{place}", "any", f"Its argument {place}.", required=False)
+            for place in range(1, max(len(each.arguments) for each in _EXPLAINED) + 1)
+        ),
+    ),
+    ("ESCALATE", *_EXPLAINED[0].example),
+)
+FORMULAS = {formula.name: formula for formula in (*_EXPLAINED, _EXPLAIN)}

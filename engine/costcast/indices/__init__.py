@@ -1,0 +1,1 @@
+"""Price indices: panels, the models that forecast them, and their forecasts."""

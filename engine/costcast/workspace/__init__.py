@@ -1,0 +1,1 @@
+"""A team's folder on disk: its settings, data sets and editions."""

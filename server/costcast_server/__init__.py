@@ -1,0 +1,1 @@
+"""The calculation server, its web pages and the command line."""

@@ -1,0 +1,1 @@
+"""Code that writes Costcast's workbooks."""
