@@ -1,0 +1,8 @@
+"""Penalised vector autoregressions with exogenous terms (VARX-L). See docs/solver.md."""
+
+from costcast.indices.varxl.model import Varx
+from costcast.indices.varxl.penalties import PENALTIES
+from costcast.indices.varxl.selection import Selection, fit, fit_fraction, select
+from costcast.indices.varxl.solver import ConvergenceError
+
+__all__ = ["PENALTIES", "ConvergenceError", "Selection", "Varx", "fit", "fit_fraction", "select"]

@@ -1,0 +1,125 @@
+"""Fit a VARX-L at a given strength, or choose the strength by rolling cross-validation."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from costcast.errors import InputError
+from costcast.indices.varxl.model import Array, Varx
+from costcast.indices.varxl.sample import Sample
+from costcast.indices.varxl.solver import solve
+
+FRACTIONS = np.geomspace(1, 1 / 50, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The outcome of rolling cross-validation, in the units of y.
+
+    `grid`, (10,), is the candidate strengths for all rows, and `msfe`, (10,), each one's squared
+    one-step error, summed over series and averaged over the window. `strength` is the best, and
+    `fraction` its share of lambda_max. `errors`, (len(origins), k), is actual less forecast for the
+    rows `origins`, which follow the window and took no part in the choice. `model` uses all rows.
+    """
+
+    grid: Array
+    msfe: Array
+    strength: float
+    fraction: float
+    origins: range
+    errors: Array
+    model: Varx
+
+
+def fit(
+    y: ArrayLike,
+    x: ArrayLike,
+    penalty: str,
+    strength: float,
+    lags: int = 4,
+    exogenous_lags: Sequence[int] = (0,),
+) -> Varx:
+    """Minimise half the sum of squared errors plus `strength` times the penalty.
+
+    y is (periods, k) and x is (periods, m), where m may be 0. Neither is standardised here. An
+    exogenous lag of 0 enters x in its own period.
+    """
+    _require_positive("strength", strength)
+    return _fit(Sample(y, x, penalty, lags, exogenous_lags), strength)
+
+
+def fit_fraction(
+    y: ArrayLike,
+    x: ArrayLike,
+    penalty: str,
+    fraction: float,
+    lags: int = 4,
+    exogenous_lags: Sequence[int] = (0,),
+) -> Varx:
+    """`fit` at a fraction of these rows' lambda_max, such as an earlier `Selection.fraction`."""
+    _require_positive("fraction", fraction)
+    sample = Sample(y, x, penalty, lags, exogenous_lags)
+    return _fit(sample, fraction * sample.lambda_max(sample.periods))
+
+
+def select(
+    y: ArrayLike,
+    x: ArrayLike,
+    penalty: str,
+    lags: int = 4,
+    exogenous_lags: Sequence[int] = (0,),
+    window: tuple[int, int] | None = None,
+    stride: int = 1,
+) -> Selection:
+    """Choose among ten fractions of lambda_max, from 1 to 1/50, by one-step forecasts.
+
+    Each row t of range(*window, stride) is forecast from y[:t], at fractions of the lambda_max of
+    y[:t]. The window defaults to the middle third. The rows after it, at the same stride, are
+    forecast at the chosen fraction alone; a window that ends at len(y) leaves none.
+    """
+    sample = Sample(y, x, penalty, lags, exogenous_lags)
+    periods = sample.periods
+    start, stop = window or (periods // 3, 2 * periods // 3)
+    if not (sample.lead + 2 <= start < stop <= periods and stride >= 1):
+        raise InputError(
+            f"Cannot cross-validate on rows {start} to {stop} of {periods} at stride {stride}. "
+            f"Give a window within rows {sample.lead + 2} to {periods}, and a stride of 1 or more."
+        )
+    trials = [sample.errors(*fits) for fits in roll(sample, range(start, stop, stride), FRACTIONS)]
+    msfe = np.square(trials).sum(axis=2).mean(axis=0)
+    best = int(msfe.argmin())
+    later = range(stop, periods, stride)
+    errors = [sample.errors(*fits) for fits in roll(sample, later, FRACTIONS[[best]])]
+    grid = FRACTIONS * sample.lambda_max(periods)
+    return Selection(
+        grid=grid,
+        msfe=msfe,
+        strength=float(grid[best]),
+        fraction=float(FRACTIONS[best]),
+        origins=later,
+        errors=np.reshape(errors, (len(later), sample.targets.shape[1])),
+        model=_fit(sample, float(grid[best])),
+    )
+
+
+def roll(sample: Sample, origins: range, fractions: Array) -> Iterator[tuple[int, Array]]:
+    """Each origin with its coefficients, (fractions, k, d)."""
+    coef = np.zeros((len(fractions), sample.targets.shape[1], sample.regressors.shape[1]))
+    for origin in origins:
+        strengths = fractions * sample.lambda_max(origin)
+        coef = solve(*sample.known(origin), sample.penalty, strengths, coef, 1e-6)
+        yield origin, coef
+
+
+def _fit(sample: Sample, strength: float) -> Varx:
+    start = np.zeros((1, sample.targets.shape[1], sample.regressors.shape[1]))
+    coef = solve(*sample.known(sample.periods), sample.penalty, np.array([strength]), start, 1e-9)
+    return sample.model(coef[0], strength)
+
+
+def _require_positive(name: str, value: float) -> None:
+    if not 0 < value < math.inf:
+        raise InputError(f"The {name} {value} cannot weigh a penalty. Give a number above 0.")
