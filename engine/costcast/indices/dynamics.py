@@ -1,0 +1,52 @@
+"""Periods of high price dynamics, and what two such quarters would do to each series."""
+
+import numpy as np
+
+from costcast.indices.history import History, known_mean
+from costcast.indices.panel import Floats
+
+DYNAMIC_QUARTERS = 2
+_THRESHOLD = 2.0
+# Even a price that has never moved is taken to rise this much, in logs, in a dynamic quarter.
+_LEAST_SURGE = 0.001
+
+
+def aggregate_scores(history: History) -> Floats:
+    """(quarters,), the z-score of the weighted aggregate's change, real if there is a CPI."""
+    growth = history.growth
+    if "cpi" in history.macro:
+        inflation = np.diff(history.macro["cpi"], prepend=np.nan)
+        growth = growth - np.where(np.isnan(inflation), known_mean(inflation), inflation)
+    weights = history.weights if history.weights.any() else np.ones_like(history.weights)
+    change = np.expm1(known_mean(growth, 0, weights[:, None]))
+    change -= known_mean(change)
+    return np.nan_to_num(change / np.maximum(np.sqrt(known_mean(change**2)), 1e-9))
+
+
+def dynamic_flags(history: History) -> Floats:
+    """(quarters,), one where the aggregate moved two standard deviations from its mean."""
+    return (np.abs(aggregate_scores(history)) >= _THRESHOLD).astype(float)
+
+
+def surge(history: History, growth: Floats) -> Floats:
+    """(rows,), the extra log growth in a dynamic quarter of each row of `growth` (rows, quarters).
+
+    It is the row's slope on the aggregate's z-score, times the mean z-score of a dynamic quarter.
+    The slope uses every quarter, so a series that has seen no dynamic one still has a surge.
+    """
+    scores = aggregate_scores(history)
+    own = growth - known_mean(growth, 1)[:, None]
+    slope = np.nan_to_num(own) @ scores / (np.isfinite(own) @ scores**2 + 1)
+    floor = 0.1 * np.sqrt(np.nan_to_num(known_mean(own**2, 1)))
+    typical = np.append(np.abs(scores[np.abs(scores) >= _THRESHOLD]), _THRESHOLD).mean()
+    return np.asarray(np.maximum(typical * np.maximum(slope, floor), _LEAST_SURGE))
+
+
+def scenario_shifts(history: History, surges: Floats, quarters: Floats) -> Floats:
+    """(scenarios, rows, len(quarters)), to add to the log forecast that many quarters ahead.
+
+    The unconditional forecast already holds dynamic quarters at their usual frequency.
+    """
+    chance = (dynamic_flags(history).sum() + 1) / (history.length + 20)
+    gap = surges[:, None] * quarters.clip(0, DYNAMIC_QUARTERS)
+    return np.stack([np.zeros_like(gap), -chance * gap, (1 - chance) * gap])

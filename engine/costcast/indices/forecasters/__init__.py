@@ -1,0 +1,1 @@
+"""The models and rules that forecast a panel, behind one interface."""

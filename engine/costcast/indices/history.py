@@ -1,0 +1,105 @@
+"""What a forecaster may know at an origin: quarterly logs with no holes and no ragged ends."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costcast.indices.panel import STALEST_YEARS, Floats, Panel, bridge_holes, last_known
+
+HORIZON = 12  # Quarters ahead that forecasters forecast and the back-test scores.
+_NOWCAST_YEARS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """The forecastable series at every third month, or every quarter, ending at the origin.
+
+    logs: (series, quarters), the log of the nominal index; NaN only before a series starts.
+    macro: (quarters,) by name, likewise complete to the origin: logs of cpi and gdp, and the
+        rate as a fraction a year.
+    quarter: the ordinal of the origin's quarter.
+    weights: (series,), each one's share of the aggregate.
+    prior: the long-run prior, in logs a quarter.
+    """
+
+    logs: Floats
+    macro: dict[str, Floats]
+    quarter: int
+    weights: Floats
+    prior: float
+
+    @property
+    def growth(self) -> Floats:
+        """(series, quarters), each quarter's change in logs."""
+        return np.diff(self.logs, prepend=np.nan)
+
+    @property
+    def length(self) -> int:
+        return int(self.logs.shape[1])
+
+    def before(self, quarters: int) -> "History":
+        """Without its last `quarters`. A series that had not started by then is all NaN."""
+        end = max(self.length - quarters, 0)
+        macro = {name: values[:end] for name, values in self.macro.items()}
+        return replace(self, logs=self.logs[:, :end], macro=macro, quarter=self.quarter - quarters)
+
+
+def history_of(panel: Panel, long_run_rate: float) -> History:
+    """The history at the panel's latest period, of the series that are `panel.forecastable`."""
+    quarters = slice((panel.length - 1) % panel.stride, None, panel.stride)
+    macro = {}
+    for name, values in panel.macro.items():
+        if (complete := _complete_macro(name, values[: panel.length], panel)) is not None:
+            macro[name] = complete[quarters].copy()
+    return History(
+        logs=complete_logs(panel)[:, quarters].copy(),
+        macro=macro,
+        quarter=panel.period(panel.length - 1).middle_month // 3,
+        weights=panel.weights[panel.forecastable],
+        prior=float(np.log1p(long_run_rate) / 4),
+    )
+
+
+def complete_logs(panel: Panel) -> Floats:
+    """(forecastable series, periods) in logs, with holes bridged and late series brought to date.
+
+    A late series moves as it used to move with the mean of the series that have been published.
+    """
+    logs = bridge_holes(np.log(panel.prices[panel.forecastable]))
+    growth = np.diff(logs, prepend=np.nan)
+    for column in range(last_known(logs).min(initial=panel.length) + 1, panel.length):
+        late = np.isnan(growth[:, column])
+        recent = growth[:, max(column - _NOWCAST_YEARS * panel.per_year, 0) : column + 1]
+        others = known_mean(recent[~late], axis=0)
+        others = np.nan_to_num(others - known_mean(others))
+        usual = np.nan_to_num(known_mean(recent[late], axis=1))
+        own = recent[late] - usual[:, None]
+        spread = np.isfinite(own) @ others**2
+        # A year of imagined periods with no link keeps a short series' slope modest.
+        slope = np.nan_to_num(own) @ others / (spread + panel.per_year * others.var() + 1e-12)
+        logs[late, column] = logs[late, column - 1] + usual + slope.clip(0, 1.5) * others[-1]
+    return logs
+
+
+def _complete_macro(name: str, values: Floats, panel: Panel) -> Floats | None:
+    """A macro series carried to the latest period; None if it is too short or too old for that."""
+    if np.isfinite(values).sum() < 2:
+        return None
+    known = bridge_holes((values / 100 if name == "rate" else np.log(values))[None])[0]
+    known = known[: last_known(known) + 1]
+    if (late := panel.length - len(known)) > STALEST_YEARS * panel.per_year:
+        return None
+    drift = 0.0 if name == "rate" else np.nanmean(np.diff(known)[-2 * panel.per_year :])
+    return np.concatenate([known, known[-1] + drift * np.arange(1, late + 1)])
+
+
+def known_mean(values: Floats, axis: int | None = None, weights: Floats | float = 1.0) -> Floats:
+    """The weighted mean of the values that are not NaN; NaN, silently, where there are none."""
+    shares = np.isfinite(values) * weights
+    with np.errstate(invalid="ignore"):
+        return np.asarray((np.nan_to_num(values) * shares).sum(axis) / shares.sum(axis))
+
+
+def fading_mean(values: Floats, half_life: float) -> Floats:
+    """The mean along the last axis, in which a value `half_life` steps old counts half."""
+    return known_mean(values, -1, 0.5 ** (np.arange(values.shape[-1])[::-1] / half_life))

@@ -1,0 +1,69 @@
+"""Joint futures: seeded paths that move together across trades and persist through time."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import lfilter
+
+from costcast.indices.history import known_mean
+from costcast.indices.outlook import PATH_COUNT, PATH_UNIT
+from costcast.indices.panel import Floats
+
+SEED = 1968
+RANKS = (PATH_COUNT // 10, PATH_COUNT // 2, PATH_COUNT * 9 // 10)  # P10, P50 and P90
+_FACTORS = 12
+_CORRELATION_QUARTERS = 100
+_TAIL_FREEDOM = 5
+
+
+def draw_paths(growth: Floats, widths: Floats, per_year: int) -> NDArray[np.int16]:
+    """(rows, steps, PATH_COUNT) deviations from the median, in PATH_UNITs.
+
+    growth: (rows, quarters) of past log growth, which gives correlation and persistence.
+    widths: (2, rows, steps), the log distance from P50 down to P10 and up to P90; zero while a
+        row is still published.
+    """
+    random, shape = np.random.default_rng(SEED), (widths.shape[2], PATH_COUNT)
+    loadings = _loadings(growth).astype(np.float32)
+    common = random.standard_normal((_FACTORS, *shape), np.float32)[: loadings.shape[1]]
+    # A stormy future is stormy for every trade, which fattens the tails of a total too.
+    storm = np.sqrt(_TAIL_FREEDOM / random.chisquare(_TAIL_FREEDOM, PATH_COUNT))
+    persistence = _persistence(growth) ** (4 / per_year)
+    paths = np.zeros((len(growth), *shape), np.int16)
+    for row, loading in enumerate(loadings):
+        own = np.sqrt(max(1 - loading @ loading, 0)) * random.standard_normal(shape, np.float32)
+        ahead = widths[1, row] > 0
+        shocks = (np.tensordot(loading, common, 1) + own)[ahead]
+        walks = lfilter([1], [1, -persistence[row]], shocks, axis=0).cumsum(axis=0) * storm
+        paths[row, ahead] = as_units(_stretched(walks, widths[:, row, ahead]))
+    return paths
+
+
+def as_units(deviations: Floats) -> NDArray[np.int16]:
+    limit = np.iinfo(np.int16).max
+    return np.rint(deviations / PATH_UNIT).clip(-limit, limit).astype(np.int16)
+
+
+def _stretched(walks: Floats, widths: Floats) -> Floats:
+    """Walks (steps, paths), each step scaled to have exactly its P10, P50 and P90."""
+    low, middle, high = np.sort(walks, axis=1)[:, RANKS].T[:, :, None]
+    down, up = widths[:, :, None]
+    return (walks - middle) * np.where(walks < middle, down / (middle - low), up / (high - middle))
+
+
+def _loadings(growth: Floats) -> Floats:
+    """(rows, factors), from the correlation of yearly changes, which lets trades lead and lag."""
+    recent = growth[:, -_CORRELATION_QUARTERS:]
+    centred = np.nan_to_num(recent - known_mean(recent, 1)[:, None])
+    yearly = lfilter(np.ones(4), [1], centred, axis=1)
+    yearly /= np.linalg.norm(yearly, axis=1, keepdims=True) + 1e-9
+    vectors, sizes, _ = np.linalg.svd(yearly, full_matrices=False)
+    loadings = (vectors * sizes)[:, :_FACTORS]
+    # The sign of a singular vector is arbitrary, and must not change the paths.
+    return np.asarray(loadings * np.where(loadings.sum(axis=0) < 0, -1, 1))
+
+
+def _persistence(growth: Floats) -> Floats:
+    """(rows,), the share of a quarter's surprise that recurs in the next."""
+    centred = np.nan_to_num(growth - known_mean(growth, 1)[:, None])
+    lagged = (centred[:, 1:] * centred[:, :-1]).sum(axis=1)
+    return np.asarray((lagged / ((centred**2).sum(axis=1) + 1e-12)).clip(0, 0.8))
