@@ -5,24 +5,39 @@ from typing import NamedTuple
 
 MONTHLY, QUARTERLY = 12, 4
 
-_MONTHS = [
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
+_MONTH_NAMES = [
+    "january jan januar jänner jän janvier janv",
+    "february feb febr februar février fevrier févr fevr fév fev",
+    "march mar marc märz maerz marz mär mrz mars",
+    "april apr apri avril avr",
+    "may mai",
+    "june jun juni juin",
+    "july jul juli juillet juil",
+    "august aug augu août aout",
+    "september sep sept septembre",
+    "october oct octo oktober okt octobre",
+    "november nov nove novembre",
+    "december dec dece dezember dez décembre decembre déc",
 ]
-_MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)
+MONTH_NUMBERS = {
+    name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()
 }
-_YEAR, _GAP = r"(?P<year>(?:19|20|21)\d\d)", r"[-\u2013/._, ]"
+_YEAR, _GAP = r"(?P<year>(?:19|20|21)\d\d)", r"[-\u2013/._,: ]"
+_QUARTER = r"(?:q|qtr|quarter|quart|quartal|vierteljahr|vj|t|trim|trimestre)\.?"
+_PARTS = [
+    (QUARTERLY, rf"{_QUARTER} ?0?(?P<part>[1-4])"),
+    (QUARTERLY, rf"(?P<part>[1-4])(?:\.|st|nd|rd|th|er|e|ème)? ?{_QUARTER}"),
+    (MONTHLY, rf"(?P<part>{'|'.join(MONTH_NUMBERS)})\.?"),
+]
+_MONTH = r"(?P<part>0?[1-9]|1[0-2])"
 _SPELLINGS = [
     (per_year, re.compile(pattern))
     for per_year, pattern in [
-        (QUARTERLY, rf"{_YEAR}{_GAP}*q(?P<part>[1-4])"),
-        (QUARTERLY, rf"q(?P<part>[1-4]){_GAP}*{_YEAR}"),
-        (QUARTERLY, rf"(?P<part>[1-4])q{_GAP}*{_YEAR}"),
-        (MONTHLY, rf"{_YEAR}(?:{_GAP}*m|{_GAP}+)(?P<part>0?[1-9]|1[0-2])"),
-        (MONTHLY, rf"(?P<part>0?[1-9]|1[0-2]){_GAP}+{_YEAR}"),
-        (MONTHLY, rf"(?P<part>{'|'.join(_MONTH_NUMBERS)}){_GAP}*{_YEAR}"),
-        (MONTHLY, rf"{_YEAR}{_GAP}*(?P<part>{'|'.join(_MONTH_NUMBERS)})"),
+        *((per_year, rf"{_YEAR}{_GAP}*{part}") for per_year, part in _PARTS),
+        *((per_year, rf"{part}{_GAP}*{_YEAR}") for per_year, part in _PARTS),
+        # 2027.1 and 2027:1 may be January, the first quarter, or October less its zero.
+        (MONTHLY, rf"(?!\d+[.,:]\d$){_YEAR}(?:{_GAP}*(?:m|monat)|{_GAP}+){_MONTH}"),
+        (MONTHLY, rf"{_MONTH}{_GAP}+{_YEAR}"),
     ]
 ]
 
@@ -54,6 +69,6 @@ def parse_period(text: str) -> Period | None:
     plain = " ".join(text.casefold().split())
     for per_year, spelling in _SPELLINGS:
         if found := spelling.fullmatch(plain):
-            part = _MONTH_NUMBERS.get(found["part"]) or int(found["part"])
+            part = MONTH_NUMBERS.get(found["part"]) or int(found["part"])
             return Period(per_year, int(found["year"]) * per_year + part - 1)
     return None

@@ -1,17 +1,52 @@
-"""Index files: price series by month or quarter."""
+"""Index files: price series by month or quarter, in whatever layout they come."""
 
-import csv
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
 from costcast.errors import InputError
-from costcast.periods import Period, parse_period
+from costcast.limits import PANEL_SERIES
+from costcast.periods import Period
+from costcast.tables import naming
+from costcast.tables.cells import Cells, Mask, Rows, each, text, words
+from costcast.tables.numbers import is_missing, is_number, read_numbers
 from costcast.tables.options import ReadOptions
+from costcast.tables.table import Table, read_table
+from costcast.tables.timeline import (
+    PERIOD_HEADINGS,
+    SUMMARY,
+    Timeline,
+    find_timeline,
+    frequency,
+    read_timeline,
+    stamps,
+)
+
+Values = NDArray[np.float64]
+
+_UNNAMED = (*naming.VALUE_HEADINGS, *naming.LEVEL_HEADINGS)
+_HEADINGS = (*naming.SERIES_HEADINGS, *naming.LABEL_HEADINGS, *PERIOD_HEADINGS, *_UNNAMED)
+_BASE = re.compile(r"= ?100\b")
+# An index stays near its base of 100, and a change in percent near zero.
+_LARGEST_USUAL_CHANGE = 20
+_period = cache(Period)
 
 
 @dataclass(frozen=True)
 class IndexFile:
-    """What was understood of a file."""
+    """What was understood of a file.
+
+    `series` holds each one's values in order of time, as published. `roles` says in words what
+    each column was taken for, `left_out` gives row numbers with reasons, and `labels` the words
+    for series that are named by a code.
+    """
 
     series: dict[str, dict[Period, float]]
     roles: dict[str, str]
@@ -27,17 +62,214 @@ def read_indices(
     period_column: str | None = None,
     value_column: str | None = None,
 ) -> IndexFile:
-    """Read a tidy CSV of series, period and value."""
-    names = series_column or "series", period_column or "period", value_column or "value"
-    series: dict[str, dict[Period, float]] = {}
-    for row in csv.DictReader(path.read_text("utf-8").splitlines()):
-        name, text, value = (row[heading] for heading in names)
-        if (period := parse_period(text)) is None:
-            raise InputError(f"'{text}' is not a month or a quarter. Write it as 2024-Q3.")
-        series.setdefault(name, {})[period] = float(value)
-    return IndexFile(series, dict(zip(names, ("series", "period", "value"), strict=True)), [], {})
+    """Read monthly and quarterly series. Signs and gaps are the caller's to judge."""
+    with _about(path):
+        table = read_table(path, options, _HEADINGS)
+        series = None if series_column is None else table.find(series_column, "--series")
+        value = None if value_column is None else table.find(value_column, "--value")
+        line = find_timeline(table, period_column)
+        if line.across and value is not None:
+            raise InputError("The periods run across the columns, so --value has no use here.")
+        table, whens = read_timeline(table, line, options.dates)
+        _check_rows(table)
+        columns = naming.sort_columns(table, line, series, value)
+        table, whens = _keep_levels(table, whens, line, columns)
+        return _gather(table, whens, line, columns, series, options, path.stem)
 
 
 def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
-    """Read a tidy CSV of series and label."""
-    return dict(list(csv.reader(path.read_text("utf-8").splitlines()))[1:])
+    """Read a file of series and their labels."""
+    with _about(path):
+        table = read_table(path, options, _HEADINGS)
+        label = table.headed(naming.LABEL_HEADINGS)[:1]
+        series = [c for c in table.headed(naming.SERIES_HEADINGS) if c not in label][:1]
+        if not (series and label) and (len(table.headings) != 2 or not (series or label)):
+            raise InputError(
+                f"The header is {table.listing()}. Head two columns 'series' and 'label'."
+            )
+        first = series[0] if series else 1 - label[0]
+        pairs = table.cells[:, [first, label[0] if label else 1 - first]]
+        labels: dict[str, str] = {}
+        for row, (name, meaning) in zip(table.rows, np.frompyfunc(text, 1, 1)(pairs), strict=True):
+            if name and meaning and labels.setdefault(name, meaning) != meaning:
+                raise InputError(
+                    f"Row {row} labels {name} '{meaning}', and an earlier row '{labels[name]}'. "
+                    "Keep one of the two."
+                )
+        return labels
+
+
+@contextmanager
+def _about(path: Path) -> Iterator[None]:
+    """An import reads several files, so each message starts with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+
+
+def _check_rows(table: Table) -> None:
+    if not len(table.rows):
+        row, reason = table.left_out[-1]
+        raise InputError(
+            f"No row holds an index level for a month or a quarter. Row {row}, for one, is "
+            f"{reason}. Export the index itself, monthly or quarterly."
+        )
+
+
+def _keep_levels(
+    table: Table, whens: Cells, line: Timeline, columns: naming.Columns
+) -> tuple[Table, Cells]:
+    """The table and its periods, less the rows of changes and of notes."""
+    changes = np.zeros(len(table.rows), dtype=bool)
+    for column in columns.descriptive:
+        changes |= each(naming.is_change, table.cells[:, column], bool)
+    table, whens = table.without(changes, "a change, not an index level"), whens[~changes]
+    if not line.down:
+        rows = table.cells[:, line.across]
+        notes = np.array([not any(map(is_number, r)) and not all(map(is_missing, r)) for r in rows])
+        notes = notes.astype(bool)
+        table, whens = table.without(notes, "a note"), whens[~notes]
+    _check_rows(table)
+    return table, whens
+
+
+def _gather(
+    table: Table,
+    whens: Cells,
+    line: Timeline,
+    columns: naming.Columns,
+    series: int | None,
+    options: ReadOptions,
+    file_name: str,
+) -> IndexFile:
+    """Give each value its series and its period."""
+    cells = table.cells[:, columns.values]
+    rows = table.rows.repeat(cells.shape[1])
+    values = read_numbers(cells.ravel(), rows, options.decimal, table.separator)
+    values, rows = values.reshape(cells.shape), rows.reshape(cells.shape)
+    whens = np.broadcast_to(whens, cells.shape)
+    wanted = pd.notna(whens).any(axis=0) & _levels(table, columns, values)
+    used = [column for column, want in zip(columns.values, wanted, strict=True) if want]
+    headings = [table.headings[column] for column in used]
+    long = bool(line.across) or (len(used) == 1 and _is_unnamed(headings[0]))
+    keys = naming.find_keys(table, columns.descriptive, whens[:, wanted][:, 0], series, long)
+    labels = naming.find_labels(table, columns.descriptive, keys) if keys else []
+    by_heading = not line.across and (len(used) > 1 or not (long or keys))
+    cells, values, whens, rows = (part[:, wanted] for part in (cells, values, whens, rows))
+
+    row_names = naming.joined(table, keys) if keys else np.full(len(rows), file_name, dtype=object)
+    sums = _sums(row_names, values) if not line.down else np.zeros(len(rows), dtype=bool)
+    present = ~np.isnan(values) & ~sums[:, None]
+    for row in table.rows[(row_names == "") & present.any(axis=1)][:1]:
+        raise InputError(f"Row {row} has a value but no '{table.headings[keys[0]]}'. Fill it in.")
+    names = _names(row_names if keys or not by_heading else None, headings, by_heading, len(rows))
+    found = _split(names[present], whens[present], values[present], rows[present])
+    meanings = _names(naming.joined(table, labels), headings, by_heading, len(rows))
+    meant = dict(zip(names[present], meanings[present], strict=True)) if labels else {}
+    left_out = table.without(sums, "a total").left_out + _gaps(table, cells, values, headings)
+    return IndexFile(
+        found,
+        _roles(table, line, columns, used, keys, labels, by_heading),
+        sorted(left_out),
+        {name: meant[name] for name in found if meant.get(name)},
+    )
+
+
+def _is_unnamed(heading: str) -> bool:
+    return words(heading) in _UNNAMED or heading.startswith("(column ")
+
+
+def _levels(table: Table, columns: naming.Columns, values: Values) -> Mask:
+    """Which columns of values (rows, columns) can be levels, going by the words around them."""
+    if np.isnan(values).all():
+        raise InputError("Every value is missing. Export the file with its data.")
+    if np.nanmedian(abs(values)) < _LARGEST_USUAL_CHANGE:
+        for title in filter(naming.is_change, table.title):
+            raise InputError(
+                f"The title '{title}' and the values' size say that these are changes, not index "
+                "levels. Export the index itself, or delete the title if it is wrong."
+            )
+    based = np.array([bool(_BASE.search(table.headings[c])) for c in columns.values])
+    # Beside indices with their base and their changes, what swings about zero is a residual.
+    residual = ~based & (values <= 0).any(axis=0) & based.any() & bool(columns.changes)
+    levels: Mask = ~residual
+    return levels
+
+
+def _sums(names: Cells, values: Values) -> Mask:
+    """Rows called a total that add up all the others. A total index does not, and stays."""
+    adds_up = np.isclose(2 * np.nan_to_num(values), np.nansum(values, axis=0), rtol=1e-3)
+    called = each(lambda name: not name or SUMMARY.search(words(name)) is not None, names, bool)
+    sums: Mask = called & adds_up.all(axis=1) & (len(names) > 2)
+    return sums
+
+
+def _names(by_row: Cells | None, headings: list[str], by_heading: bool, rows: int) -> Cells:
+    """Each value's series (rows, columns), from its row's name, its heading, or both."""
+    names = np.array([headings], dtype=object)
+    if by_row is not None:
+        names = by_row[:, None] + ", " + names if by_heading else by_row[:, None]
+    return np.broadcast_to(names, (rows, len(headings)))
+
+
+def _split(
+    names: Cells, whens: Cells, values: Values, rows: Rows
+) -> dict[str, dict[Period, float]]:
+    """Observations (n,) as series. Names that differ only in letter case are one series."""
+    codes, distinct = pd.factorize(each(str.casefold, names))
+    if len(distinct) > PANEL_SERIES:
+        raise InputError(
+            f"The file has {len(distinct):,} series, such as '{names[0]}', and the limit is "
+            f"{PANEL_SERIES}. Export fewer, or name the column of series with --series."
+        )
+    stamped = stamps(whens)
+    file_months = np.unique(stamped[:, 0])
+    series = {}
+    for own in np.split(np.lexsort((stamped[:, 0], codes)), np.bincount(codes).cumsum()[:-1]):
+        name = names[own.min()]
+        per_year = frequency(name, stamped[own], file_months)
+        ordinals = stamped[own, 0] * per_year // 12
+        for at in np.flatnonzero((np.diff(ordinals) == 0) & (np.diff(values[own]) != 0))[:1]:
+            first, second = own[at : at + 2]
+            raise InputError(
+                f"'{name}' has two values for {Period(per_year, int(ordinals[at]))}: "
+                f"{text(values[first])} in row {rows[first]} and {text(values[second])} in row "
+                f"{rows[second]}. Keep one, or name the column that tells them apart with --series."
+            )
+        periods = map(_period, [per_year] * len(own), ordinals.tolist())
+        series[name] = dict(zip(periods, values[own].tolist(), strict=True))
+    return series
+
+
+def _gaps(table: Table, cells: Cells, values: Values, headings: list[str]) -> list[tuple[int, str]]:
+    """Rows without a value, and the missing-value marks in the others."""
+    missing = np.isnan(values)
+    empty = missing.all(axis=1)
+    marks = [
+        (int(table.rows[row]), f"no value under '{headings[column]}': {cells[row, column]}")
+        for row, column in np.argwhere(missing & (cells != "") & ~empty[:, None])
+    ]
+    return [(int(row), "no value") for row in table.rows[empty]] + marks
+
+
+def _roles(
+    table: Table,
+    line: Timeline,
+    columns: naming.Columns,
+    used: list[int],
+    keys: list[int],
+    labels: list[int],
+    by_heading: bool,
+) -> dict[str, str]:
+    parts = ["year", "month or quarter"] if len(line.down) > 1 or line.across else ["period"]
+    values = "values of one period" if line.across else "values"
+    roles = {
+        **dict.fromkeys(columns.values, "not used: not a monthly or quarterly level"),
+        **dict.fromkeys(columns.changes, "not used: a change, not an index level"),
+        **dict.fromkeys(used, "values of one series" if by_heading and not keys else values),
+        **dict.fromkeys(keys, "series" if len(keys) == 1 else "part of the series' name"),
+        **dict.fromkeys(labels, "label"),
+        **dict(zip(line.down, parts, strict=False)),
+    }
+    return {heading: roles.get(c, "not used") for c, heading in enumerate(table.headings)}

@@ -1,0 +1,117 @@
+"""Numbers as people write them: either decimal mark, thousands marks, currency signs."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from costcast.errors import InputError
+from costcast.tables.cells import Cell, Cells, Rows
+
+_MISSING = re.compile(
+    r"|[.\u2026]+|[-\u2013\u2014]+|[/x]|:(?: ?[a-z]+)?|\(?(?:n[./]?[ad]\.?|[sx])\)?"
+    r"|#n/a|#nv|nan|null|none|k\. ?a\.",
+    re.IGNORECASE,
+)
+_CURRENCY = r"(?:(?:us|ca?|au?|nz)?\$|[€£¥₹]|usd|eur|gbp|chf|cad|aud)"
+# Offices flag a figure as provisional, revised or estimated with a letter or a star behind it.
+_DRESSED = re.compile(
+    rf"(?P<before>[-+(]?)\s*{_CURRENCY}?\s*(?P<sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'\s]*\d)?(?:e[-+]?\d+)?)"
+    rf"\s*(?:{_CURRENCY}|%)?(?P<after>\)?)\s*(?:[pre]|\([pre]\)|\*+)?",
+    re.IGNORECASE,
+)
+_LOOKALIKES = str.maketrans("\u2212\u2013\u2019\uff0e", "--'.")
+_MARKS = {"point": (".", ","), "comma": (",", ".")}
+_SPELLINGS = {
+    name: re.compile(
+        rf"-?(?:\d*|[1-9]\d{{0,2}}([{group}'\s])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d+)?(?:e[-+]?\d+)?"
+    )
+    for name, (mark, group) in _MARKS.items()
+}
+_BARE = re.compile(r"[-\d.,\n]*")
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def is_missing(cell: Cell) -> bool:
+    """Whether a cell is empty or holds a mark for a missing value, such as `...` or `n/a`."""
+    return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
+
+
+def is_number(cell: Cell) -> bool:
+    """Whether a cell is a number under either decimal mark."""
+    if not isinstance(cell, str):
+        return True
+    digits = _undress(cell)
+    return bool(digits) and any(spelling.fullmatch(digits) for spelling in _SPELLINGS.values())
+
+
+def read_numbers(
+    cells: Cells, rows: Rows, decimal: str | None, separator: str | None
+) -> NDArray[np.float64]:
+    """Cells (n,) that share one decimal mark, as numbers (n,), with NaN for a missing value.
+
+    `rows` (n,) are the row numbers for messages, and `separator` is that of a text file.
+    """
+    codes, distinct = pd.factorize(cells)
+
+    def place(cell: Cell) -> str:
+        return f"'{cell}' in row {rows[cells == cell][0]}"
+
+    written = np.array([isinstance(c, str) and not is_missing(c) for c in distinct], dtype=bool)
+    values = np.array([np.nan if isinstance(c, str) else c for c in distinct], dtype=float)
+    texts: list[str] = distinct[written].tolist()
+    mark = decimal or next(filter(None, map(_decimal_mark, texts)), None)
+    # A file that parts its fields with commas writes 362.064 with a decimal point.
+    doubtful = (t for t in texts if _THREE_DECIMALS.fullmatch(_undress(t)))
+    if mark is None and (cell := next((t for t in doubtful if "," in t or separator != ","), "")):
+        raise InputError(
+            f"{place(cell)} may have a decimal mark or a thousands mark, and no other number "
+            "settles it. Name the decimal mark with --decimal point or --decimal comma."
+        )
+    values[written] = _convert(texts, mark or "point")
+    for cell in distinct[written & ~np.isfinite(values)][:1]:
+        if _decimal_mark(cell) in (None, mark):
+            raise InputError(f"{place(cell)} is not a number. Correct the cell or empty it.")
+        cause = "--decimal" if decimal else place(next(filter(_decimal_mark, texts)))
+        raise InputError(
+            f"{place(cell)} is not a number with a decimal {mark}, which {cause} calls for. "
+            "Write every number with one decimal mark, the one in --decimal point|comma if given."
+        )
+    return values[codes]
+
+
+def _undress(cell: str) -> str:
+    """The sign, digits and marks of a number, or "" if the cell is something else."""
+    found = _DRESSED.fullmatch(cell if cell.isascii() else cell.translate(_LOOKALIKES))
+    sign = found["before"] + found["sign"] + found["after"] if found else ""
+    if not found or sign not in ("", "+", "-", "()"):
+        return ""
+    return ("-" if sign in ("-", "()") else "") + found["digits"].lower()
+
+
+def _decimal_mark(cell: str) -> str | None:
+    """The decimal mark that a cell proves, by being a number under that mark alone."""
+    if cell.isdecimal():
+        return None
+    digits = _undress(cell)
+    fits = [name for name, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)]
+    return fits[0] if len(fits) == 1 else None
+
+
+def _convert(texts: list[str], decimal: str) -> list[float]:
+    """Texts as numbers, with NaN for one that is not a number under this decimal mark."""
+    mark, group = _MARKS[decimal]
+    joined = "\n".join(texts)
+    if _BARE.fullmatch(joined) and group not in joined:
+        with suppress(ValueError):  # Cell by cell, below, finds the one at fault.
+            return [float(cell.replace(mark, ".")) for cell in texts]
+
+    def convert(digits: str) -> float:
+        if not (found := digits and _SPELLINGS[decimal].fullmatch(digits)):
+            return np.nan
+        return float(digits.replace(found[1] or group, "").replace(mark, "."))
+
+    return [convert(_undress(cell)) for cell in texts]
