@@ -19,12 +19,18 @@ class Argument:
 
 @dataclass(frozen=True)
 class Formula:
-    """`example` holds arguments that work in the demo's workspace."""
+    """`example` holds arguments that work in the demo's workspace; `decimals` is for printing."""
 
     name: str
     help: str
     arguments: tuple[Argument, ...]
     example: tuple[object, ...]
+    decimals: int = 2
+
+    @property
+    def signature(self) -> str:
+        names = (each.name if each.required else f"[{each.name}]" for each in self.arguments)
+        return f"{self.name}({', '.join(names)})"
 
 
 def _choice(name: str, text: str, *choices: str) -> Argument:
@@ -64,6 +70,7 @@ _EXPLAINED = (
         "Gives a trade's price index at a date, published or forecast.",
         (TRADE, replace(TARGET_DATE, help="The date."), PERCENTILE, SCENARIO, BASIS, EDITION),
         ("Concrete", "2029-Q1"),
+        decimals=3,
     ),
     Formula(
         "ESCALATETOTAL",
@@ -119,5 +126,6 @@ _EXPLAIN = Formula(
         ),
     ),
     ("ESCALATE", *_EXPLAINED[0].example),
+    decimals=6,
 )
 FORMULAS = {formula.name: formula for formula in (*_EXPLAINED, _EXPLAIN)}

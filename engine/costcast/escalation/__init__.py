@@ -1,0 +1,1 @@
+"""Carrying costs through time on a fitted panel: trades, their index curves, and plans."""

@@ -1,0 +1,64 @@
+"""All the trades of an edition: its panels' series, with the team's baskets and house views."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from costcast.errors import InputError, about, quoted
+from costcast.escalation.curves import Curve
+from costcast.escalation.trades import Panel, Trade, basket
+from costcast.escalation.views import with_view
+from costcast.names import Directory, plain
+from costcast.settings import Settings, View
+
+
+class Catalogue:
+    """Building one checks every name that the settings use."""
+
+    def __init__(self, panels: Iterable[Panel], settings: Settings) -> None:
+        series = [trade for panel in panels for trade in panel.series()]
+        # Names are settled first, since a view of a series must reach the baskets that hold it.
+        views = _views_by_trade([*series, *_baskets(series, settings)], settings)
+        series = [_viewed(trade, views) for trade in series]
+        self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
+        self.find = lru_cache(maxsize=4096)(_directory(self.trades).find)
+        self.curve = cache(Curve)
+
+
+def _directory(trades: list[Trade]) -> Directory[Trade]:
+    directory = Directory[Trade]("trade", "`costcast trades` lists the names.")
+    for trade in trades:
+        directory.add(trade, trade.panel.name, trade.name, trade.label)
+    return directory
+
+
+def _baskets(series: list[Trade], settings: Settings) -> list[Trade]:
+    members, baskets = _directory(series), dict[str, Trade]()
+    for name, recipe in settings.baskets.items():
+        with about(f"The basket {quoted(name)} in costcast.toml"):
+            if name in members or plain(name) in baskets:
+                raise InputError("Another trade has that name. Choose a new one.")
+            weights = [(members.find(key), weight) for key, weight in recipe.weights.items()]
+            baskets[plain(name)] = basket(name, recipe.base, weights)
+    return list(baskets.values())
+
+
+def _views_by_trade(trades: list[Trade], settings: Settings) -> dict[str, View]:
+    """A view named `us/` covers each series of that data set that has no view of its own."""
+    directory, general, own = _directory(trades), dict[str, View](), dict[str, View]()
+    for name, view in settings.views.items():
+        with about(f"The view {quoted(name)} in costcast.toml"):
+            covered = [t for t in trades if plain(name) == f"{t.panel.name}/" and not t.members]
+            if covered and view.values:
+                raise InputError("Index values fit one series. Give a whole data set a rate.")
+            if covered:
+                general |= {trade.full_name: view for trade in covered}
+            elif own.setdefault(directory.find(name).full_name, view) is not view:
+                raise InputError("That trade has a view under another of its names. Keep one.")
+    return general | own
+
+
+def _viewed(trade: Trade, views: dict[str, View]) -> Trade:
+    if trade.full_name not in views:
+        return trade
+    with about(f"The view of {trade.full_name} in costcast.toml"):
+        return with_view(trade, views[trade.full_name])

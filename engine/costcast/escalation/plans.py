@@ -1,0 +1,88 @@
+"""A cost plan's total and its spending over time, from the joint paths."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from costcast.escalation.curves import Curve, Spending, at_rank
+from costcast.escalation.trades import Floats, Panel
+from costcast.indices.outlook import PATH_COUNT
+from costcast.periods import Period
+
+
+class Line(NamedTuple):
+    """When, and on which index, a cost is carried. `base` is the column of its prices."""
+
+    curve: Curve
+    base: int
+    spending: Spending
+
+
+class Instalment(NamedTuple):
+    """One year's or quarter's spending, in its three parts."""
+
+    period: Period
+    base_cost: float
+    escalation: float
+    allowance: float
+
+
+class Plan:
+    """Lines and their costs. Lines that differ only in cost are worked once."""
+
+    def __init__(self, costs: Iterable[tuple[Line, float]]) -> None:
+        self.costs = defaultdict[Line, float](float)
+        for line, cost in costs:
+            self.costs[line] += cost
+
+    def escalated(self) -> dict[Line, float]:
+        """Each line's cost at P50."""
+        return {
+            line: cost * line.curve.mean_level(line.spending) / line.curve.levels[line.base]
+            for line, cost in self.costs.items()
+        }
+
+    def allowance(self, rank: int) -> float:
+        """The total at a rank among the paths, less the sum of the lines' P50s.
+
+        Paths are joint within a panel only. Panels are taken to move in step, since treating
+        them as independent would understate the risk.
+        """
+        excess = defaultdict[Panel, Floats](lambda: np.zeros(PATH_COUNT))
+        for line, escalated in self.escalated().items():
+            curve, base, spending = line
+            if not curve.is_certain(base, spending):
+                excess[curve.panel] += self.costs[line] * curve.outcomes(base, spending) - escalated
+        return math.fsum(at_rank(outcomes, rank) for outcomes in excess.values())
+
+    def total(self, rank: int) -> float:
+        return math.fsum(self.escalated().values()) + self.allowance(rank)
+
+    def flow(self, rank: int, per_year: int) -> list[Instalment]:
+        """The total by year or quarter. Each takes the allowance in step with its own spread."""
+        plain, escalated = defaultdict[int, float](float), defaultdict[int, float](float)
+        drawn = defaultdict[int, Floats](lambda: np.zeros(PATH_COUNT))
+        for (curve, base, spending), cost in self.costs.items():
+            amounts = cost * np.array(spending.shares)
+            for column, amount in enumerate(amounts.tolist(), spending.first):
+                month = curve.panel.period(column).middle_month
+                ordinal = Period.holding(month, per_year).ordinal
+                plain[ordinal] += amount
+                escalated[ordinal] += amount * curve.levels[column] / curve.levels[base]
+                if max(column, base) > curve.certain:
+                    ratio = curve.paths(column, column)[0] / curve.paths(base, base)[0]
+                    drawn[ordinal] += amount * ratio
+        spreads = {ordinal: float(outcomes.std()) for ordinal, outcomes in drawn.items()}
+        rate = self.allowance(rank) / (sum(spreads.values()) or 1)
+        return [
+            Instalment(
+                Period(per_year, ordinal),
+                plain[ordinal],
+                escalated[ordinal] - plain[ordinal],
+                rate * spreads.get(ordinal, 0) + 0.0,
+            )
+            for ordinal in range(min(plain), max(plain) + 1)
+        ]

@@ -1,0 +1,156 @@
+"""A trade: one series of a panel, or a team's basket of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from costcast.dates import When, read_date
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.indices.outlook import PATH_UNIT, Outlook
+from costcast.limits import FORECAST_YEARS
+from costcast.periods import Period
+from costcast.settings import View
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A fitted data set of indices. A column is a place on its outlook's calendar."""
+
+    name: str
+    outlook: Outlook
+    labels: Mapping[str, str] = field(default_factory=dict)
+    simulated: bool = False
+
+    @cached_property
+    def columns(self) -> int:
+        return int(self.outlook.published.shape[1])
+
+    @cached_property
+    def latest(self) -> int:
+        """The column of the panel's latest published period."""
+        return self.columns - 1 - FORECAST_YEARS * self.outlook.per_year
+
+    def column(self, when: When) -> int:
+        return when.month * self.outlook.per_year // 12 - self.outlook.first
+
+    def period(self, column: int) -> Period:
+        return Period(self.outlook.per_year, self.outlook.first + column)
+
+    def series(self) -> list["Trade"]:
+        outlook = self.outlook
+        return [
+            self._row(row, name, outlook.models[row], outlook.errors[row])
+            for row, name in enumerate(outlook.names)
+        ]
+
+    @cached_property
+    def cpi(self) -> "Trade":
+        if not self.outlook.has_cpi:
+            raise UnavailableError(
+                f'The basis "real" needs a CPI, and the data set {self.name} has none. '
+                "Import one with --macro and refresh, or leave the basis blank."
+            )
+        return self._row(len(self.outlook.names), "CPI", "", np.empty(0))
+
+    def _row(self, row: int, name: str, model: str, errors: Floats) -> "Trade":
+        outlook = self.outlook
+        return Trade(
+            panel=self,
+            name=name,
+            published=outlook.published[row],
+            median=outlook.median[:, row],
+            model=model,
+            errors=errors,
+            label=self.labels.get(name, ""),
+            refusal=outlook.refused.get(name, ""),
+            row=row,
+        )
+
+
+class Member(NamedTuple):
+    """A series in a basket: its cost share, and the basket's points for each point of its own."""
+
+    trade: "Trade"
+    share: float
+    points: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trade:
+    """`published`, `median` and `errors` are one row of the outlook's arrays of those names."""
+
+    panel: Panel
+    name: str
+    published: Floats
+    median: Floats
+    model: str
+    errors: Floats
+    label: str = ""
+    refusal: str = ""
+    row: int = -1
+    members: tuple[Member, ...] = ()
+    view: View | None = None
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.panel.name}/{self.name}"
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The first and the last published column."""
+        columns = np.flatnonzero(np.isfinite(self.published))
+        return int(columns[0]), int(columns[-1])
+
+    def status(self, column: int) -> str:
+        if column > self.span[1]:
+            return "house view" if self.view else "forecast"
+        return "published" if np.isfinite(self.published[column]) else "interpolated"
+
+    def spread(self, scenario: int) -> Floats:
+        """Each path's index over the median, as (steps, paths), to the calendar's end."""
+        if not self.members:
+            own: Floats = np.exp(PATH_UNIT * self.panel.outlook.paths[self.row])
+            return own
+        steps = self.panel.outlook.paths.shape[1]
+        parts = np.array([m.points * m.trade.median[scenario, -steps:] for m in self.members])
+        total = np.zeros(self.panel.outlook.paths.shape[1:])
+        for member, part in zip(self.members, parts / parts.sum(axis=0), strict=True):
+            total += part[:, None] * member.trade.spread(scenario)
+        return total
+
+
+def basket(name: str, base: str, weights: list[tuple[Trade, float]]) -> Trade:
+    """A Laspeyres index of series of one panel, 100 in the period `base`."""
+    panel = weights[0][0].panel
+    column, total = panel.column(read_date(base)), sum(weight for _, weight in weights)
+    members = []
+    for trade, weight in weights:
+        if trade.panel is not panel:
+            raise InputError(
+                f"It mixes the data sets {panel.name} and {trade.panel.name}, whose ranges are "
+                "not drawn together. Import its series into one data set."
+            )
+        if not (0 <= column < panel.columns and np.isfinite(trade.published[column])):
+            first, last = map(panel.period, trade.span)
+            raise InputError(
+                f"{trade.full_name} has no published value for the base {quoted(base)}. "
+                f"Choose a published period from {first} to {last}."
+            )
+        share = weight / total
+        members.append(Member(trade, share, 100 * share / float(trade.published[column])))
+    return Trade(
+        panel=panel,
+        name=name,
+        published=np.sum([m.points * m.trade.published for m in members], axis=0),
+        median=np.sum([m.points * m.trade.median for m in members], axis=0),
+        model=f"Basket of {len(members)} series, 100 in {panel.period(column)}",
+        errors=np.sum([m.share * m.trade.errors for m in members], axis=0),
+        refusal=next((m.trade.refusal for m in members if m.trade.refusal), ""),
+        members=tuple(members),
+    )

@@ -1,0 +1,110 @@
+"""Reading one cell as the kind of argument that a declaration asks for."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Real
+from typing import Any
+
+from costcast.dates import read_date
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.escalation.curves import MEDIAN_RANK
+from costcast.formulas.cells import is_blank
+from costcast.formulas.declarations import Argument
+from costcast.indices.outlook import PATH_COUNT
+from costcast.names import plain, suggestion
+
+# Past this a double no longer holds a whole number exactly.
+_LARGEST = 9e15
+_cached_date = lru_cache(maxsize=16384, typed=True)(read_date)
+
+
+def read_number(cell: object) -> float:
+    if isinstance(cell, float | int | Real | Decimal) and not isinstance(cell, bool):
+        with suppress(OverflowError, ValueError):
+            if abs(number := float(cell)) < _LARGEST:
+                return number
+        raise InputError(f"{quoted(cell)} is no usable number. Give one below {_LARGEST:.0e}.")
+    kind = "text, not a number" if isinstance(cell, str) else "not a number"
+    raise InputError(f"{quoted(cell)} is {kind}. Enter it as a number, without units or quotes.")
+
+
+def read_name(cell: object) -> str:
+    """A cost code such as 300 may arrive as a number."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return quoted(cell)
+    raise InputError(f"{quoted(cell)} is not a name. Give the name as text.")
+
+
+def read_percentile(cell: object) -> int:
+    """The rank among the sorted paths, from 0."""
+    if isinstance(cell, str):
+        found = re.fullmatch(r"(p ?)?(\d{1,3}(?:[.,]\d+)?)( ?%)?", plain(cell))
+        number = float(found[2].replace(",", ".")) if found else -1
+        in_percent = bool(found and (found[1] or found[3]))
+    else:
+        number, in_percent = read_number(cell), False
+    if number == 1 and not in_percent:
+        raise InputError('1 could mean P1 or P100. Write "P1", or a percentile up to "P99".')
+    percent = number if in_percent or number > 1 else 100 * number
+    if not 1 <= percent <= 99:
+        raise InputError(f'{quoted(cell)} is no percentile from P1 to P99. Write 0.8, 80 or "P80".')
+    return round(percent / 100 * (PATH_COUNT - 1))
+
+
+def percentile_label(rank: int) -> str:
+    return f"P{100 * rank / (PATH_COUNT - 1):g}"
+
+
+def read_choice(cell: object, choices: tuple[str, ...]) -> str:
+    if isinstance(cell, str) and (word := plain(cell)) in choices:
+        return word
+    near = suggestion(cell, choices) if isinstance(cell, str) else ""
+    raise InputError(f"{quoted(cell)} is not one of {', '.join(choices)}.{near}")
+
+
+def refuse_error_cell(cell: object) -> None:
+    """An error in a cell that a formula reads goes on into its result, as in any spreadsheet."""
+    if isinstance(cell, Mapping):
+        code = cell.get("error")
+        failure = UnavailableError if code == UnavailableError.code else InputError
+        raise failure(f"Its cell holds the error {quoted(code)}. Mend that cell first.")
+    if isinstance(cell, list | tuple):
+        raise InputError("A cell holds a list. Give a value, or a list of rows of values.")
+
+
+def reader(argument: Argument, date1904: bool) -> Callable[[Any], Any]:
+    """The function from a cell that is neither blank nor an error to the argument's value."""
+    match argument.kind:
+        case "number":
+            return read_number
+        case "date":
+            return lambda cell: _cached_date(cell, date1904)
+        case "percentile":
+            return read_percentile
+        case "choice":
+            return lambda cell: read_choice(cell, argument.choices)
+        case "name" | "edition":
+            return read_name
+        case _:
+            return lambda cell: cell
+
+
+def default(argument: Argument) -> Any:
+    """What a blank cell stands for."""
+    if argument.required:
+        raise InputError(f"It is blank. {argument.help}")
+    if argument.kind == "percentile":
+        return MEDIAN_RANK
+    return argument.choices[0] if argument.choices else None
+
+
+def read_cell(cell: object, argument: Argument, read: Callable[[Any], Any]) -> Any:
+    if is_blank(cell):
+        return default(argument)
+    refuse_error_cell(cell)
+    return read(cell)

@@ -1,0 +1,66 @@
+"""The values that go into a formula and come out of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+
+from costcast.errors import CostcastError, InputError
+from costcast.limits import CALL_CELLS
+
+BLANK = ""
+Cell = float | str | CostcastError
+Table = list[list[Cell]]
+Result = Cell | Table
+
+
+class Grid(NamedTuple):
+    """An argument's cells, row by row. A single value is one row of one."""
+
+    height: int
+    width: int
+    cells: Sequence[Any]
+
+    @classmethod
+    def of(cls, value: Any) -> "Grid":
+        """From a cell, a list of rows, or a flat list, which is a column."""
+        if not isinstance(value, list | tuple):
+            if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+                return cls(1, 1, (value,))
+            return cls.of(value.tolist() if hasattr(value, "tolist") else list(value))
+        if not value or not isinstance(value[0], list | tuple):
+            return cls(len(value), 1, value) if value else cls.of(None)
+        width = len(value[0])
+        if not width or any(not isinstance(r, list | tuple) or len(r) != width for r in value):
+            raise InputError("A range's rows differ in length, or are empty. Give a rectangle.")
+        return cls(len(value), width, list(chain.from_iterable(value)))
+
+    @property
+    def is_single(self) -> bool:
+        return len(self.cells) == 1
+
+    def stretched(self, height: int, width: int) -> Sequence[Any]:
+        """The cells repeated across or down to fill a shape, as a spreadsheet repeats them."""
+        cells = self.cells
+        if self.width < width:
+            cells = [cell for cell in cells for _ in range(width)]
+        return cells if self.height == height else list(cells) * height
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A plan's parsed lines, each under its place in the ranges, from 1."""
+
+    rows: dict[int, tuple[Any, ...]]
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def check_size(cells: int) -> None:
+    if cells > CALL_CELLS:
+        raise InputError(
+            f"The call holds {cells:,} cells, and the limit is {CALL_CELLS:,}. "
+            "Select only the rows in use, or split the range."
+        )

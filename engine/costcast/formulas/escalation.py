@@ -1,0 +1,146 @@
+"""The arithmetic of the escalation formulas. Each takes its declared arguments, already read."""
+
+import math
+from typing import Any, NamedTuple
+
+from costcast.dates import When
+from costcast.errors import CostcastError, InputError, UnavailableError, about
+from costcast.escalation.curves import Curve, Profile, Spending, even, s_curve, sliced
+from costcast.escalation.plans import Line, Plan
+from costcast.escalation.trades import Trade
+from costcast.formulas.arguments import read_choice, read_name, read_number
+from costcast.formulas.cells import Lines, Table
+from costcast.indices.outlook import PATH_COUNT
+from costcast.periods import QUARTERLY
+from costcast.workspace.editions import Edition
+
+_PROFILES = {"even": even, "s-curve": s_curve}
+
+
+class Term(NamedTuple):
+    """One index of a price-adjustment clause."""
+
+    trade: Trade
+    weight: float
+    base: int
+    target: int
+
+    @property
+    def ratio(self) -> float:
+        return float(self.trade.published[self.target] / self.trade.published[self.base])
+
+
+def curve_of(trade: str, scenario: str, basis: str, edition: Edition) -> Curve:
+    return edition.catalogue.curve(edition.catalogue.find(trade), scenario, basis)
+
+
+def rank_for(cost: float, rank: int) -> int:
+    """A credit's high outcome is the one in which prices rise least."""
+    return rank if cost >= 0 else PATH_COUNT - 1 - rank
+
+
+def escalate(
+    cost: float,
+    trade: str,
+    base_date: When,
+    target_date: When,
+    rank: int,
+    end_date: When | None,
+    scenario: str,
+    basis: str,
+    edition: Edition,
+) -> float:
+    curve = curve_of(trade, scenario, basis, edition)
+    base, spending = curve.column(base_date), curve.spending(target_date, end_date)
+    return cost * curve.target_level(base, spending, rank_for(cost, rank)) / curve.levels[base]
+
+
+def price_index(
+    trade: str, target_date: When, rank: int, scenario: str, basis: str, edition: Edition
+) -> float:
+    curve = curve_of(trade, scenario, basis, edition)
+    return curve.level(Spending(curve.column(target_date)), rank)
+
+
+def plan_of(
+    lines: Lines, scenario: str, basis: str, edition: Edition, profile: Profile = even
+) -> Plan:
+    costs = []
+    for number, (cost, trade, base_date, start_date, end_date) in lines.rows.items():
+        try:
+            curve = curve_of(trade, scenario, basis, edition)
+            spending = curve.spending(start_date, end_date, profile)
+            costs.append((Line(curve, curve.column(base_date), spending), cost))
+        except CostcastError as error:
+            raise error.within(f"Line {number}") from None
+    return Plan(costs)
+
+
+def escalate_total(lines: Lines, rank: int, scenario: str, basis: str, edition: Edition) -> float:
+    return plan_of(lines, scenario, basis, edition).total(rank)
+
+
+def read_profile(cells: list[Any]) -> Profile:
+    with about("profile"):
+        if not cells:
+            return even
+        if len(cells) == 1 and isinstance(cells[0], str):
+            return _PROFILES[read_choice(cells[0], tuple(_PROFILES))]
+        if None in cells:
+            raise InputError("A weight is blank. Enter 0 for a slice with no spending.")
+        weights = [read_number(cell) for cell in cells]
+        if min(weights) < 0 or not any(weights):
+            raise InputError("The weights are negative or all 0. Give each slice's share.")
+        return sliced(weights)
+
+
+def escalate_flow(
+    lines: Lines, rank: int, profile: list[Any], period: str, scenario: str, edition: Edition
+) -> Table:
+    plan = plan_of(lines, scenario, "nominal", edition, read_profile(profile))
+    table: Table = [[period.title(), "Base cost", "Escalation", "Range allowance", "Spending"]]
+    for when, *parts in plan.flow(rank, 1 if period == "year" else QUARTERLY):
+        table.append([when.ordinal if period == "year" else str(when), *parts, math.fsum(parts)])
+    return table
+
+
+def clause_of(
+    fixed_share: float,
+    trades: list[Any],
+    weights: list[Any],
+    base_date: When,
+    target_date: When,
+    edition: Edition,
+) -> list[Term]:
+    if [name is None for name in trades] != [weight is None for weight in weights]:
+        raise InputError("The trades and the weights do not pair up. Give each trade one weight.")
+    with about("weights"):
+        shares = [read_number(weight) for weight in weights if weight is not None]
+    total = math.fsum([fixed_share, *shares])
+    if abs(total - 1) > 1e-9 or min([fixed_share, *shares]) < 0:
+        raise InputError(
+            f"The fixed share and the weights add up to {total:.10g}. "
+            "Give shares from 0 to 1 that add up to 1, such as 0.15, 0.5 and 0.35."
+        )
+    named = [edition.catalogue.find(read_name(name)) for name in trades if name is not None]
+    return [
+        Term(trade, share, _published(trade, base_date), _published(trade, target_date))
+        for trade, share in zip(named, shares, strict=True)
+    ]
+
+
+def _published(trade: Trade, when: When) -> int:
+    panel, (first, last) = trade.panel, trade.span
+    column = panel.column(when)
+    if not first <= column <= last or trade.status(column) != "published":
+        raise UnavailableError(
+            f"{trade.full_name} has no published value for {panel.period(column)} (it runs from "
+            f"{panel.period(first)} to {panel.period(last)}), and a contract is never adjusted "
+            "on an estimate. Use a published period, or import the value and refresh."
+        )
+    return column
+
+
+def price_adjust(amount: float, fixed_share: float, *clause: Any) -> float:
+    terms = clause_of(fixed_share, *clause)
+    return amount * math.fsum([fixed_share, *(term.weight * term.ratio for term in terms)])

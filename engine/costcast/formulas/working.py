@@ -1,0 +1,160 @@
+"""EXPLAIN's tables for the escalation formulas: rows of an item, its value and a note."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from costcast.dates import When
+from costcast.escalation.curves import MEDIAN_RANK, Curve, Spending
+from costcast.escalation.plans import Plan
+from costcast.escalation.trades import Trade
+from costcast.formulas import escalation
+from costcast.formulas.arguments import percentile_label
+from costcast.formulas.cells import Lines, Table
+from costcast.indices.outlook import PATH_COUNT
+from costcast.workspace.editions import Edition
+
+
+def escalate(
+    cost: float,
+    trade: str,
+    base_date: When,
+    target_date: When,
+    rank: int,
+    end_date: When | None,
+    scenario: str,
+    basis: str,
+    edition: Edition,
+) -> Table:
+    curve = escalation.curve_of(trade, scenario, basis, edition)
+    base, spending = curve.column(base_date), curve.spending(target_date, end_date)
+    rank = escalation.rank_for(cost, rank)
+    base_level, level = curve.levels[base], curve.target_level(base, spending, rank)
+    note = _when(curve, spending, rank)
+    if base > curve.certain and rank != MEDIAN_RANK:
+        note += f"; set so that the factor is at {percentile_label(rank)}"
+    return [
+        ["Series", curve.trade.full_name, curve.trade.label],
+        ["Cost", cost, ""],
+        ["Base index", base_level, _when(curve, Spending(base), MEDIAN_RANK)],
+        ["Target index", level, note],
+        ["Factor", level / base_level, "Target index / Base index"],
+        ["Result", cost * level / base_level, "Cost * Factor"],
+        ["Target index at P50", curve.mean_level(spending), ""],
+        *_forecast(curve, max(base, spending.last)),
+        *_closing([curve], edition),
+    ]
+
+
+def price_index(
+    trade: str, target_date: When, rank: int, scenario: str, basis: str, edition: Edition
+) -> Table:
+    curve = escalation.curve_of(trade, scenario, basis, edition)
+    spending = Spending(curve.column(target_date))
+    return [
+        ["Series", curve.trade.full_name, curve.trade.label],
+        ["Result", curve.level(spending, rank), _when(curve, spending, rank)],
+        ["Latest index", curve.levels[curve.certain], _when(curve, Spending(curve.certain), rank)],
+        *_forecast(curve, spending.last),
+        *_closing([curve], edition),
+    ]
+
+
+def escalate_total(lines: Lines, rank: int, scenario: str, basis: str, edition: Edition) -> Table:
+    return _plan(escalation.plan_of(lines, scenario, basis, edition), rank, edition)
+
+
+def escalate_flow(
+    lines: Lines, rank: int, profile: list[Any], period: str, scenario: str, edition: Edition
+) -> Table:
+    shape = escalation.read_profile(profile)
+    return _plan(escalation.plan_of(lines, scenario, "nominal", edition, shape), rank, edition)
+
+
+def price_adjust(amount: float, fixed_share: float, *clause: Any) -> Table:
+    table: Table = [["Amount", amount, ""], ["Fixed share", fixed_share, ""]]
+    terms = escalation.clause_of(fixed_share, *clause)
+    for trade, weight, base, target in terms:
+        table.append(["Weight", weight, trade.full_name])
+        for item, column in (("Base index", base), ("Target index", target)):
+            note = f"{trade.panel.period(column)}, published"
+            table.append([item, float(trade.published[column]), note])
+    factor = escalation.price_adjust(1, fixed_share, *clause)
+    return [
+        *table,
+        ["Factor", factor, "Fixed share + the sum of Weight * Target index / Base index"],
+        ["Result", amount * factor, "Amount * Factor"],
+        *_source([term.trade for term in terms], clause[-1]),
+    ]
+
+
+def _plan(plan: Plan, rank: int, edition: Edition) -> Table:
+    costs, escalated = defaultdict[Curve, float](float), defaultdict[Curve, float](float)
+    for line, value in plan.escalated().items():
+        costs[line.curve] += plan.costs[line]
+        escalated[line.curve] += value
+    note = f"{percentile_label(rank)} of the total on {PATH_COUNT:,} joint paths, less that sum"
+    trades: Table = [
+        [curve.trade.full_name, value, f"Its lines at P50, from a cost of {costs[curve]:,.2f}"]
+        for curve, value in escalated.items()
+    ]
+    return [
+        *trades,
+        ["Sum at P50", math.fsum(escalated.values()), "The rows above"],
+        ["Range allowance", plan.allowance(rank), note],
+        ["Result", plan.total(rank), "Sum at P50 + Range allowance"],
+        *_closing(list(costs), edition),
+    ]
+
+
+def _when(curve: Curve, spending: Spending, rank: int) -> str:
+    """Which periods an index value stands for, and whether it is published."""
+    columns = range(spending.first, spending.last + 1)
+    states = dict.fromkeys(source.status(c) for c in columns for source in curve.sources)
+    first, last = curve.panel.period(spending.first), curve.panel.period(spending.last)
+    periods = f"{first}" if first == last else f"Mean of {first} to {last} by time spent"
+    level = f" at {percentile_label(rank)}" if spending.last > curve.certain else ""
+    return f"{periods}, {' and '.join(states)}{level}"
+
+
+def _forecast(curve: Curve, column: int) -> Table:
+    """What made the forecast for a column, its record that far ahead, and a basket's series."""
+    trade = curve.trade
+    members: Table = [["Basket share", m.share, m.trade.full_name] for m in trade.members]
+    ahead = column - trade.span[1]
+    if ahead <= 0:
+        return [["Model", "None", "Published values"], ["Back-test error", "", ""], *members]
+    quarters = math.ceil(4 * ahead / trade.panel.outlook.per_year)
+    measured = np.flatnonzero(np.isfinite(trade.errors[:quarters]))
+    error: float | str = ""
+    note = "The series is too short for a back-test"
+    if measured.size:
+        error, reach = float(trade.errors[measured[-1]]), measured[-1] + 1
+        note = f"Mean absolute % error of the model's P50, {reach} quarters ahead"
+        note += "" if reach == quarters else f"; not tested at {quarters}"
+        note += "; the mean of its series' errors" if trade.members else ""
+    role = "Gives the range around the house view" if trade.view else ""
+    return [["Model", trade.model, role], ["Back-test error", error, note], *members]
+
+
+def _closing(curves: list[Curve], edition: Edition) -> Table:
+    trades = [curve.trade for curve in curves]
+    viewed = {t: t.view for top in trades for t in (top, *(m.trade for m in top.members))}
+    real = "Index * latest CPI / that period's CPI" if curves[0].basis == "real" else ""
+    views: Table = [["House view", t.full_name, view.reason] for t, view in viewed.items() if view]
+    return [
+        *views,
+        ["Scenario", curves[0].scenario, ""],
+        ["Basis", curves[0].basis, real],
+        *_source(trades, edition),
+    ]
+
+
+def _source(trades: Iterable[Trade], edition: Edition) -> Table:
+    table: Table = [["Edition", edition.pin, f"Published {edition.manifest.published:%Y-%m-%d}"]]
+    if any(trade.panel.simulated for trade in trades):
+        table.append(["Data", "Simulated", "Sample data, not for a real estimate"])
+    return table

@@ -1,0 +1,57 @@
+"""Finding things by the names that people type."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from rapidfuzz import fuzz, process
+
+from costcast.errors import InputError, UnavailableError, quoted
+
+T = TypeVar("T")
+
+
+def plain(name: str) -> str:
+    """A name without the differences that nobody means: letter case, spacing, Unicode form."""
+    spaced = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return spaced.replace(" /", "/").replace("/ ", "/")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    near = process.extractOne(
+        name[:100], list(known), scorer=fuzz.WRatio, processor=plain, score_cutoff=70
+    )
+    return f' Did you mean "{near[0]}"?' if near else ""
+
+
+class Directory(Generic[T]):
+    """Things of one kind, each found by any of its names, bare or after its data set and `/`."""
+
+    def __init__(self, noun: str, remedy: str) -> None:
+        self._noun, self._remedy = noun, remedy
+        self._entries: dict[str, dict[str, T]] = {}
+        self._spellings: list[str] = []
+
+    def add(self, thing: T, dataset: str, name: str, label: str = "") -> None:
+        for each in filter(None, (name, label)):
+            for spelling in (each, f"{dataset}/{each}"):
+                self._entries.setdefault(plain(spelling), {})[f"{dataset}/{name}"] = thing
+                self._spellings.append(spelling)
+
+    def __contains__(self, name: str) -> bool:
+        return plain(name) in self._entries
+
+    def find(self, name: str) -> T:
+        key = plain(name)
+        matches = self._entries.get(key)
+        if not matches:
+            near = suggestion(name, (s for s in self._spellings if ("/" in s) >= ("/" in name)))
+            raise UnavailableError(f"No {self._noun} is named {quoted(name)}.{near} {self._remedy}")
+        # A full name always finds its own thing, even if another has it as a label.
+        meant = [thing for full, thing in matches.items() if plain(full) == key]
+        meant = meant or list(matches.values())
+        if len(meant) > 1:
+            choices = " or ".join(map(quoted, matches))
+            raise InputError(f"{quoted(name)} names more than one {self._noun}. Write {choices}.")
+        return meant[0]

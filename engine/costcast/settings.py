@@ -1,0 +1,97 @@
+"""What a team can set in costcast.toml. An edition keeps a copy of it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from costcast.errors import quoted
+from costcast.periods import parse_period
+
+
+def _fraction(rate: float) -> float:
+    if not -0.5 < rate < 1:
+        raise ValueError("a rate is a fraction a year between -0.5 and 1, such as 0.04 for 4%")
+    return rate
+
+
+def _period(text: str) -> str:
+    if parse_period(text) is None:
+        raise ValueError('write a quarter or a month, such as "2027-Q3" or "2027-08"')
+    return text
+
+
+Rate = Annotated[float, Field(strict=True), AfterValidator(_fraction)]
+PeriodText = Annotated[str, AfterValidator(_period)]
+Positive = Annotated[float, Field(gt=0, strict=True)]
+Year = Annotated[int, Field(ge=1900, le=2200)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class PanelSettings(_Section):
+    """How one index panel is fitted: the keywords of `fit_indices`."""
+
+    method: Literal["default", "paper"] = "default"
+    long_run_rate: Rate = 0.03
+    weights: dict[str, Positive] | None = None
+
+
+class Basket(_Section):
+    """A team's own trade. `weights` are its cost shares in the period `base`, where it is 100."""
+
+    base: PeriodText
+    weights: dict[str, Positive] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        # A forgotten series must not pass as a smaller basket. Rounded shares may.
+        total = sum(self.weights.values())
+        if not any(abs(total / whole - 1) <= 0.005 for whole in (1, 100, 1000)):
+            raise ValueError(f"the weights add up to {total:g}; make them add up to 1, 100 or 1000")
+        return self
+
+
+class View(_Section):
+    """A house view, which takes the place of the model's P50."""
+
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    rate: Rate | None = None
+    rates: dict[Year, Rate] = {}
+    values: dict[PeriodText, Positive] = {}
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if bool(self.values) == (self.rate is not None or bool(self.rates)):
+            raise ValueError("give either a rate (rate, rates or both) or index values (values)")
+        return self
+
+
+class Settings(_Section):
+    id: Annotated[str, StringConstraints(pattern=r"^w[0-9a-f]{8}$")]
+    indices: dict[str, PanelSettings] = {}
+    baskets: dict[str, Basket] = {}
+    views: dict[str, View] = {}
+
+
+def faults(error: ValidationError) -> str:
+    """What pydantic refused, as sentences that give each place, value and cause."""
+    sentences = []
+    for fault in error.errors()[:5]:
+        place = ".".join(map(str, fault["loc"])) or "the content"
+        value = fault["input"]
+        shown = f" is {quoted(value)}" if isinstance(value, str | int | float) else ""
+        cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            shown, cause = "", "there is no such key; check its spelling"
+        sentences.append(f"{place}{shown}: {cause}.")
+    return " ".join(sentences)

@@ -1,0 +1,53 @@
+"""Files that are whole or absent, also on a shared or synced drive, where locks are not safe."""
+
+import hashlib
+import os
+import secrets
+from pathlib import Path
+
+from costcast.errors import UnavailableError
+
+FORMAT = 1
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Write under a temporary name, then rename. A private file is for this user's eyes only."""
+    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    mode = 0o600 if private else 0o666
+    try:
+        path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+        try:
+            with open(temporary, "xb", opener=lambda name, how: os.open(name, how, mode)) as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise UnavailableError(
+            f"{path} cannot be written ({error.strerror}), and was left as it was. Check that the "
+            "drive is connected and has room, and that you may write there."
+        ) from None
+
+
+def read_whole(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UnavailableError(
+            f"{path} cannot be read ({error.strerror}). Check that the drive is connected and "
+            "has finished syncing."
+        ) from None
+
+
+def check_format(path: Path, found: object) -> None:
+    if found != FORMAT:
+        raise UnavailableError(
+            f"{path} has format {found}, and this release of Costcast reads format {FORMAT}. "
+            "Upgrade Costcast."
+        )

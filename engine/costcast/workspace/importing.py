@@ -1,0 +1,117 @@
+"""`costcast import indices`: files into a data set, with an account of what was understood."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from costcast.errors import InputError, about, quoted
+from costcast.limits import PANEL_SERIES
+from costcast.names import plain
+from costcast.periods import parse_period
+from costcast.workspace.datasets import (
+    IndexData,
+    SeriesValues,
+    dataset_name,
+    dataset_names,
+    load_dataset,
+    store_dataset,
+)
+from costcast.workspace.folder import Workspace
+from costcast.workspace.merging import Values, merge
+
+MACRO_SERIES = ("cpi", "gdp", "rate")
+# The series of each file, by the file's name.
+Files = Mapping[str, Mapping[str, Values]]
+
+
+@dataclass
+class Imported:
+    """`linked` has the factor that brought each rebased series' stored values to its new base."""
+
+    data: IndexData
+    added: int = 0
+    revised: int = 0
+    linked: dict[str, float] = field(default_factory=dict)
+
+
+def import_indices(
+    workspace: Workspace,
+    name: str,
+    prices: Files,
+    macro: Files,
+    labels: Mapping[str, str],
+    *,
+    replace: bool = False,
+) -> Imported:
+    """Add to a data set, or start it. Nothing is stored unless every file is good."""
+    name, names = dataset_name(name), dataset_names(workspace)
+    if any(load_dataset(workspace, each).simulated for each in names):
+        raise InputError(
+            f"{workspace.folder} holds the demo's simulated data, which must never meet real "
+            "data. Start your own with `costcast workspace add FOLDER`."
+        )
+    stored = load_dataset(workspace, name) if name in names else IndexData()
+    account = Imported(stored)
+    joined = _join(account, {} if replace and prices else stored.prices, prices, is_macro=False)
+    _check_panel(joined)
+    spellings = {plain(series): series for series in joined}
+    labels = {
+        spellings[plain(key)]: text for key, text in labels.items() if plain(key) in spellings
+    }
+    account.data = IndexData(
+        labels={key: text for key, text in (stored.labels | labels).items() if key in joined},
+        prices=joined,
+        macro=_join(account, {} if replace and macro else stored.macro, macro, is_macro=True),
+    )
+    store_dataset(workspace, name, account.data)
+    return account
+
+
+def _by_period(values: Mapping[str, float]) -> Values:
+    return {period: value for text, value in values.items() if (period := parse_period(text))}
+
+
+def _join(account: Imported, stored: SeriesValues, files: Files, *, is_macro: bool) -> SeriesValues:
+    joined, spellings = dict(stored), {plain(name): name for name in stored}
+    for file, series in files.items():
+        for typed, values in series.items():
+            name = spellings.setdefault(plain(typed), plain(typed) if is_macro else typed)
+            with about(file):
+                _check_series(name, values, is_macro=is_macro)
+                is_index = not (is_macro and name == "rate")
+                merged = merge(name, _by_period(joined.get(name, {})), values, is_index=is_index)
+            joined[name] = {str(period): value for period, value in merged.values.items()}
+            account.added += merged.added
+            account.revised += merged.revised
+            if merged.link != 1:
+                account.linked[name] = merged.link
+    return dict(sorted(joined.items()))
+
+
+def _check_series(name: str, values: Values, *, is_macro: bool) -> None:
+    if is_macro and name not in MACRO_SERIES:
+        raise InputError(
+            f"{quoted(name)} is no macro series. Name each one cpi, gdp (real) or rate (the "
+            "three-month interest rate, in percent)."
+        )
+    lowest = min(values, key=values.__getitem__)
+    if values[lowest] <= 0 and not (is_macro and name == "rate"):
+        raise InputError(
+            f"{quoted(name)} is {values[lowest]:g} in {lowest}, and an index is above zero. Leave "
+            "a missing value blank, and give levels, not changes."
+        )
+
+
+def _check_panel(prices: SeriesValues) -> None:
+    if not prices:
+        raise InputError("There are no price indices to import. Name a file that holds some.")
+    if len(prices) > PANEL_SERIES:
+        raise InputError(
+            f"The data set would hold {len(prices)} series, and the limit is {PANEL_SERIES}. "
+            "Split them among data sets."
+        )
+    by_calendar = {"Q" in min(values): name for name, values in prices.items()}
+    if len(by_calendar) > 1:
+        raise InputError(
+            f"{quoted(by_calendar[False])} is monthly and {quoted(by_calendar[True])} is "
+            "quarterly, and a data set has one calendar. Import them under two names."
+        )

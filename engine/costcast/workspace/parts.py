@@ -1,0 +1,47 @@
+"""The parts of editions: plain arrays and JSON in an .npz file, named by its checksum."""
+
+import io
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from costcast.errors import UnavailableError
+from costcast.workspace.files import checksum, read_whole, write_whole
+
+
+def store_part(editions: Path, facts: object, arrays: Mapping[str, NDArray[Any]]) -> str:
+    buffer = io.BytesIO()
+    text = np.frombuffer(json.dumps(facts, allow_nan=False).encode(), np.uint8)
+    np.savez_compressed(buffer, allow_pickle=False, facts=text, **arrays)
+    digest = checksum(buffer.getvalue())
+    write_whole(_file(editions, digest), buffer.getvalue())
+    return digest
+
+
+def load_part(editions: Path, digest: str) -> tuple[Any, dict[str, NDArray[Any]]]:
+    with np.load(io.BytesIO(verified_part(editions, digest)), allow_pickle=False) as archive:
+        arrays = dict(archive)
+    return json.loads(arrays.pop("facts").tobytes()), arrays
+
+
+def verified_part(editions: Path, digest: str) -> bytes:
+    path = _file(editions, digest)
+    if checksum(content := read_whole(path)) != digest:
+        raise damaged(path)
+    return content
+
+
+def damaged(path: Path) -> UnavailableError:
+    return UnavailableError(
+        f"{path} does not match its checksum: it is damaged, or has not finished syncing. Wait, "
+        "restore it from a backup, or run `costcast refresh` and move to the new edition."
+    )
+
+
+def _file(editions: Path, digest: str) -> Path:
+    # Half the checksum keeps the path within Windows' 260 characters in a deep synced folder.
+    return editions / "parts" / f"{digest[:32]}.npz"

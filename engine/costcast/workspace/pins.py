@@ -1,0 +1,62 @@
+"""Which edition answers a call."""
+
+from contextlib import suppress
+
+from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.workspace.editions import EDITION_ID, Edition, newest_edition, open_edition
+from costcast.workspace.folder import Workspace
+from costcast.workspace.registry import Choice, Registry, chosen
+
+
+class Pins:
+    """The editions of one request. The newest is looked up once, so that no request mixes two.
+
+    `pin` is the calling workbook's. It stands wherever a formula names no edition.
+    """
+
+    def __init__(self, workspace: Choice = None, pin: str | None = None) -> None:
+        self._choice, self._pin = workspace, pin or None
+        self._found: dict[str | None, Edition | CostcastError] = {}
+
+    def edition(self, pin: str | None = None) -> Edition:
+        pin = pin or self._pin
+        if (found := self._found.get(pin)) is None:
+            try:
+                found = self._open(pin)
+            except CostcastError as error:
+                found = error
+            self._found[pin] = found
+        if isinstance(found, CostcastError):
+            raise found.with_traceback(None)
+        return found
+
+    def standing(self) -> str | None:
+        """The pin for the workbook to keep: its own, or else the newest edition's."""
+        with suppress(CostcastError):
+            return self._pin or self.edition().pin
+        return None
+
+    def _open(self, pin: str | None) -> Edition:
+        if pin is None:
+            return newest_edition(Registry.load().workspace(self._choice))
+        workspace_id, _, edition_id = pin.strip().lower().rpartition("/")
+        if not EDITION_ID.fullmatch(edition_id):
+            raise UnavailableError(
+                f"{quoted(pin)} names no edition. Copy a pin from `costcast editions`."
+            )
+        return open_edition(self._workspace(workspace_id), edition_id)
+
+    def _workspace(self, workspace_id: str) -> Workspace:
+        registry = Registry.load()
+        if not workspace_id:
+            return registry.workspace(self._choice)
+        if chosen(self._choice):
+            with suppress(InputError, UnavailableError):
+                if (workspace := registry.workspace(self._choice)).id == workspace_id:
+                    return workspace
+        if workspace_id not in registry.folders:
+            raise UnavailableError(
+                f"The pin names the workspace {quoted(workspace_id)}, which you have not added. "
+                "Ask the workbook's author for its folder, and run `costcast workspace add FOLDER`."
+            )
+        return Workspace(registry.folders[workspace_id], workspace_id)

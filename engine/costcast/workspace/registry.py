@@ -1,0 +1,83 @@
+"""The workspaces that this user has added, and which of them is in use."""
+
+import os
+from os import PathLike
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.home import home
+from costcast.names import plain
+from costcast.workspace.files import read_whole, write_whole
+from costcast.workspace.folder import Workspace
+
+Choice = str | PathLike[str] | None
+
+
+class Registry(BaseModel):
+    """`folders` is by workspace id, and `current` is one of those."""
+
+    current: str | None = None
+    folders: dict[str, Path] = {}
+
+    @classmethod
+    def load(cls) -> "Registry":
+        path = registry_file()
+        try:
+            return cls.model_validate_json(read_whole(path)) if path.exists() else cls()
+        except ValidationError:
+            raise UnavailableError(
+                f"{path} is damaged. Delete it, then add each workspace again with "
+                "`costcast workspace add`: their contents are not affected."
+            ) from None
+
+    def add(self, workspace: Workspace, *, use: bool) -> None:
+        self.folders[workspace.id] = workspace.folder
+        self.current = workspace.id if use else self.current
+        write_whole(registry_file(), self.model_dump_json(indent=2).encode(), private=True)
+
+    def folder(self, choice: Choice) -> Path | None:
+        """The folder that a workspace's name, id or path stands for; with none, the current one."""
+        choice = chosen(choice)
+        if choice is None:
+            return self.folders.get(self.current or "")
+        named = [f for key, f in self.folders.items() if plain(choice) in (key, plain(f.name))]
+        if len(named) > 1:
+            raise InputError(
+                f"{quoted(choice)} names the workspaces {' and '.join(map(str, named))}. "
+                "Give the folder or the id."
+            )
+        return named[0] if named else Path(choice).expanduser().resolve()
+
+    def workspace(self, choice: Choice = None) -> Workspace:
+        folder = self.folder(choice)
+        if folder is None:
+            raise UnavailableError(
+                "No workspace is in use. Start one with `costcast workspace add FOLDER`, or try "
+                "`costcast demo`."
+            )
+        if chosen(choice) is None and self.current:
+            return Workspace(folder, self.current)
+        return Workspace.open(folder)
+
+
+def registry_file() -> Path:
+    return home() / "workspaces.json"
+
+
+def chosen(choice: Choice) -> str | None:
+    """What overrides the current workspace, if anything does."""
+    return os.fspath(choice) if choice else os.environ.get("COSTCAST_WORKSPACE") or None
+
+
+def workspace_for_import(choice: Choice) -> Workspace:
+    """The workspace in use. An empty folder becomes one, as does a default if none is chosen."""
+    registry = Registry.load()
+    folder = registry.folder(choice) or home() / "workspace"
+    if folder in registry.folders.values():
+        return Workspace.open(folder)
+    workspace = Workspace.create(folder)
+    if workspace.id not in registry.folders:
+        registry.add(workspace, use=registry.current is None)
+    return workspace

@@ -1,0 +1,39 @@
+"""Set Costcast up in .venv if need be, then run it: `python run.py demo`, `python run.py test`.
+
+Any other words go to the `costcast` command.
+"""
+
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+def install(extras: str) -> None:
+    project, stamp = (ROOT / "pyproject.toml").read_bytes(), VENV / f"installed{extras}"
+    if stamp.exists() and stamp.read_bytes() == project:
+        return
+    print(f"Installing Costcast in {VENV}. This takes a minute or two, once.", flush=True)
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", f"{ROOT}{extras}"]):
+        sys.exit("pip could not install Costcast. Its reason is above.")
+    stamp.write_bytes(project)
+
+
+def main(words: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python meets)
+        sys.exit("Costcast needs Python 3.11 or later. Get it from python.org.")
+    if words[:1] == ["test"]:
+        install("[test]")
+        return subprocess.call([PYTHON, "-m", "pytest", *words[1:]], cwd=ROOT)
+    install("")
+    return subprocess.call([PYTHON, "-P", "-m", "costcast_server", *words])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,3 @@
+from costcast_server.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""The `costcast` command. Each command loads what it needs, so that the others start quickly."""
+
+import io
+import sys
+
+import typer
+
+from costcast.errors import CostcastError
+from costcast_server.cli import calculating, data, demo, running, workspaces
+from costcast_server.cli.options import WorkspaceOption, remember_workspace
+
+app = typer.Typer(
+    help="Construction cost forecasts as spreadsheet formulas. Start with `costcast demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for module in (demo, workspaces, data, calculating, running):
+    app.add_typer(module.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from costcast import __version__
+
+        print(f"Costcast {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    workspace: WorkspaceOption = None,
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show it."),
+) -> None:
+    remember_workspace(workspace)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows pipe cannot carry every letter of a series' name.
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="costcast")
+    except CostcastError as error:
+        sys.exit(str(error))

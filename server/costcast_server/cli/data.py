@@ -1,0 +1,87 @@
+"""Commands that bring data in."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from costcast_server.cli.options import WorkspaceOption
+from costcast_server.cli.printing import shown
+
+if TYPE_CHECKING:
+    from costcast.tables.indices import IndexFile
+
+commands = typer.Typer()
+imports = typer.Typer(help="Bring files into the workspace.", no_args_is_help=True)
+commands.add_typer(imports, name="import")
+
+Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="That column's heading.")]
+
+
+@imports.command()
+def indices(
+    name: Annotated[str, typer.Option(help="The data set to start or add to, such as us.")],
+    files: Annotated[list[Path] | None, typer.Argument(help="CSV, xlsx, xls, ods or zip.")] = None,
+    macro: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Series named cpi, gdp and rate.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A readable name for each series.")
+    ] = None,
+    series: Column = None,
+    period: Column = None,
+    value: Column = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, typer.Option(help="Settles 1.234.")
+    ] = None,
+    dates: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles 01/02/2024.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop stored series and periods that the files lack.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Import monthly or quarterly price indices."""
+    from costcast.tables.indices import read_indices, read_labels
+    from costcast.tables.options import ReadOptions
+    from costcast.workspace.datasets import dataset_name
+    from costcast.workspace.importing import import_indices
+    from costcast.workspace.registry import workspace_for_import
+
+    name, options = dataset_name(name), ReadOptions(decimal, dates, sheet)
+    columns = {"series_column": series, "period_column": period, "value_column": value}
+    prices = {str(path): read_indices(path, options, **columns) for path in files or []}
+    economy = {str(path): read_indices(path, ReadOptions(decimal, dates)) for path in macro or []}
+    names = {key: text for file in prices.values() for key, text in file.labels.items()}
+    names |= read_labels(labels, ReadOptions()) if labels else {}
+    for path, file in (prices | economy).items():
+        _print_file(path, file)
+    target = workspace_for_import(workspace)
+    account = import_indices(
+        target,
+        name,
+        {path: file.series for path, file in prices.items()},
+        {path: file.series for path, file in economy.items()},
+        names,
+        replace=replace,
+    )
+    for linked, factor in account.linked.items():
+        print(f"{shown(linked)} has a new base: its stored values were multiplied by {factor:.6g}.")
+    print(
+        f"{name} in {target.folder} now holds {len(account.data.prices)} series: "
+        f"{account.added:,} values added, {account.revised:,} revised."
+    )
+    print("Run `costcast refresh` to publish them.")
+
+
+def _print_file(path: str, file: "IndexFile") -> None:
+    periods = [period for values in file.series.values() for period in values]
+    first, last = (pick(periods, key=lambda period: period.middle_month) for pick in (min, max))
+    print(f"{path}: {len(file.series)} series, {len(periods):,} values, {first} to {last}")
+    by_role: dict[str, list[str]] = {}
+    for heading, role in file.roles.items():
+        by_role.setdefault(role, []).append(heading)
+    for role, headings in by_role.items():
+        print(shown(f"  {role}: {', '.join(headings)}"))
+    for row, reason in file.left_out:
+        print(shown(f"  Row {row} left out: {reason}"))

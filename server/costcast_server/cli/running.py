@@ -1,0 +1,92 @@
+"""Commands for the server, its pages and the spreadsheet add-in."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from costcast.errors import UnavailableError
+from costcast_server.cli.options import BrowserOption, WorkspaceOption
+
+if TYPE_CHECKING:
+    from costcast_addin.client import Client
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Run the calculation server here. A spreadsheet starts it by itself when it needs it."""
+    from costcast.home import home
+    from costcast_server.serving import serve as run
+
+    def announce(address: str) -> None:
+        print(f"Costcast answers at {address}, with the token in {home() / 'server.json'}.")
+        print("`costcast open` shows its pages, and Ctrl+C stops it.", flush=True)
+
+    run(port, workspace, announce)
+
+
+@commands.command()
+def stop() -> None:
+    """Stop the calculation server."""
+    print("The server has stopped." if _client().stop() else "No server was running.")
+
+
+@commands.command("open")
+def open_pages(browser: BrowserOption = True, workspace: WorkspaceOption = None) -> None:
+    """Show the workspace's forecasts and their back-tests in a web browser."""
+    from costcast.workspace.pins import Pins
+
+    print(f"The page is at {show_page(f'/{Pins(workspace).edition().pin}/', browser)}")
+
+
+def show_page(path: str, browser: bool) -> str:
+    """Start the server if need be, and give a link to a page that works once."""
+    import webbrowser
+
+    from costcast_addin.client import EngineDownError
+
+    # The server outlives this command, and must not carry its choice of workspace into cells.
+    os.environ.pop("COSTCAST_WORKSPACE", None)
+    client = _client()
+
+    def link() -> str:
+        ticket = client.request("POST", "tickets")["ticket"]
+        return f"http://127.0.0.1:{client.ensure_running()['port']}{path}?ticket={ticket}"
+
+    try:
+        # With no screen, webbrowser would wait on a text browser in this terminal.
+        has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+        if browser and has_screen:
+            webbrowser.open(link())
+        return link()
+    except EngineDownError as error:
+        raise UnavailableError(str(error)) from None
+
+
+@commands.command()
+def install() -> None:
+    """Add Costcast's functions to LibreOffice Calc."""
+    from costcast_addin import libreoffice
+
+    print(libreoffice.install())
+
+
+@commands.command()
+def uninstall() -> None:
+    """Take the functions out again. Workspaces stay as they are."""
+    from costcast_addin import libreoffice
+
+    print(libreoffice.uninstall())
+
+
+def _client() -> "Client":
+    from costcast.home import home
+    from costcast_addin.client import Client
+
+    return Client(home(), sys.executable)

@@ -1,0 +1,113 @@
+"""Commands for workspaces and their editions."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from costcast.errors import CostcastError
+from costcast_server.cli.options import WorkspaceOption
+from costcast_server.cli.printing import print_table
+
+if TYPE_CHECKING:
+    from costcast.workspace.folder import Workspace
+    from costcast.workspace.refresh import Refreshed
+
+commands = typer.Typer()
+folders = typer.Typer(help="Add, choose and list workspaces.", no_args_is_help=True)
+commands.add_typer(folders, name="workspace")
+
+
+@folders.command()
+def add(folder: Path) -> None:
+    """Start a workspace in FOLDER, or join the one that is there, and use it."""
+    from costcast.workspace.folder import Workspace
+
+    _use(Workspace.create(folder.expanduser().resolve()))
+
+
+@folders.command()
+def use(name: Annotated[str, typer.Argument(help="Its name, id or folder.")]) -> None:
+    """Make a workspace the current one. Pinned workbooks keep their own."""
+    from costcast.workspace.registry import Registry
+
+    _use(Registry.load().workspace(name))
+
+
+def _use(workspace: "Workspace") -> None:
+    from costcast.workspace.registry import Registry
+
+    Registry.load().add(workspace, use=True)
+    print(f"The current workspace is {workspace.folder} (id {workspace.id}).")
+
+
+@folders.command("list")
+def list_workspaces() -> None:
+    """List the workspaces that you have added."""
+    from costcast.workspace.registry import Registry
+
+    registry = Registry.load()
+    rows = [
+        [folder.name, key, "current" if key == registry.current else "", folder]
+        for key, folder in registry.folders.items()
+    ]
+    if rows:
+        print_table([["Name", "Id", "", "Folder"], *rows])
+    else:
+        print("There are none. Start one with `costcast workspace add FOLDER`.")
+
+
+@commands.command()
+def refresh(workspace: WorkspaceOption = None) -> None:
+    """Fit what has changed, and publish an edition."""
+    from costcast.workspace.registry import Registry
+
+    edition, is_new, refitted = refresh_with_bar(Registry.load().workspace(workspace))
+    for name, fitted in edition.manifest.datasets.items():
+        print(f"{name}: {fitted.summary}, {'fitted' if name in refitted else 'unchanged'}")
+        if name in refitted:
+            for reason in edition.panel(name).outlook.refused.values():
+                print(f"  No forecast: {reason}")
+    if is_new:
+        print(f"Published edition {edition.pin}. Pinned workbooks keep their numbers.")
+    else:
+        print(f"Nothing has changed since edition {edition.pin}.")
+
+
+def refresh_with_bar(workspace: "Workspace") -> "Refreshed":
+    from rich.console import Console
+    from rich.progress import Progress, TaskID, TimeElapsedColumn
+
+    from costcast.workspace.refresh import refresh as run
+
+    tasks: dict[str, TaskID] = {}
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True)) as bar:
+
+        def advance(name: str, done: int, total: int) -> None:
+            if name not in tasks:
+                tasks[name] = bar.add_task(f"Fitting {name}")
+            bar.update(tasks[name], completed=done, total=total)
+
+        return run(workspace, advance)
+
+
+@commands.command()
+def editions(workspace: WorkspaceOption = None) -> None:
+    """List the editions, newest last."""
+    from costcast.workspace.editions import edition_ids, open_edition
+    from costcast.workspace.registry import Registry
+
+    chosen, rows = Registry.load().workspace(workspace), []
+    for edition_id in edition_ids(chosen):
+        try:
+            manifest = open_edition(chosen, edition_id).manifest
+            data = "; ".join(f"{name}: {each.summary}" for name, each in manifest.datasets.items())
+            facts = [f"{manifest.published:%Y-%m-%d %H:%M}", manifest.publisher, data]
+        except CostcastError as error:
+            facts = ["", "", str(error)]
+        rows.append([f"{chosen.id}/{edition_id}", *facts])
+    if rows:
+        print_table([["Pin", "Published (UTC)", "By", "Data"], *rows])
+    else:
+        print(f"{chosen.folder} has no edition yet. `costcast refresh` publishes one.")

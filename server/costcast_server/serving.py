@@ -1,0 +1,77 @@
+"""Running this user's one server, and telling clients where it is."""
+
+import _thread
+import json
+import logging
+import os
+import secrets
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import filelock
+from waitress.server import create_server
+
+from costcast import __version__
+from costcast.errors import UnavailableError
+from costcast.home import home
+from costcast.workspace.files import write_whole
+from costcast_server.app import create_app
+
+# Room for the limit of a million cells, each with a long name.
+_REQUEST_BYTES = 100_000_000
+_REPLY_SECONDS = 0.05
+
+
+def serve(port: int, workspace: str | None, announce: Callable[[str], None]) -> None:
+    """Answer on loopback until stopped. Port 0 takes any free one."""
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        # A server that has just been stopped may hold the lock for a moment longer.
+        with filelock.FileLock(home() / "server.lock", timeout=1), _listener(port) as listener:
+            _run(listener, workspace, announce)
+    except filelock.Timeout:
+        raise UnavailableError(
+            "Your Costcast server is already running. `costcast stop` ends it."
+        ) from None
+
+
+def _listener(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UnavailableError(
+            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another "
+            "--port, or leave it out."
+        ) from None
+
+
+def _run(listener: socket.socket, workspace: str | None, announce: Callable[[str], None]) -> None:
+    # The token is new at each start: a client may have sent the last one to whatever took the
+    # port of a killed server.
+    port, token = listener.getsockname()[1], secrets.token_urlsafe()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        create_app(token, port, workspace, _stop_after_reply),
+        sockets=[listener],
+        threads=8,
+        max_request_body_size=_REQUEST_BYTES,
+        ident="Costcast",
+    )
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    address = home() / "server.json"
+    facts = {"port": port, "token": token, "pid": os.getpid(), "version": __version__}
+    try:
+        with suppress(KeyboardInterrupt):
+            write_whole(address, json.dumps(facts).encode(), private=True)
+            announce(f"http://127.0.0.1:{port}")
+            server.run()
+    finally:
+        address.unlink(missing_ok=True)
+
+
+def _stop_after_reply() -> None:
+    threading.Timer(_REPLY_SECONDS, _thread.interrupt_main).start()

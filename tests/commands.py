@@ -1,0 +1,23 @@
+"""Running `costcast` as a user does."""
+
+import os
+import subprocess
+import sys
+
+
+def command(*words):
+    return [sys.executable, "-m", "costcast_server", *map(str, words)]
+
+
+def environment(home):
+    return os.environ | {"COSTCAST_HOME": os.fspath(home), "PYTHONIOENCODING": "utf-8"}
+
+
+def run(home, *words, status=0):
+    """What the command printed, on both streams."""
+    done = subprocess.run(
+        command(*words), env=environment(home), cwd=home, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.stdout + done.stderr

@@ -1,0 +1,58 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from commands import run
+from costcast.sample import sample_indices
+from needs import shared
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_real_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COSTCAST_HOME", os.fspath(tmp_path_factory.mktemp("unused-home")))
+        patch.delenv("COSTCAST_WORKSPACE", raising=False)
+        yield
+
+
+def refreshed_home(home, *files):
+    run(home, "workspace", "add", home / "workspace")
+    run(home, "import", "indices", *files)
+    run(home, "refresh")
+    return home
+
+
+@pytest.fixture(scope="session")
+def us_home(tmp_path_factory):
+    """A user's folder whose current workspace, `workspace`, holds the real US panel as `us`."""
+    prices, macro = shared("data/indices/us.csv"), shared("data/indices/us_macro.csv")
+    return refreshed_home(tmp_path_factory.mktemp("us"), prices, "--name", "us", "--macro", macro)
+
+
+@pytest.fixture(scope="session")
+def small_home(tmp_path_factory):
+    """The same with `sample`: simulated Concrete, Electrical and Structural steel to 2026-Q2."""
+    home, data = tmp_path_factory.mktemp("small"), sample_indices()
+    prices = {name: data.prices[name] for name in ("Concrete", "Electrical", "Structural steel")}
+    for file, series in (("prices.csv", prices), ("macro.csv", {"cpi": data.macro["cpi"]})):
+        rows = [f"{name},{p},{value}" for name in series for p, value in series[name].items()]
+        (home / file).write_text("\n".join(["series,period,value", *rows]))
+    files = [home / "prices.csv", "--name", "sample", "--macro", home / "macro.csv"]
+    return refreshed_home(home, *files)
+
+
+@pytest.fixture
+def own_home(small_home, tmp_path, monkeypatch):
+    """A copy of `small_home` to change, which is also this process's COSTCAST_HOME."""
+    home = tmp_path / "home"
+    shutil.copytree(small_home, home, ignore=shutil.ignore_patterns("server.*"))
+    registry = home / "workspaces.json"
+    old, new = (os.fspath(each).replace("\\", "\\\\") for each in (small_home, home))
+    registry.write_text(registry.read_text("utf-8").replace(old, new), "utf-8")
+    monkeypatch.setenv("COSTCAST_HOME", os.fspath(home))
+    return home
