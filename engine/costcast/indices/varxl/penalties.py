@@ -4,79 +4,112 @@ Each acts on a batch of coefficient matrices, (batch, k, d): k equations by the 
 [lag 1 | ... | lag p | first exogenous block | ...]. Thresholds and results are (batch,).
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from costcast.errors import InputError
-from costcast.indices.varxl.model import Array
+
+Batch = NDArray[Any]  # Single or double precision.
 
 PENALTIES = ("Basic", "Lag", "OwnOther", "SparseLag", "SparseOO", "EFX")
 TINY = 1e-30
 
 
 class Penalty(Protocol):
-    def value(self, coef: Array) -> Array:
+    def value(self, coef: Batch) -> Batch:
         """The penalty P of each matrix."""
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
         """The proximal map of threshold * P."""
 
-    def dual_norm(self, slope: Array) -> Array:
+    def dual_norm(self, slope: Batch) -> Batch:
         """The least threshold that shrinks each matrix to zero."""
 
 
-def _soften(coef: Array, threshold: Array) -> Array:
+def _soften(coef: Batch, threshold: Batch) -> Batch:
     bound = threshold[:, None, None]
-    return coef - np.clip(coef, -bound, bound)
+    return np.asarray(coef - coef.clip(-bound, bound))
 
 
-def _kept(norm: Array, threshold: Array) -> Array:
+def _kept(norm: Batch, threshold: Batch) -> Batch:
     """The share of a group that is left once its norm is cut by the threshold."""
-    return np.maximum(norm - threshold, 0) / (norm + TINY)
+    return np.asarray(np.maximum(norm - threshold, 0) / (norm + TINY))
 
 
 class Lasso:
     """Each coefficient stands alone."""
 
-    def value(self, coef: Array) -> Array:
+    def value(self, coef: Batch) -> Batch:
         return np.asarray(np.abs(coef).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
         return _soften(coef, threshold)
 
-    def dual_norm(self, slope: Array) -> Array:
+    def dual_norm(self, slope: Batch) -> Batch:
         return np.asarray(np.abs(slope).max(axis=(1, 2)))
 
 
 class Groups:
-    """Disjoint groups weighted by the root of their size, mixed with a share `alpha` of lasso."""
+    """Disjoint groups weighted by the root of their size, mixed with a share `alpha` of lasso.
 
-    def __init__(self, labels: Array, alpha: float) -> None:
-        self.members = (labels.reshape(-1, 1) == np.unique(labels)).astype(float)
-        self.weights = (1 - alpha) * np.sqrt(self.members.sum(axis=0))
-        self.alpha = alpha
+    Each lag is a group, and so is each exogenous column. With `own`, each lag's diagonal is taken
+    out into a group of its own.
+    """
 
-    def _norms(self, coef: Array) -> Array:
-        return np.sqrt(np.square(coef).reshape(len(coef), -1) @ self.members)
+    def __init__(self, k: int, lags: int, exogenous: int, own: bool, alpha: float) -> None:
+        self.k, self.lags, self.alpha = k, lags, alpha
+        self.own = own and k > 1  # A lone series has no others to be set apart from.
+        self.widths = np.array([k] * lags + [1] * exogenous)
+        self.starts = self.widths.cumsum() - self.widths
+        self.weights = (1 - alpha) * np.sqrt(self._sums(np.ones((1, k, self.widths.sum())))[0])
 
-    def value(self, coef: Array) -> Array:
-        return self._norms(coef) @ self.weights + self.alpha * Lasso().value(coef)
+    def _diagonals(self, coef: Batch) -> Batch:
+        """A view, (batch, lags, k), that can be written to."""
+        blocks = coef[..., : self.lags * self.k].reshape(-1, self.k, self.lags, self.k)
+        return np.asarray(np.einsum("bili->bli", blocks))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def _sums(self, terms: Batch) -> Batch:
+        """Each group's total, (batch, groups), own groups last. Overwrites `terms`."""
+        totals = []
+        if self.own:
+            diagonals = self._diagonals(terms)
+            totals.append(diagonals.sum(axis=2))
+            diagonals[:] = 0
+        columns = np.ones(self.k, terms.dtype) @ terms
+        return np.concatenate([np.add.reduceat(columns, self.starts, axis=1), *totals], axis=1)
+
+    def _spread(self, values: Batch) -> Batch:
+        """Each coefficient's entry in `values`, (batch, groups), in a shape that broadcasts."""
+        spread = values[:, None, : len(self.widths)].repeat(self.widths, axis=2)
+        if self.own:
+            spread = spread.repeat(self.k, axis=1)
+            self._diagonals(spread)[:] = values[:, -self.lags :, None]
+        return spread
+
+    def _norms(self, coef: Batch) -> Batch:
+        return np.asarray(np.sqrt(self._sums(coef * coef)))
+
+    def value(self, coef: Batch) -> Batch:
+        return np.asarray(self._norms(coef) @ self.weights + self.alpha * Lasso().value(coef))
+
+    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
         if self.alpha:
             coef = _soften(coef, self.alpha * threshold)
-        kept = _kept(self._norms(coef), threshold[:, None] * self.weights)
-        return coef * (kept @ self.members.T).reshape(coef.shape)
+        bounds = threshold[:, None] * self.weights.astype(coef.dtype)
+        return np.asarray(coef * self._spread(_kept(self._norms(coef), bounds)))
 
-    def dual_norm(self, slope: Array) -> Array:
-        size = np.abs(slope).reshape(len(slope), -1)
+    def dual_norm(self, slope: Batch) -> Batch:
+        if not self.alpha:
+            return np.asarray((self._norms(slope) / self.weights).max(axis=1))
+        size = np.abs(slope)
         level = np.zeros((len(slope), len(self.weights)))
         # Newton's method on |soften(slope, alpha t)| = weight * t, which is convex in t.
         while True:
-            left = np.maximum(size - self.alpha * level @ self.members.T, 0)
+            left = np.maximum(size - self._spread(self.alpha * level), 0)
             norm = self._norms(left)
-            fall = self.alpha * (left @ self.members) / (norm + TINY) + self.weights
+            fall = self.alpha * self._sums(left) / (norm + TINY) + self.weights
             step = (norm - self.weights * level) / fall
             level += step
             if not (step > 1e-8 * level).any():
@@ -89,24 +122,24 @@ class EndogenousFirst:
     def __init__(self, k: int, lags: int, m: int, blocks: int) -> None:
         self.depth = max(lags, blocks)
         labels = np.r_[np.arange(lags).repeat(k), self.depth + np.arange(blocks).repeat(m)]
-        self.members = (labels[:, None] == np.arange(2 * self.depth)).astype(float)
+        self.members = (labels[:, None] == np.arange(2 * self.depth)).astype(np.float32)
 
-    def _norms(self, coef: Array) -> tuple[Array, Array]:
+    def _norms(self, coef: Batch) -> tuple[Batch, Batch]:
         norms = np.sqrt(np.square(coef) @ self.members)
         return norms[..., : self.depth], norms[..., self.depth :]
 
-    def value(self, coef: Array) -> Array:
+    def value(self, coef: Batch) -> Batch:
         lagged, exogenous = self._norms(coef)
         return np.asarray((np.hypot(lagged, exogenous) + exogenous).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
         lagged, exogenous = self._norms(coef)
         bound = threshold[:, None, None]
         inner = _kept(exogenous, bound)
-        outer = _kept(np.hypot(lagged, inner * exogenous), bound)
-        return coef * (np.concatenate([outer, outer * inner], axis=2) @ self.members.T)
+        outer = _kept(np.sqrt(lagged**2 + (inner * exogenous) ** 2), bound)
+        return np.asarray(coef * (np.concatenate([outer, outer * inner], axis=2) @ self.members.T))
 
-    def dual_norm(self, slope: Array) -> Array:
+    def dual_norm(self, slope: Batch) -> Batch:
         lagged, exogenous = self._norms(slope)
         both = (lagged**2 + exogenous**2) / (2 * exogenous + TINY)
         return np.asarray(np.where(exogenous > lagged, both, lagged).max(axis=(1, 2)))
@@ -120,8 +153,5 @@ def make_penalty(name: str, k: int, lags: int, m: int, blocks: int) -> Penalty:
         return Lasso()
     if name == "EFX":
         return EndogenousFirst(k, lags, m, blocks)
-    labels = np.tile(np.r_[np.arange(lags).repeat(k), lags + np.arange(blocks * m)], (k, 1))
-    if name in ("OwnOther", "SparseOO"):
-        own = np.tile(np.eye(k, dtype=bool), lags)
-        labels[:, : k * lags][own] -= lags
-    return Groups(labels, 1 / (k + 1) if name.startswith("Sparse") else 0)
+    own, alpha = name in ("OwnOther", "SparseOO"), 1 / (k + 1) if "Sparse" in name else 0
+    return Groups(k, lags, blocks * m, own, alpha)

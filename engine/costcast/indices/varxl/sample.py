@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from costcast.errors import InputError
 from costcast.indices.varxl.model import Array, Varx
 from costcast.indices.varxl.penalties import make_penalty
+from costcast.indices.varxl.problem import Problem
 
 
 def _checked(name: str, values: ArrayLike) -> Array:
@@ -62,15 +63,12 @@ class Sample:
         self.targets = y[self.lead :]
         self.penalty = make_penalty(penalty, k, lags, self.m, len(exogenous_lags))
 
-    def known(self, origin: int) -> tuple[Array, Array]:
-        """The centred regressors and targets before an origin. Centring frees the intercept."""
+    def problem(self, origin: int) -> Problem:
+        """The regression on the rows before an origin. Centring leaves the intercept free."""
         rows = origin - self.lead
-        return _centred(self.regressors[:rows]), _centred(self.targets[:rows])
-
-    def lambda_max(self, origin: int) -> float:
-        """The least strength at which the rows before an origin give no coefficient but zero."""
-        regressors, targets = self.known(origin)
-        return float(self.penalty.dual_norm((targets.T @ regressors)[None])[0])
+        return Problem(
+            _centred(self.regressors[:rows]), _centred(self.targets[:rows]), self.penalty
+        )
 
     def errors(self, origin: int, coef: Array) -> Array:
         """Actual less forecast, (batch, k), one step on from fits at an origin, (batch, k, d)."""

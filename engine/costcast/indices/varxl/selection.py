@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from costcast.errors import InputError
 from costcast.indices.varxl.model import Array, Varx
 from costcast.indices.varxl.sample import Sample
-from costcast.indices.varxl.solver import solve
+from costcast.indices.varxl.solver import solve, track
 
 FRACTIONS = np.geomspace(1, 1 / 50, 10)
 
@@ -48,7 +48,9 @@ def fit(
     exogenous lag of 0 enters x in its own period.
     """
     _require_positive("strength", strength)
-    return _fit(Sample(y, x, penalty, lags, exogenous_lags), strength)
+    sample = Sample(y, x, penalty, lags, exogenous_lags)
+    problem = sample.problem(sample.periods)
+    return sample.model(solve(problem, strength / max(problem.lambda_max, strength)), strength)
 
 
 def fit_fraction(
@@ -62,7 +64,8 @@ def fit_fraction(
     """`fit` at a fraction of these rows' lambda_max, such as an earlier `Selection.fraction`."""
     _require_positive("fraction", fraction)
     sample = Sample(y, x, penalty, lags, exogenous_lags)
-    return _fit(sample, fraction * sample.lambda_max(sample.periods))
+    problem = sample.problem(sample.periods)
+    return sample.model(solve(problem, fraction), fraction * problem.lambda_max)
 
 
 def select(
@@ -82,7 +85,7 @@ def select(
     """
     sample = Sample(y, x, penalty, lags, exogenous_lags)
     periods = sample.periods
-    start, stop = window or (periods // 3, 2 * periods // 3)
+    start, stop = window or (max(periods // 3, sample.lead + 2), 2 * periods // 3)
     if not (sample.lead + 2 <= start < stop <= periods and stride >= 1):
         raise InputError(
             f"Cannot cross-validate on rows {start} to {stop} of {periods} at stride {stride}. "
@@ -93,7 +96,8 @@ def select(
     best = int(msfe.argmin())
     later = range(stop, periods, stride)
     errors = [sample.errors(*fits) for fits in roll(sample, later, FRACTIONS[[best]])]
-    grid = FRACTIONS * sample.lambda_max(periods)
+    problem = sample.problem(periods)
+    grid = FRACTIONS * problem.lambda_max
     return Selection(
         grid=grid,
         msfe=msfe,
@@ -101,23 +105,17 @@ def select(
         fraction=float(FRACTIONS[best]),
         origins=later,
         errors=np.reshape(errors, (len(later), sample.targets.shape[1])),
-        model=_fit(sample, float(grid[best])),
+        model=sample.model(solve(problem, FRACTIONS[best]), float(grid[best])),
     )
 
 
 def roll(sample: Sample, origins: range, fractions: Array) -> Iterator[tuple[int, Array]]:
     """Each origin with its coefficients, (fractions, k, d)."""
-    coef = np.zeros((len(fractions), sample.targets.shape[1], sample.regressors.shape[1]))
+    fits = None
     for origin in origins:
-        strengths = fractions * sample.lambda_max(origin)
-        coef = solve(*sample.known(origin), sample.penalty, strengths, coef, 1e-6)
-        yield origin, coef
-
-
-def _fit(sample: Sample, strength: float) -> Varx:
-    start = np.zeros((1, sample.targets.shape[1], sample.regressors.shape[1]))
-    coef = solve(*sample.known(sample.periods), sample.penalty, np.array([strength]), start, 1e-9)
-    return sample.model(coef[0], strength)
+        problem = sample.problem(origin)
+        fits = track(problem, fractions, fits)
+        yield origin, fits.coef * problem.unit
 
 
 def _require_positive(name: str, value: float) -> None:

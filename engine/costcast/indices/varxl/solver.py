@@ -1,50 +1,150 @@
-"""ADMM for 0.5 * |targets - regressors @ coef.T|^2 + strength * P(coef), on centred rows."""
+"""ADMM for the VARX-L objective: `track` for the many trial fits, `solve` for a model to keep.
+
+ADMM iterates on a point that the penalty splits in two: the coefficients, which are its proximal
+map and so hold exact zeros, and the rest, which is a multiple of the penalty's subgradient.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from costcast.errors import CostcastError
+from costcast.indices.varxl.active_set import polish
+from costcast.indices.varxl.anderson import Anderson
 from costcast.indices.varxl.model import Array
-from costcast.indices.varxl.penalties import Penalty
+from costcast.indices.varxl.penalties import Batch, Lasso
+from costcast.indices.varxl.problem import Problem
 
-MAX_STEPS = 100_000
+RELAXATION = 1.7
+TRIAL_TOLERANCE = 5e-8
+TRIAL_STEPS = 1000
+STEPS_BEFORE_POLISH = 50
+GAP = 1e-10
+MAX_STEPS = 20_000
+STEPS_BETWEEN_GAPS = 10
 
 
 class ConvergenceError(CostcastError):
     """The solver ran out of steps before it reached the optimum."""
 
 
-def solve(
-    regressors: Array, targets: Array, penalty: Penalty, strengths: Array, start: Array, tol: float
-) -> Array:
-    """The coefficients, (strengths, k, d), to a relative duality gap of `tol`."""
-    gram, cross = regressors.T @ regressors, targets.T @ regressors
-    top = penalty.dual_norm(cross[None])[0]
-    result = np.zeros_like(start)
-    live = np.flatnonzero(strengths < top)
-    if not live.size:
-        return result
-    values, vectors = np.linalg.eigh(gram)
-    rho = (4 * values.mean() * (strengths[live] / top) ** 0.7)[:, None, None]
-    coef = start[live]
-    point = coef + (cross - coef @ gram) / rho
-    for step in range(MAX_STEPS):
-        coef = penalty.shrink(point, strengths[live] / rho.ravel())
-        if step % 10 == 0:
-            errors = targets.T - coef @ regressors.T
-            loss = np.square(errors).sum(axis=(1, 2))
-            primal = loss / 2 + strengths[live] * penalty.value(coef)
-            scale = strengths[live] / np.maximum(
-                penalty.dual_norm(errors @ regressors), strengths[live]
-            )
-            dual = scale * (errors * targets.T).sum(axis=(1, 2)) - scale**2 * loss / 2
-            result[live] = coef
-            going = primal - dual > tol * primal
-            live, coef, point, rho = live[going], coef[going], point[going], rho[going]
+class Fits(NamedTuple):
+    """Scaled coefficients and the penalty's subgradient at them, both (fractions, k, d)."""
+
+    coef: Array
+    subgradient: Array
+
+
+def track(problem: Problem, fractions: Array, fits: Fits | None = None) -> Fits:
+    """Fit all fractions of lambda_max, starting from a nearby problem's `fits` and reusing them.
+
+    Objectives end within about 1e-6 of the optimum, by an estimate. Fits that are slow to get there
+    are finished exactly.
+    """
+    if fits is None:
+        fits = Fits(*np.zeros((2, len(fractions), *problem.cross.shape)))
+    empty = (fractions >= 1) | (problem.top == 0)
+    fits.coef[empty] = 0
+    live = np.flatnonzero(~empty)
+    lasso = isinstance(problem.penalty, Lasso)
+    if live.size:
+        steps = STEPS_BEFORE_POLISH if lasso else TRIAL_STEPS
+        live = _iterate(problem, fractions, fits, live, steps)
+    if live.size and lasso:
+        live = _polish(problem, fractions, fits, live)
+    for index in live.tolist():
+        _certify(problem, fractions, fits, index)
+    return fits
+
+
+def solve(problem: Problem, fraction: float) -> Array:
+    """The coefficients, (k, d), in the data's units, proven optimal to a relative gap of GAP."""
+    fractions = np.array([fraction])
+    fits = track(problem, fractions)
+    if fraction < 1 and problem.top:
+        _certify(problem, fractions, fits, 0)
+    return np.asarray(fits.coef[0] * problem.unit)
+
+
+def _stiffness(fractions: Array) -> Array:
+    """ADMM's rho. It follows the penalty's curvature, which falls as the strength does."""
+    return np.asarray(4 * fractions**0.85)
+
+
+def _dots(left: Batch, right: Batch) -> Batch:
+    return np.asarray(np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1)))
+
+
+def _iterate(
+    problem: Problem, fractions: Array, fits: Fits, live: NDArray[np.intp], steps: int
+) -> NDArray[np.intp]:
+    """Update fits[live] by ADMM, in one single-precision batch. Returns those not yet settled."""
+    rho = _stiffness(fractions[live])
+    threshold = (fractions[live] * problem.top / rho).astype(np.float32)
+    gain = (1 / (problem.eigenvalues + rho[:, None, None])).astype(np.float32)
+    factors, aims = problem.factors.astype(np.float32, "C"), problem.aims.astype(np.float32)
+    loadings, (k, d) = factors.T.copy(), problem.cross.shape
+    coef = fits.coef[live].astype(np.float32)
+    rest = fits.subgradient[live].astype(np.float32) * threshold[:, None, None]
+    point, last = coef + rest, np.zeros(len(live))
+    for left in reversed(range(steps)):
+        misses = aims - ((coef - rest).reshape(-1, d) @ loadings).reshape(len(live), k, -1)
+        misses *= gain
+        step = (misses.reshape(len(live) * k, -1) @ factors).reshape(coef.shape)
+        step -= rest
+        progress = rho * _dots(step, step)
+        objective = problem.floor + rho * (rho * _dots(misses, misses) / 2 + _dots(rest, coef))
+        # What is left to gain is a geometric series, at the rate of the last two steps.
+        slowing = np.maximum(1 - progress / (last + 1e-300), 1e-4)
+        going, last = progress > TRIAL_TOLERANCE * objective * slowing, progress
+        step *= RELAXATION
+        point += step
+        coef = problem.penalty.shrink(point, threshold)
+        rest = point - coef
+        if not (left and going.all()):
+            leaving = ~going if left else slice(None)
+            fits.coef[live[leaving]] = coef[leaving]
+            fits.subgradient[live[leaving]] = rest[leaving] / threshold[leaving, None, None]
+            live, point, coef, rest = live[going], point[going], coef[going], rest[going]
+            rho, threshold, gain, last = rho[going], threshold[going], gain[going], last[going]
             if not live.size:
-                return result
-        smooth = ((cross + rho * (2 * coef - point)) @ vectors / (values + rho)) @ vectors.T
-        point += 1.7 * (smooth - coef)
+                break
+    return live
+
+
+def _polish(
+    problem: Problem, fractions: Array, fits: Fits, live: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    """Finish the lasso fits[live] by their active sets. Returns those that still are not solved."""
+    k, d = problem.cross.shape
+    gram, coef = problem.regressors.T @ problem.regressors, fits.coef[live]
+    strengths = fractions[live] * problem.top
+    cross = np.tile(problem.cross, (len(live), 1))
+    solved = polish(gram, cross, strengths.repeat(k), coef.reshape(-1, d))
+    fits.coef[live] = coef
+    fits.subgradient[live] = ((problem.cross - coef @ gram) / strengths[:, None, None]).clip(-1, 1)
+    return live[~solved.reshape(-1, k).all(axis=1)]
+
+
+def _certify(problem: Problem, fractions: Array, fits: Fits, index: int) -> None:
+    """Update fits[index] by accelerated ADMM in double precision, until its duality gap closes."""
+    fraction, rho = fractions[index], _stiffness(fractions[[index]])
+    threshold, gain = fraction * problem.top / rho, 1 / (problem.eigenvalues + rho)
+    point = fits.coef[[index]] + threshold * fits.subgradient[index]
+    anderson = Anderson(point.size)
+    for count in range(MAX_STEPS):
+        coef = problem.penalty.shrink(point, threshold)
+        rest = point - coef
+        step = (problem.aims - (coef - rest) @ problem.factors.T) * gain @ problem.factors - rest
+        if count % STEPS_BETWEEN_GAPS == 0:
+            gap = problem.relative_gap(fraction, coef, witness=coef + step)
+            if gap <= GAP:
+                fits.coef[index], fits.subgradient[index] = coef[0], rest[0] / threshold
+                return
+        point = anderson.advance(point, RELAXATION * step)
     raise ConvergenceError(
-        f"The VARX-L fit at strength {strengths[live[0]]:.3g} did not converge in {MAX_STEPS} "
-        "steps. Standardise the series, or use a greater strength."
+        f"The VARX-L fit at strength {fraction * problem.lambda_max:.3g} ({fraction:.3g} of "
+        f"lambda_max) did not converge: after {MAX_STEPS} steps its duality gap is {gap:.1e}. "
+        "Bring the series and exogenous columns to similar scales, or use a greater strength."
     )

@@ -1,0 +1,175 @@
+"""Time the VARX-L solver and check its accuracy: python benchmarks/varxl.py [study] [lasso] [real]
+
+All times are CPU seconds on one thread. The peer needs scikit-learn 1.8 or later.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.linear_model import lasso_path
+from threadpoolctl import threadpool_limits
+
+from costcast.indices.varxl import PENALTIES, select
+from costcast.indices.varxl.model import Array
+from costcast.indices.varxl.problem import Problem
+from costcast.indices.varxl.sample import Sample
+from costcast.indices.varxl.selection import FRACTIONS, roll
+from costcast.indices.varxl.solver import solve
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+VINTAGES = [(25, 206), (29, 174), (30, 138), (31, 114), (33, 98), (34, 78), (35, 58)]
+REAL_PANELS = {"us": 4, "de": 4, "fr_monthly": 12}
+ACCURACY = 1e-6
+PEER_TOLERANCES = [1e-4, 5e-5, 3e-5, 2e-5, 1e-5, 5e-6, 3e-6, 2e-6, 1e-6, 1e-7]
+
+
+def simulated_vintage(series: int, quarters: int) -> tuple[Array, Array]:
+    rows = np.loadtxt(DATA / "varxl/timing_panel.csv", delimiter=",", skiprows=1)[:206]
+    return rows[-quarters:, :series], rows[-quarters:, 35:]
+
+
+def real_vintages(name: str, standardised: bool) -> Iterator[tuple[Array, Array]]:
+    """Log changes from each start, with season dummies, a dynamics flag and an idle flag."""
+    table = pd.read_csv(DATA / f"indices/{name}.csv")
+    levels = table.pivot(index="period", columns="series", values="value")
+    changes = levels.interpolate(limit_area="inside").apply(np.log).diff()
+    starts, seasons = changes.apply(pd.Series.first_valid_index), REAL_PANELS[name]
+    for start in sorted(set(starts)):
+        y = changes.loc[start:, starts <= start].dropna().to_numpy()
+        dummies = np.eye(seasons)[np.arange(len(y)) % seasons, 1:]
+        swing = y.mean(axis=1) - y.mean()
+        x = np.column_stack([dummies, np.abs(swing) >= 2 * swing.std(), np.zeros(len(y))])
+        yield y / y.std(axis=0) if standardised else y, x
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def optimum(problem: Problem, fractions: Array) -> Array:
+    """The objectives of fits that each have a proven relative duality gap of 1e-10."""
+    coef = np.array([solve(problem, fraction) for fraction in fractions])
+    return problem.objective(fractions, coef / problem.unit)
+
+
+def excesses(sample: Sample, origins: range, fractions: Array, every: int = 1) -> list[float]:
+    """How far above the optimum each rolling fit's objective is, as a share of it."""
+    found: list[float] = []
+    for origin, coef in list(roll(sample, origins, fractions))[::every]:
+        problem = sample.problem(origin)
+        reached = problem.objective(fractions, coef / problem.unit)
+        found.extend(reached / optimum(problem, fractions) - 1)
+    return found
+
+
+def run_selection(y: Array, x: Array, penalty: str, every: int) -> tuple[float, list[float]]:
+    """The time of one `select`, and the excesses of its fits, which are replayed off the clock."""
+    start = time.process_time()
+    chosen = select(y, x, penalty)
+    spent = time.process_time() - start
+    sample = Sample(y, x, penalty, 4, (0,))
+    found = excesses(sample, range(len(y) // 3, chosen.origins.start), FRACTIONS, every)
+    return spent, found + excesses(sample, chosen.origins, np.array([chosen.fraction]), every)
+
+
+def report(label: str, runs: list[tuple[float, list[float]]]) -> None:
+    times = [spent for spent, _ in runs]
+    found = np.concatenate([found for _, found in runs])
+    print(
+        f"  {label:24} {len(runs):3} models {sum(times):6.2f} s, slowest {max(times):.2f} s; "
+        f"worst excess {found.max():.1e} in {len(found)} fits",
+        flush=True,
+    )
+
+
+def study() -> None:
+    print("The 42-model study, on simulated data (target: 15 s, excess 1e-6)")
+    runs = []
+    for penalty in PENALTIES:
+        runs += [run_selection(*simulated_vintage(*size), penalty, every=1) for size in VINTAGES]
+        report(penalty, runs[-len(VINTAGES) :])
+    report("All", runs)
+
+
+def real() -> None:
+    print("Real panels: every vintage and penalty, with accuracy checked at every tenth origin")
+    for name in REAL_PANELS:
+        for standardised in (True, False):
+            runs = [
+                run_selection(y, x, penalty, every=10)
+                for y, x in real_vintages(name, standardised)
+                for penalty in PENALTIES
+            ]
+            report(f"{name}, {'standardised' if standardised else 'raw'}", runs)
+
+
+def peer_paths(problems: list[Problem], tolerance: float) -> list[Array]:
+    """lasso_path at its fastest: one Gram matrix for all equations, no checks, no screening."""
+    paths = []
+    with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+        for problem in problems:
+            x = np.asfortranarray(problem.regressors)
+            path = partial(
+                lasso_path,
+                alphas=FRACTIONS * problem.top / len(x),
+                precompute=x.T @ x,
+                tol=tolerance,
+                max_iter=1_000_000,
+                copy_X=False,
+                check_input=False,
+                do_screening=False,
+            )
+            equations = zip(problem.targets.copy(), problem.cross, strict=True)
+            paths.append(np.array([path(x, y, Xy=xy)[1] for y, xy in equations]).transpose(2, 0, 1))
+    return paths
+
+
+def race(series: int, quarters: int) -> None:
+    """The peer gets centred rows and lambda_max free, and the loosest tolerance that will do."""
+    sample = Sample(*simulated_vintage(series, quarters), "Basic", 4, (0,))
+    origins = range(quarters // 3, 2 * quarters // 3)
+    problems = [sample.problem(origin) for origin in origins]
+    best = np.array([optimum(problem, FRACTIONS) for problem in problems])
+    for tolerance in PEER_TOLERANCES:
+        paths = zip(problems, peer_paths(problems, tolerance), strict=True)
+        excess = np.max([problem.objective(FRACTIONS, coef) for problem, coef in paths] / best) - 1
+        if excess <= ACCURACY:
+            break
+    entrants = [
+        lambda: list(roll(sample, origins, FRACTIONS)),
+        partial(peer_paths, problems, tolerance),
+    ]
+    ours, theirs = np.min([[seconds(entrant) for entrant in entrants] for _ in range(5)], axis=0)
+    print(
+        f"  {series} series, {quarters} quarters: Costcast {ours:.3f} s "
+        f"(excess {max(excesses(sample, origins, FRACTIONS)):.1e}), lasso_path {theirs:.3f} s "
+        f"(tol {tolerance:.0e}, excess {excess:.1e}): {theirs / ours:.1f} times as fast"
+    )
+
+
+def lasso() -> None:
+    print(f"Basic against scikit-learn {sklearn.__version__}, best of 5 (target: twice as fast)")
+    race(*VINTAGES[0])
+    race(*VINTAGES[-1])
+
+
+def main(names: list[str]) -> None:
+    if not DATA.exists():
+        print("Skipped: the folder ../shared/data is absent.")
+        return
+    parts = {"study": study, "lasso": lasso, "real": real}
+    with threadpool_limits(1):
+        for name in names or parts:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
