@@ -17,6 +17,8 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
 
+PIN_NAME = "Costcast_Edition"
+
 _CONNECT_SECONDS = 0.5  # Windows takes two seconds to refuse a connection to a closed port.
 _PING_SECONDS = 3.0
 _ANSWER_SECONDS = 60.0
@@ -37,6 +39,17 @@ class Answer(NamedTuple):
 
     value: Any
     edition: str | None
+
+    @property
+    def rows(self) -> list[list[Any]]:
+        return self.value if isinstance(self.value, list) else [[self.value]]
+
+
+def failed(formula: str, error: str, reason: str) -> Answer:
+    """What a formula shows for a call that the engine never worked out."""
+    if formula == "EXPLAIN":
+        return Answer([["Error", error], ["Reason", reason]], None)
+    return Answer({"error": error, "reason": reason}, None)
 
 
 class Client:
@@ -62,9 +75,7 @@ class Client:
             reply = {"error": "#N/A", "reason": str(failure)}
         if "value" in reply:
             return Answer(reply["value"], reply["edition"])
-        if formula == "EXPLAIN":
-            return Answer([["Error", reply["error"]], ["Reason", reply["reason"]]], edition)
-        return Answer(reply, edition)
+        return failed(formula, reply["error"], reply["reason"])
 
     def request(self, method: str, route: str, body: object = None) -> dict[str, Any]:
         """Send a request that is safe to repeat to a route of the API, such as `ping`."""

@@ -1,0 +1,5 @@
+"""Costcast's formulas in LibreOffice Calc."""
+
+from costcast_addin.libreoffice.installer import install, uninstall
+
+__all__ = ["install", "uninstall"]

@@ -1,0 +1,100 @@
+"""Each open workbook's pin. This runs only inside LibreOffice's Python."""
+
+# UNO dictates the names of the listeners' methods.
+# ruff: noqa: N802
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import unohelper
+from com.sun.star.document import XDocumentEventListener
+from com.sun.star.table import CellAddress
+from com.sun.star.util import XModifyListener
+
+from ..client import PIN_NAME
+
+_SAVES = ("OnSave", "OnSaveAs", "OnSaveTo", "OnCopyTo")
+
+
+class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ignore[misc]
+    """Reads pins, saves a new one with its workbook, and recalculates when one is moved.
+
+    A workbook must not be edited while it calculates, so a new pin waits here until the save.
+    """
+
+    def __init__(self, context: Any, on_edit: Callable[[], None]) -> None:
+        self._on_edit = on_edit
+        self._written: dict[str, str | None] = {}  # What each watched workbook last held
+        self._unsaved: dict[str, str] = {}
+        events = context.getByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")
+        events.addDocumentEventListener(self)
+
+    def read(self, document: Any) -> str | None:
+        key = self._watch(document)
+        return _written_pin(document) or self._unsaved.get(key)
+
+    def keep(self, document: Any, pin: str) -> None:
+        self._unsaved[document.RuntimeUID] = pin
+
+    def documentEventOccured(self, event: Any) -> None:
+        document, name = event.Source, event.EventName
+        if not hasattr(document, "NamedRanges"):
+            return
+        key = document.RuntimeUID
+        if name == "OnLoadFinished" and document.NamedRanges.hasByName(PIN_NAME):
+            self._watch(document)  # Its saved values may mean that no formula is called.
+        elif name in _SAVES and key in self._unsaved and not _written_pin(document):
+            self._written[key] = self._unsaved[key]
+            _write_pin(document, self._unsaved[key])
+            self._unsaved.pop(key)
+        elif name == "OnUnload":
+            self._written.pop(key, None)
+            self._unsaved.pop(key, None)
+
+    def modified(self, event: Any) -> None:
+        """Calc does not know that the formulas depend on the pin."""
+        self._on_edit()
+        document = event.Source
+        key, pin = document.RuntimeUID, _written_pin(document)
+        if pin != self._written[key]:
+            self._written[key] = pin
+            self._unsaved.pop(key, None)
+            document.calculateAll()
+
+    def disposing(self, event: Any) -> None:
+        """OnUnload has already let go of the workbook."""
+
+    def _watch(self, document: Any) -> str:
+        key: str = document.RuntimeUID
+        if key not in self._written:
+            self._written[key] = _written_pin(document)
+            document.addModifyListener(self)
+        return key
+
+
+def _written_pin(document: Any) -> str | None:
+    """The name's text, or its cell's. Anything else goes as it stands, to be an unknown pin."""
+    names = document.NamedRanges
+    if not names.hasByName(PIN_NAME):
+        return None
+    name = names.getByName(PIN_NAME)
+    content = name.getContent()
+    cells = None if content.startswith('"') else name.getReferredCells()
+    text: str = cells.getCellByPosition(0, 0).getString() if cells else content.strip('"')
+    return text.strip() or None
+
+
+def _write_pin(document: Any, pin: str) -> None:
+    names, constant = document.NamedRanges, f'"{pin}"'
+    if not names.hasByName(PIN_NAME):
+        names.addNewByName(PIN_NAME, constant, CellAddress(), 0)
+        return
+    name = names.getByName(PIN_NAME)
+    cells = name.getReferredCells()
+    if cells and not cells.getCellByPosition(0, 0).getFormula():
+        cells.getCellByPosition(0, 0).setString(pin)
+    # A cell that holds a formula, or is protected, stays as it is.
+    if not _written_pin(document):
+        name.setContent(constant)

@@ -1,0 +1,215 @@
+"""Workbooks recalculated in headless LibreOffice against the real server."""
+
+import sys
+from datetime import date
+from pathlib import Path
+
+import openpyxl
+import pytest
+import xlsxwriter
+from xlsxwriter.utility import xl_range
+
+import costcast
+from calc_host import Calc
+from costcast.errors import UnavailableError
+from costcast.formulas.declarations import FORMULAS
+from costcast_addin import libreoffice
+
+PAST = '"WPU1333","2019-Q2","2023-Q2"'
+PUBLISHED = pytest.approx(1e6 * 362.064 / 278.4)
+
+
+@pytest.fixture(scope="module")
+def calc(tmp_path_factory):
+    return Calc(tmp_path_factory.mktemp("calc") / "Zoë's files")
+
+
+def write(path, cells, names=(), **options):
+    """`cells` is by address; a range's address makes an array formula."""
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd", **options}) as book:
+        sheet = book.add_worksheet("Bob's plan")
+        for address, content in cells.items():
+            (sheet.write_array_formula if ":" in address else sheet.write)(address, content)
+        for name in names:
+            book.define_name(*name)
+    return path
+
+
+def values(path):
+    return openpyxl.load_workbook(path, data_only=True).active
+
+
+def block(sheet, address):
+    return [["" if cell.value is None else cell.value for cell in row] for row in sheet[address]]
+
+
+def close_to(rows):
+    return [pytest.approx(row, rel=1e-13) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def us_book(calc, us_home, tmp_path_factory):
+    cells = {
+        **{"A1": 1e6, "A3": 0, "A4": "lots", "A5": 2e6, "A6": "=1/0"},
+        **{f"B{row}": "WPU1333" for row in range(1, 5)},
+        **{"B5": "WPU1333x", "C1": date(2019, 5, 15), "D1": date(2027, 2, 1), "E2": 0},
+        "F1": f"=ESCALATE(1000000,{PAST})",
+        "F2": '=ESCALATE(A1,B1,C1,D1,"P80",,"dynamic")',
+        "F3": f"=SUM(ESCALATE(A1:A3,{PAST}))",
+        "F4": '=IFERROR(ESCALATE(A1,B5,C1,D1),"caught")&ISNA(ESCALATE(A1,B5,C1,D1))',
+        "F5": f"=ESCALATE(A6,{PAST})",
+        "F6:F7": f"=ESCALATE(A5:A6,{PAST})",
+        "G1:G5": "=ESCALATE(A1:A5,B1:B5,C1,D1)",
+        **{f"H{row}": f"=ESCALATE(A{row},B{row},$C$1,$D$1)" for row in range(1, 6)},
+        "I1": "=ESCALATE(A1,B1,C1,D1,E1,E1,E1,E1,E1)",
+        "I2": "=ESCALATE(A1,B1,C1,D1,E2,E1,E1,E1,E1)",
+        "I3": "=ESCALATE(A1,B1,C1,D1,Confidence,'Bob''s plan'!E1)",
+        "I4": "=ESCALATE(A1,B1,C1,D1,0)",
+        "J1:K2": '=EXPLAIN("ESCALATE",A4,B4,C1,D1)',
+        "J3:K4": '=EXPLAIN("ESCALATE",A5,B5,C1,D1)',
+    }
+    path = tmp_path_factory.mktemp("us") / "plan.xlsx"
+    write(path, cells, [("Confidence", "='Bob''s plan'!$E$1")])
+    return calc.recalculate(path, us_home)
+
+
+@pytest.fixture(scope="module")
+def forecast(us_home):
+    line = ("ESCALATE", 1e6, "WPU1333", "2019-05", "2027-02")
+    return lambda **named: pytest.approx(
+        costcast.calc(*line, workspace=us_home / "workspace", **named), rel=1e-13
+    )
+
+
+def test_bare_formulas_equal_the_python_api_and_are_saved_bare(us_book, forecast):
+    sheet = values(us_book)
+    assert sheet["F1"].value == PUBLISHED
+    assert sheet["F2"].value == forecast(percentile=0.8, scenario="dynamic")
+    assert sheet["F3"].value == PUBLISHED
+    assert openpyxl.load_workbook(us_book).active["F1"].value == f"=ESCALATE(1000000,{PAST})"
+
+
+@pytest.mark.parametrize("address", ["G1:G5", "H1:H5"], ids=["a range", "single cells"])
+def test_each_line_is_a_number_a_blank_or_an_error_value(us_book, forecast, address):
+    sheet = values(us_book)
+    assert block(sheet, address) == [[forecast()], [""], [0], ["#VALUE!"], ["#N/A"]]
+    assert [cell.data_type for [cell] in sheet[address][3:]] == ["e", "e"]
+
+
+def test_a_blank_cell_means_the_default_and_a_zero_does_not(us_book, forecast):
+    assert block(values(us_book), "I1:I4") == [[forecast()], ["#VALUE!"], [forecast()], ["#VALUE!"]]
+
+
+def test_errors_can_be_caught_and_are_never_read_as_a_cost(us_book):
+    sheet = values(us_book)
+    assert sheet["F4"].value in ("caughtTRUE", "caught1")
+    assert [cell.data_type for [cell] in sheet["F5:F7"]] == ["e"] * 3
+
+
+def test_explain_gives_the_reasons(us_book):
+    [_, text_cost], [_, why_text], [_, misspelt], [_, why_misspelt] = block(
+        values(us_book), "J1:K4"
+    )
+    assert (text_cost, misspelt) == ("#VALUE!", "#N/A")
+    assert '"lots"' in why_text
+    assert '"WPU1333x"' in why_misspelt
+    assert "WPU1333" in why_misspelt.replace("WPU1333x", "")
+
+
+def literal(value):
+    if isinstance(value, list):
+        return "{" + ";".join(",".join(map(literal, row)) for row in value) + "}"
+    return f'"{value}"' if isinstance(value, str) else str(value)
+
+
+def test_every_example_equals_the_python_api_in_a_1904_workbook(calc, own_home, tmp_path):
+    cells = {"Y1": date(2021, 5, 15), "Z1:Z1": '=PRICEINDEX("Concrete",Y1)'}
+    expected = {"Z1:Z1": [[costcast.calc("PRICEINDEX", "Concrete", "2021-05")]]}
+    top = 0
+    for name, formula in FORMULAS.items():
+        result = costcast.calc(name, *formula.example)
+        rows = result if isinstance(result, list) else [[result]]
+        address = xl_range(top, 0, top + len(rows) - 1, len(rows[0]) - 1)
+        address = address if ":" in address else f"{address}:{address}"
+        cells[address] = f"={name}({','.join(map(literal, formula.example))})"
+        expected[address], top = rows, top + len(rows)
+    sheet = values(calc.recalculate(write(tmp_path / "all.xlsx", cells, date_1904=True), own_home))
+    for address, rows in expected.items():
+        assert block(sheet, address) == close_to(rows), cells[address]
+
+
+PIN_STEPS = """
+def cell(document):
+    return document.Sheets[0].getCellByPosition(0, 0)
+
+def saved(document, path):
+    document.storeAsURL(uno.systemPathToFileUrl(path), ())
+    return document
+
+issued, blank_pin, broken_pin = map(load, paths)
+issued.calculateAll()
+result = {"reopened": cell(issued).Value, "broken": cell(broken_pin).String}
+result["filled"] = saved(blank_pin, paths[1] + ".ods").Sheets[0].getCellByPosition(1, 0).String
+for step, content in [("moved", result["filled"]), ("unknown", "no such edition")]:
+    issued.NamedRanges.getByName("Costcast_Edition").setContent(f'"{content}"')
+    result[step] = cell(issued).Value or cell(issued).String
+issued.NamedRanges.removeByName("Costcast_Edition")
+result["deleted"] = cell(issued).Value
+
+wizard = context.ServiceManager.createInstance("com.sun.star.sheet.FunctionDescriptions")
+facts = {fact.Name: fact.Value for fact in wizard.getByName("ESCALATE")}
+result["help"] = [facts["Description"], [[a.Name, a.Description] for a in facts["Arguments"]]]
+"""
+
+
+def test_a_workbook_keeps_its_first_edition_until_its_pin_is_moved(
+    calc, own_home, refresh_with_dearer_concrete, tmp_path
+):
+    line = {"A1": '=ESCALATE(1000000,"Concrete","2024-Q1","2026-Q2")'}
+    issued = calc.recalculate(write(tmp_path / "issued.xlsx", line), own_home)
+    before = values(issued)["A1"].value
+    first_pin = openpyxl.load_workbook(issued).defined_names["Costcast_Edition"].value
+    refresh_with_dearer_concrete()
+    others = [
+        write(tmp_path / f"{place}.xlsx", line, [("Costcast_Edition", target)])
+        for place, target in enumerate(["='Bob''s plan'!$B$1", "=#REF!"])
+    ]
+
+    seen = calc.script(PIN_STEPS, own_home, issued, *others)
+
+    assert seen["reopened"] == pytest.approx(before, rel=1e-13)
+    assert seen["filled"] not in first_pin
+    assert seen["moved"] == seen["deleted"] == pytest.approx(before * 1.05)
+    assert seen["unknown"] == seen["broken"] == "#N/A"
+    escalate = FORMULAS["ESCALATE"]
+    assert seen["help"] == [escalate.help, [[a.name, a.help] for a in escalate.arguments]]
+
+
+def test_an_engine_that_cannot_start_gives_an_error_value_and_a_reason(calc, tmp_path):
+    (tmp_path / "server.lock").mkdir()
+    cells = {"A1": f"=ESCALATE(1,{PAST})", "B1:C2": f'=EXPLAIN("ESCALATE",1,{PAST})'}
+    saved = calc.recalculate(write(tmp_path / "plan.xlsx", cells), tmp_path)
+    sheet = values(saved)
+    assert (sheet["A1"].value, sheet["A1"].data_type, sheet["C1"].value) == ("#N/A", "e", "#N/A")
+    assert "server.lock" in sheet["C2"].value
+    assert "costcast serve" in sheet["C2"].value
+    assert not openpyxl.load_workbook(saved).defined_names
+
+
+def test_installing_and_uninstalling_are_safe_to_repeat(tmp_path):
+    calc = Calc(tmp_path)
+    assert calc.installer("install").stdout.startswith("Installed")
+    assert calc.installer("uninstall").stdout.startswith("Removed")
+    assert "were not installed" in calc.installer("uninstall").stdout
+
+
+@pytest.mark.skipif(
+    sys.platform == "win32", reason="the stand-in for LibreOffice is a shell script"
+)
+def test_an_old_libreoffice_is_refused(tmp_path, monkeypatch):
+    old = Path(tmp_path, "soffice")
+    old.write_text("#!/bin/sh\necho 'LibreOffice 7.4.7.2 40(Build:2)'\n")
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UnavailableError, match=r"7\.4 is too old.*25\.2 or later"):
+        libreoffice.install()

@@ -1,0 +1,109 @@
+"""Headless LibreOffice Calc with the add-in, in a private profile that leaves the user's alone."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+import uuid
+from pathlib import Path
+
+from costcast_addin.client import Client
+from costcast_addin.libreoffice.installer import find_soffice
+from needs import need
+
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+
+CONNECT = """
+import json, sys, time, uno
+from com.sun.star.beans import PropertyValue
+from com.sun.star.connection import NoConnectException
+
+local = uno.getComponentContext()
+resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
+deadline = time.monotonic() + 60
+while True:
+    try:
+        context = resolver.resolve(f"uno:pipe,name={sys.argv[1]};urp;StarOffice.ComponentContext")
+        break
+    except NoConnectException:
+        if time.monotonic() > deadline:
+            raise
+        time.sleep(0.05)
+desktop = context.getByName("/singletons/com.sun.star.frame.theDesktop")
+paths = sys.argv[2:]
+
+def load(path):
+    hidden = PropertyValue(Name="Hidden", Value=True)
+    return desktop.loadComponentFromURL(uno.systemPathToFileUrl(path), "_blank", 0, (hidden,))
+
+try:
+{body}
+    print(json.dumps(result))
+finally:
+    desktop.terminate()
+"""
+
+
+class Calc:
+    """`Calc(folder)` installs the add-in in a new profile; `home` is a COSTCAST_HOME."""
+
+    def __init__(self, folder):
+        self.soffice = need(find_soffice(), "LibreOffice is not installed")
+        self.folder = Path(folder)
+        self.environment = {
+            **os.environ,
+            "COSTCAST_HOME": str(self.folder / "home"),
+            "UserInstallation": (self.folder / "profile").as_uri(),
+            "UNO_SHARED_PACKAGES_CACHE": (self.folder / "shared").as_uri(),  # Where root installs
+        }
+        settings = self.folder / "profile" / "user" / "registrymodifications.xcu"
+        settings.parent.mkdir(parents=True)
+        settings.write_text(ALWAYS_RECALCULATE)
+        done = self.installer("install")
+        need(not re.search("is too old|has no Python support", done.stderr), done.stderr)
+        assert done.returncode == 0, done.stderr
+
+    def installer(self, verb):
+        """Run `install` or `uninstall` on this profile."""
+        code = f"from costcast_addin import libreoffice; print(libreoffice.{verb}())"
+        return subprocess.run(
+            [sys.executable, "-c", code], env=self.environment, capture_output=True, text=True
+        )
+
+    def recalculate(self, workbook, home):
+        """Open, recalculate and save a copy as .xlsx; return its path. Stops the home's server."""
+        saved = self.folder / uuid.uuid4().hex / f"{workbook.stem}.xlsx"
+        command = [self.soffice, "--headless", "--convert-to", "xlsx", "--outdir", saved.parent]
+        try:
+            subprocess.run([*command, workbook], env=self._with(home), check=True, timeout=120)
+        finally:
+            Client(home, sys.executable).stop()
+        return saved
+
+    def script(self, body, home, *paths):
+        """Run UNO code, which has `context`, `paths` and `load(path)`, and return its `result`."""
+        pythons = [
+            *self.soffice.parent.glob("python.exe"),
+            *self.soffice.parent.glob("python"),
+            *self.soffice.parent.glob("../Resources/python"),
+            "/usr/bin/python3",
+        ]
+        pipe = uuid.uuid4().hex
+        code = CONNECT.replace("{body}", textwrap.indent(textwrap.dedent(body), "    "))
+        command = [self.soffice, "--headless", "--norestore", f"--accept=pipe,name={pipe};urp;"]
+        office = subprocess.Popen(command, env=self._with(home))
+        try:
+            printed = subprocess.check_output([pythons[0], "-c", code, pipe, *paths], timeout=300)
+            office.wait(30)
+        finally:
+            office.kill()
+            office.wait()
+            Client(home, sys.executable).stop()
+        return json.loads(printed)
+
+    def _with(self, home):
+        return {**self.environment, "COSTCAST_HOME": str(home)}
