@@ -1,7 +1,8 @@
 """Cells, and work on whole columns of them."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,14 @@ Cells = NDArray[np.object_]
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
+
 
 def text(cell: Cell) -> str:
-    """A cell as a person reads it, on one line."""
-    return " ".join(cell.split()) if isinstance(cell, str) else f"{cell:.15g}"
+    """A cell as a person reads it: on one line, without colour codes and invisible characters."""
+    if not isinstance(cell, str):
+        return f"{cell:.15g}"
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
 
 
 def words(cell: Cell) -> str:
@@ -32,9 +37,10 @@ def each(read: Callable[[Any], object], cells: Cells, dtype: type = object) -> N
     return np.fromiter(map(read, distinct), dtype, len(distinct))[codes]
 
 
-def matching(pattern: re.Pattern[str], cells: Cells) -> Mask:
-    """Which cells of a column have the pattern among their words."""
-    return each(lambda cell: pattern.search(words(cell)) is not None, cells, bool)
+def carried_on(cells: Iterable[Cell]) -> Cells:
+    """Cells as text, each empty one taking the text before it, as under a merged cell."""
+    last = ""
+    return np.array([last := text(cell) or last for cell in cells], dtype=object)
 
 
 def mostly(test: Callable[[Cell], object], cells: Cells) -> bool:

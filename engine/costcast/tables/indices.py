@@ -1,6 +1,7 @@
 """Index files: price series by month or quarter, in whatever layout they come."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,24 +16,23 @@ from costcast.errors import InputError
 from costcast.limits import PANEL_SERIES
 from costcast.periods import Period
 from costcast.tables import naming
-from costcast.tables.cells import Cells, Mask, Rows, each, text, words
-from costcast.tables.numbers import is_missing, is_number, read_numbers
+from costcast.tables.cells import Cells, Mask, Rows, each, text
+from costcast.tables.numbers import is_missing, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import Table, read_table
 from costcast.tables.timeline import (
     PERIOD_HEADINGS,
-    SUMMARY,
     Timeline,
     find_timeline,
     frequency,
+    is_summary,
     read_timeline,
     stamps,
 )
 
 Values = NDArray[np.float64]
 
-_UNNAMED = (*naming.VALUE_HEADINGS, *naming.LEVEL_HEADINGS)
-_HEADINGS = (*naming.SERIES_HEADINGS, *naming.LABEL_HEADINGS, *PERIOD_HEADINGS, *_UNNAMED)
+_HEADINGS = (*naming.SERIES_HEADINGS, *naming.LABEL_HEADINGS, *naming.UNNAMED, *PERIOD_HEADINGS)
 _BASE = re.compile(r"= ?100\b")
 # An index stays near its base of 100, and a change in percent near zero.
 _LARGEST_USUAL_CHANGE = 20
@@ -74,7 +74,15 @@ def read_indices(
         _check_rows(table)
         columns = naming.sort_columns(table, line, series, value)
         table, whens = _keep_levels(table, whens, line, columns)
-        return _gather(table, whens, line, columns, series, options, path.stem)
+        cells = table.cells[:, columns.values]
+        rows = table.rows.repeat(cells.shape[1])
+        values = read_numbers(cells.ravel(), rows, options.decimal, table.separator)
+        values, whens = values.reshape(cells.shape), np.broadcast_to(whens, cells.shape)
+        levels = _find_levels(table, columns, whens, values)
+        used = np.array(columns.values)[levels].tolist()
+        whens, values = whens[:, levels], values[:, levels]
+        layout = naming.lay_out(table, line, columns, used, whens[:, 0], series)
+        return _gather(table, layout, whens, values, path.stem)
 
 
 def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
@@ -90,7 +98,8 @@ def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
         first = series[0] if series else 1 - label[0]
         pairs = table.cells[:, [first, label[0] if label else 1 - first]]
         labels: dict[str, str] = {}
-        for row, (name, meaning) in zip(table.rows, np.frompyfunc(text, 1, 1)(pairs), strict=True):
+        for row, pair in zip(table.rows, pairs, strict=True):
+            name, meaning = map(text, pair)
             if name and meaning and labels.setdefault(name, meaning) != meaning:
                 raise InputError(
                     f"Row {row} labels {name} '{meaning}', and an earlier row '{labels[name]}'. "
@@ -126,98 +135,69 @@ def _keep_levels(
         changes |= each(naming.is_change, table.cells[:, column], bool)
     table, whens = table.without(changes, "a change, not an index level"), whens[~changes]
     if not line.down:
-        rows = table.cells[:, line.across]
-        notes = np.array([not any(map(is_number, r)) and not all(map(is_missing, r)) for r in rows])
-        notes = notes.astype(bool)
+        rows = (
+            " ".join(text(c) for c in row if not is_missing(c))
+            for row in table.cells[:, line.across]
+        )
+        notes = np.array([bool(row) and not re.search(r"[\d#]", row) for row in rows], dtype=bool)
         table, whens = table.without(notes, "a note"), whens[~notes]
     _check_rows(table)
     return table, whens
 
 
 def _gather(
-    table: Table,
-    whens: Cells,
-    line: Timeline,
-    columns: naming.Columns,
-    series: int | None,
-    options: ReadOptions,
-    file_name: str,
+    table: Table, layout: naming.Layout, whens: Cells, values: Values, file_name: str
 ) -> IndexFile:
-    """Give each value its series and its period."""
-    cells = table.cells[:, columns.values]
-    rows = table.rows.repeat(cells.shape[1])
-    values = read_numbers(cells.ravel(), rows, options.decimal, table.separator)
-    values, rows = values.reshape(cells.shape), rows.reshape(cells.shape)
-    whens = np.broadcast_to(whens, cells.shape)
-    wanted = pd.notna(whens).any(axis=0) & _levels(table, columns, values)
-    used = [column for column, want in zip(columns.values, wanted, strict=True) if want]
-    headings = [table.headings[column] for column in used]
-    long = bool(line.across) or (len(used) == 1 and _is_unnamed(headings[0]))
-    keys = naming.find_keys(table, columns.descriptive, whens[:, wanted][:, 0], series, long)
-    labels = naming.find_labels(table, columns.descriptive, keys) if keys else []
-    by_heading = not line.across and (len(used) > 1 or not (long or keys))
-    cells, values, whens, rows = (part[:, wanted] for part in (cells, values, whens, rows))
-
-    row_names = naming.joined(table, keys) if keys else np.full(len(rows), file_name, dtype=object)
-    sums = _sums(row_names, values) if not line.down else np.zeros(len(rows), dtype=bool)
+    """Sort values (rows, columns of values) into series, by their periods of the same shape."""
+    names = naming.name_values(table, layout, layout.keys, file_name)
+    sums = _sums(names[:, 0], values) & layout.across
     present = ~np.isnan(values) & ~sums[:, None]
-    for row in table.rows[(row_names == "") & present.any(axis=1)][:1]:
-        raise InputError(f"Row {row} has a value but no '{table.headings[keys[0]]}'. Fill it in.")
-    names = _names(row_names if keys or not by_heading else None, headings, by_heading, len(rows))
-    found = _split(names[present], whens[present], values[present], rows[present])
-    meanings = _names(naming.joined(table, labels), headings, by_heading, len(rows))
-    meant = dict(zip(names[present], meanings[present], strict=True)) if labels else {}
-    left_out = table.without(sums, "a total").left_out + _gaps(table, cells, values, headings)
-    return IndexFile(
-        found,
-        _roles(table, line, columns, used, keys, labels, by_heading),
-        sorted(left_out),
-        {name: meant[name] for name in found if meant.get(name)},
+    rows = np.broadcast_to(table.rows[:, None], values.shape)
+    for row in rows[present & (names == "")][:1]:
+        heading = table.headings[layout.keys[0]]
+        raise InputError(f"Row {row} has a value but nothing under '{heading}'. Name its series.")
+    series = _split(names[present], whens[present], values[present], rows[present])
+    labels = {}
+    if layout.labels:
+        meanings = naming.name_values(table, layout, layout.labels, "")
+        labels = dict(zip(names[present], meanings[present], strict=True))
+    left_out = table.without(sums, "a total").left_out + _gaps(table, layout.values, values)
+    labels = {name: labels[name] for name in series if labels.get(name)}
+    return IndexFile(series, layout.roles, sorted(left_out), labels)
+
+
+def _find_levels(table: Table, columns: naming.Columns, whens: Cells, values: Values) -> Mask:
+    """Which columns of values (rows, columns) are levels, going by the words around them."""
+    based = np.array([bool(_BASE.search(table.headings[c])) for c in columns.values])
+    # Beside indices with their base and their changes, what swings about zero is a residual.
+    residual = ~based & (values <= 0).any(axis=0) & based.any() & bool(columns.changes)
+    levels: Mask = (
+        pd.notna(whens).any(axis=0) & ~residual & ~np.isin(columns.values, columns.changes)
     )
-
-
-def _is_unnamed(heading: str) -> bool:
-    return words(heading) in _UNNAMED or heading.startswith("(column ")
-
-
-def _levels(table: Table, columns: naming.Columns, values: Values) -> Mask:
-    """Which columns of values (rows, columns) can be levels, going by the words around them."""
-    if np.isnan(values).all():
-        raise InputError("Every value is missing. Export the file with its data.")
+    if np.isnan(values[:, levels]).all():
+        raise InputError("Every index level is missing. Export the file with its data.")
     if np.nanmedian(abs(values)) < _LARGEST_USUAL_CHANGE:
         for title in filter(naming.is_change, table.title):
             raise InputError(
                 f"The title '{title}' and the values' size say that these are changes, not index "
                 "levels. Export the index itself, or delete the title if it is wrong."
             )
-    based = np.array([bool(_BASE.search(table.headings[c])) for c in columns.values])
-    # Beside indices with their base and their changes, what swings about zero is a residual.
-    residual = ~based & (values <= 0).any(axis=0) & based.any() & bool(columns.changes)
-    levels: Mask = ~residual
     return levels
 
 
 def _sums(names: Cells, values: Values) -> Mask:
     """Rows called a total that add up all the others. A total index does not, and stays."""
     adds_up = np.isclose(2 * np.nan_to_num(values), np.nansum(values, axis=0), rtol=1e-3)
-    called = each(lambda name: not name or SUMMARY.search(words(name)) is not None, names, bool)
+    called = each(lambda name: not name or is_summary(name), names, bool)
     sums: Mask = called & adds_up.all(axis=1) & (len(names) > 2)
     return sums
-
-
-def _names(by_row: Cells | None, headings: list[str], by_heading: bool, rows: int) -> Cells:
-    """Each value's series (rows, columns), from its row's name, its heading, or both."""
-    names = np.array([headings], dtype=object)
-    if by_row is not None:
-        names = by_row[:, None] + ", " + names if by_heading else by_row[:, None]
-    return np.broadcast_to(names, (rows, len(headings)))
 
 
 def _split(
     names: Cells, whens: Cells, values: Values, rows: Rows
 ) -> dict[str, dict[Period, float]]:
-    """Observations (n,) as series. Names that differ only in letter case are one series."""
-    codes, distinct = pd.factorize(each(str.casefold, names))
+    """Observations (n,) as series, each under the first spelling of its name."""
+    codes, distinct = pd.factorize(each(_identity, names))
     if len(distinct) > PANEL_SERIES:
         raise InputError(
             f"The file has {len(distinct):,} series, such as '{names[0]}', and the limit is "
@@ -242,34 +222,17 @@ def _split(
     return series
 
 
-def _gaps(table: Table, cells: Cells, values: Values, headings: list[str]) -> list[tuple[int, str]]:
+def _identity(name: str) -> str:
+    """Letter case, the width of letters and a closing full stop make no new series."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
+def _gaps(table: Table, columns: list[int], values: Values) -> list[tuple[int, str]]:
     """Rows without a value, and the missing-value marks in the others."""
-    missing = np.isnan(values)
-    empty = missing.all(axis=1)
+    cells, missing = table.cells[:, columns], np.isnan(values)
+    empty = np.asarray(missing.all(axis=1))
     marks = [
-        (int(table.rows[row]), f"no value under '{headings[column]}': {cells[row, column]}")
-        for row, column in np.argwhere(missing & (cells != "") & ~empty[:, None])
+        (int(table.rows[row]), f"no value under '{table.headings[columns[at]]}': {cells[row, at]}")
+        for row, at in np.argwhere(missing & (cells != "") & ~empty[:, None])
     ]
     return [(int(row), "no value") for row in table.rows[empty]] + marks
-
-
-def _roles(
-    table: Table,
-    line: Timeline,
-    columns: naming.Columns,
-    used: list[int],
-    keys: list[int],
-    labels: list[int],
-    by_heading: bool,
-) -> dict[str, str]:
-    parts = ["year", "month or quarter"] if len(line.down) > 1 or line.across else ["period"]
-    values = "values of one period" if line.across else "values"
-    roles = {
-        **dict.fromkeys(columns.values, "not used: not a monthly or quarterly level"),
-        **dict.fromkeys(columns.changes, "not used: a change, not an index level"),
-        **dict.fromkeys(used, "values of one series" if by_heading and not keys else values),
-        **dict.fromkeys(keys, "series" if len(keys) == 1 else "part of the series' name"),
-        **dict.fromkeys(labels, "label"),
-        **dict(zip(line.down, parts, strict=False)),
-    }
-    return {heading: roles.get(c, "not used") for c, heading in enumerate(table.headings)}

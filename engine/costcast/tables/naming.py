@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, each, mostly, text, words
+from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
 from costcast.tables.numbers import is_missing, is_number
 from costcast.tables.table import Table
 from costcast.tables.timeline import Timeline, holds_periods
@@ -21,14 +20,16 @@ LABEL_HEADINGS = (
     *("label", "series title", "series name", "title", "name", "description", "bezeichnung"),
     *("libellé", "libelle"),
 )
-VALUE_HEADINGS = ("value", "obs value", "observation value", "index value", "wert", "valeur")
-LEVEL_HEADINGS = ("index", "indice", "indexwert", "level", "price", "price index", "values")
+_VALUE_HEADINGS = ("value", "obs value", "observation value", "index value", "wert", "valeur")
+_LEVEL_HEADINGS = ("index", "indice", "indexwert", "level", "price", "price index", "values")
+UNNAMED = (*_VALUE_HEADINGS, *_LEVEL_HEADINGS)
 _REMARK = re.compile(
     r"\b((foot)?notes?|comments?|remarks?|status|flags?|symbol|source|terminated|decimals|updated?"
     r"|bemerkung|anmerkung|quelle)\b|^value q$"
 )
 _UNIT = re.compile(r"\b(units?|uom|einheit|unité|base)\b")
-_COUNTER = re.compile(r"id|no|nr|row|unnamed 0|weights?|gewicht|(column \d+)?")
+_IDENTIFIER = re.compile(r"\b(id|idbank|code)$|^(series|s[eé]rie|reihe)$")
+_COUNTER = re.compile(r"no|nr|row|unnamed 0|weights?|gewicht|(foot)?notes?|(column \d+)?")
 _CODE = re.compile(r"\S*\d\S*|[A-Z_-]+")
 _CHANGE = re.compile(
     r"\b(changes?|chg|growth|veränderung\w*|veraenderung\w*|gegenüber|variations?|[ée]volution"
@@ -46,6 +47,22 @@ class Columns:
     changes: list[int]
 
 
+@dataclass(frozen=True)
+class Layout:
+    """The columns of values, those that name and label each row's series, and all roles in words.
+
+    With `by_heading` a column's heading is part of its series' name. With `across` each row is a
+    whole series.
+    """
+
+    values: list[int]
+    keys: list[int]
+    labels: list[int]
+    by_heading: bool
+    across: bool
+    roles: dict[str, str]
+
+
 def is_change(cell: Cell) -> bool:
     """Whether a heading, a unit or a name speaks of a change rather than a level."""
     return _CHANGE.search(words(cell)) is not None
@@ -57,19 +74,31 @@ def sort_columns(table: Table, line: Timeline, series: int | None, value: int | 
         c
         for c in range(len(headings))
         if c not in (*line.down, *line.across, value)
-        and (c == series or not (_REMARK.search(words(headings[c])) or holds_periods(table, c)))
+        and (c == series or not holds_periods(table, c))
     ]
-    # Of a series' possible headings, only those of codes stand over numbers.
-    codes = [series, *table.headed(SERIES_HEADINGS[: SERIES_HEADINGS.index("code") + 1])]
-    numeric = [c for c in free if c not in codes and _holds_numbers(table.cells[:, c])]
-    descriptive = [c for c in free if c not in numeric and (table.cells[:, c] != "").any()]
-    if line.across or value is not None:
-        return Columns(line.across if value is None else [value], descriptive, [])
-    changes = [c for c in numeric if _is_change_column(table, c)]
+    numeric = [
+        c
+        for c in free
+        if c != series
+        and not _IDENTIFIER.search(words(headings[c]))
+        and _holds_numbers(table.cells[:, c])
+    ]
+    descriptive = [
+        c
+        for c in free
+        if c not in numeric
+        and not _REMARK.search(words(headings[c]))
+        and (table.cells[:, c] != "").any()
+    ]
+    if value is not None:
+        return Columns([value], descriptive, [])
+    changes = [c for c in line.across or numeric if _is_change_column(table, c)]
+    if line.across:
+        return Columns(line.across, descriptive, changes)
     levels = [c for c in numeric if c not in changes and not _COUNTER.fullmatch(words(headings[c]))]
     values = (
-        [c for c in table.headed(VALUE_HEADINGS) if c not in changes][:1]
-        or [c for c in table.headed(LEVEL_HEADINGS) if c in levels and descriptive][:1]
+        [c for c in table.headed(_VALUE_HEADINGS) if c not in changes][:1]
+        or [c for c in table.headed(_LEVEL_HEADINGS) if c in levels and descriptive][:1]
         or levels
         or [c for c in numeric if c not in changes and len(numeric) == 1]
     )
@@ -91,18 +120,55 @@ def _holds_numbers(cells: Cells) -> bool:
 def _is_change_column(table: Table, column: int) -> bool:
     """A bare % is a change only alone or beside its namesake, as an interest rate has one too."""
     heading = f"{table.headings[column]} {table.units[column]}"
+    if is_change(heading) or not re.search(r"%|\bpercent\b", words(heading)):
+        return is_change(heading)
     rest = re.sub(r"\b(in|percent|column \d+)\b|%", "", words(heading)).split()
-    others = [words(other).split() for c, other in enumerate(table.headings) if c != column]
-    percent = re.search(r"%|\bpercent\b", words(heading)) is not None
-    return is_change(heading) or (percent and (not rest or rest in others))
+    others = (words(other).split() for c, other in enumerate(table.headings) if c != column)
+    return not rest or rest in others
 
 
-def find_keys(
-    table: Table, descriptive: list[int], periods: Cells, series: int | None, long: bool
-) -> list[int]:
-    """The columns that together name each row's series. `periods` (rows,) are the rows' own."""
-    if series is not None:
-        return [series]
+def lay_out(
+    table: Table,
+    line: Timeline,
+    columns: Columns,
+    used: list[int],
+    periods: Cells,
+    series: int | None,
+) -> Layout:
+    """Settle how the values in the `used` columns are named, given each row's period (rows,)."""
+    first = table.headings[used[0]]
+    unnamed = len(used) == 1 and (words(first) in UNNAMED or first.startswith("(column "))
+    long = unnamed or bool(line.across)
+    keys = _find_keys(table, columns.descriptive, periods, long) if series is None else [series]
+    labels = _find_labels(table, columns.descriptive, keys) if keys else []
+    by_heading = not long and (len(used) > 1 or not keys)
+    held = " of one period" if line.across else " of one series" if by_heading and not keys else ""
+    parts = ["year", "month or quarter"] if len(line.down) > 1 or line.across else ["period"]
+    roles = {
+        **dict.fromkeys(columns.values, "not used: not a monthly or quarterly level"),
+        **dict.fromkeys(columns.changes, "not used: a change, not an index level"),
+        **dict.fromkeys(used, f"values{held}"),
+        **dict.fromkeys(keys, "series" if len(keys) == 1 else "part of the series' name"),
+        **dict.fromkeys(labels, "label"),
+        **dict(zip(line.down, parts, strict=False)),
+    }
+    in_words = {heading: roles.get(c, "not used") for c, heading in enumerate(table.headings)}
+    return Layout(used, keys, labels, by_heading, not line.down, in_words)
+
+
+def name_values(table: Table, layout: Layout, columns: list[int], otherwise: str) -> Cells:
+    """A name for each value (rows, columns of values): from these columns, its heading, or both."""
+    names = np.array([[table.headings[c] for c in layout.values]], dtype=object)
+    if columns:
+        own = _joined(table, columns)[:, None]
+        names = np.where(own == "", "", own + ", " + names) if layout.by_heading else own
+    elif not layout.by_heading:
+        names[:] = otherwise
+    return np.broadcast_to(names, (len(table.rows), len(layout.values)))
+
+
+def _find_keys(table: Table, descriptive: list[int], periods: Cells, long: bool) -> list[int]:
+    """The columns that together name each row's series."""
     when = pd.factorize(periods)[0]
     varying = [c for c in descriptive if _count(table, [c]) > 1 and _mostly_filled(table, c)]
     if named := [c for c in table.headed(SERIES_HEADINGS) if c in descriptive][:1]:
@@ -113,6 +179,7 @@ def find_keys(
                 named.append(column)
         return named
     if len(when) == when.max() + 1 > 1:
+        # No period repeats, so a column that changes from row to row is a remark.
         varying = [c for c in varying if long and 2 * _count(table, [c]) <= len(when)]
     if when.max() == 0:
         varying = varying or descriptive[:1]
@@ -122,7 +189,7 @@ def find_keys(
     return next(keys for keys in (codes, names, varying) if _count(table, keys) == whole)
 
 
-def find_labels(table: Table, descriptive: list[int], keys: list[int]) -> list[int]:
+def _find_labels(table: Table, descriptive: list[int], keys: list[int]) -> list[int]:
     """The columns that say in words what each series' code stands for."""
     count = _count(table, keys)
     steady = [c for c in descriptive if c not in keys and _count(table, [*keys, c]) == count]
@@ -138,14 +205,14 @@ def find_labels(table: Table, descriptive: list[int], keys: list[int]) -> list[i
     return labels if coded and _count(table, labels) == count else []
 
 
-def joined(table: Table, columns: list[int]) -> Cells:
+def _joined(table: Table, columns: list[int]) -> Cells:
     """Each row's cells in these columns as one name (rows,). A name written once is filled down."""
     names = np.full(len(table.rows), "", dtype=object)
     for place, column in enumerate(columns):
         part = each(text, table.cells[:, column])
         written = part[part != ""]
-        if len(columns) == 1 and len(written) < len(part) and all(written[1:] != written[:-1]):
-            part = np.fromiter(accumulate(part, lambda above, name: name or above), object)
+        if len(columns) == 1 and len(written) < len(part) and len(set(written)) == len(written):
+            part = carried_on(part)
         names = names + np.where((names != "") & (part != ""), ", ", "") + part if place else part
     return names
 

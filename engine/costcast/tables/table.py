@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, Mask, Rows, text, words
-from costcast.tables.dates import is_date, is_year
+from costcast.tables.cells import Cell, Cells, Mask, Rows, carried_on, each, text, words
+from costcast.tables.dates import is_date
 from costcast.tables.files import read_grid
 from costcast.tables.numbers import is_missing, is_number
 from costcast.tables.options import ReadOptions
@@ -20,12 +19,16 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|(index\W*)?[\d\W]+= ?100|in .*|%|percent|units?|einheit|[$€£]|usd|eur|points",
     re.IGNORECASE,
 )
+_YEAR_OR_MONTH = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])?")
 _NOTE = re.compile(r"(sources?|quelle|notes?|stand) ?:|[©*#]|\(?\w\) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells (rows, columns) under distinct headings, with each row's number in the file."""
+    """Cells (rows, columns) under distinct headings, with each row's number in the file.
+
+    `units` has each column's text from the rows next to the header, and `title` the text above it.
+    """
 
     headings: list[str]
     units: list[str]
@@ -74,18 +77,22 @@ def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> T
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     cells = grid if (len(rows), len(columns)) == grid.shape else grid[np.ix_(rows, columns)]
     header, start = _find_header(cells[:_HEAD_ROWS], expected)
-    position = np.arange(len(rows))
+    # A title that its own commas have parted seldom reaches the third column; group names do.
+    grouped = header > 0 and (cells[header - 1, 2:] != "").any()
+    groups = carried_on(cells[header - 1]) if grouped else np.full(len(columns), "", dtype=object)
     table = Table(
-        headings=_headings(cells[: header + 1], columns),
-        units=[" ".join(map(text, column)) for column in cells[header + 1 : start].T],
+        headings=_headings(cells[header], groups, columns),
+        units=[
+            " ".join(map(text, part)) for part in np.vstack([groups, cells[header + 1 : start]]).T
+        ],
         cells=cells[start:],
         rows=rows[start:] + 1,
         header_row=int(rows[header]) + 1,
-        title=[text(cell) for cell in cells[:header].flat if cell != ""],
+        title=[text(cell) for row in cells[:header] for cell in row if cell != ""],
         separator=separator,
         left_out=[
             (int(rows[row]) + 1, f"a title or a line of units: {_excerpt(cells[row])}")
-            for row in position[:start]
+            for row in range(start)
             if row != header
         ],
     )
@@ -111,14 +118,19 @@ def _find_header(head: Cells, expected: tuple[str, ...]) -> tuple[int, int]:
 
     The header is the fullest row above the first that has the columns' usual numbers and dates.
     """
-    kinds = np.frompyfunc(_kind, 1, 1)(head)
+    kinds = each(_kind, head.ravel()).reshape(head.shape)
     counts = [Counter(kind for kind in column[::-1] if kind != "missing") for column in kinds.T]
     usual = np.array([max(count, key=count.__getitem__, default="text") for count in counts])
-    figures = usual != "text"
-    fitting = ((kinds == usual) & figures).sum(axis=1)
-    years = np.array([all(is_year(cell) or _kind(cell) != "number" for cell in r) for r in head])
-    # A row of years is a heading, unless it has nothing else to show.
-    fitting[years & (((kinds == "number") & figures).sum(axis=1) == fitting)] = 0
+    # An empty column under a period has nothing but its heading to go by.
+    figures = (usual != "text") & (np.array([count.total() for count in counts]) > 1)
+    fits = (kinds == usual) & figures
+    # A row whose only figures are 2023, 2024 or 202401, 202402 heads the columns.
+    fitting = np.array(
+        [
+            0 if all(_YEAR_OR_MONTH.fullmatch(text(cell)) for cell in row[fit]) else fit.sum()
+            for row, fit in zip(head, fits, strict=True)
+        ]
+    )
     data = np.flatnonzero(fitting >= max(1, min(2, figures.sum())))
     first = int(data[0]) if len(data) else len(head)
 
@@ -143,16 +155,12 @@ def _find_header(head: Cells, expected: tuple[str, ...]) -> tuple[int, int]:
     return header, start
 
 
-def _headings(top: Cells, columns: Rows) -> list[str]:
-    """The last row as distinct headings. Where they repeat, the row above names their groups."""
-    names = [text(cell) for cell in top[-1]]
-    named = list(filter(None, names))
-    if len(set(named)) < len(named) and len(top) > 1 and any(top[-2, 1:] != ""):
-        groups = accumulate(map(text, top[-2]), lambda before, group: group or before)
-        names = [
-            ", ".join(filter(None, pair)) if column else pair[1]
-            for column, pair in enumerate(zip(groups, names, strict=True))
-        ]
+def _headings(header: Cells, groups: Cells, columns: Rows) -> list[str]:
+    """Distinct headings. Where some repeat, all but the first column's take their group's name."""
+    names = [text(cell) for cell in header]
+    if len(set(named := list(filter(None, names)))) < len(named):
+        pairs = zip(groups[1:], names[1:], strict=True)
+        names[1:] = [", ".join(filter(None, pair)) for pair in pairs]
     counts = Counter(names)
     return [
         name if name and counts[name] == 1 else f"{name} (column {column + 1})".strip()

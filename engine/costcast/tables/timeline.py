@@ -1,9 +1,8 @@
 """Where an index file keeps its periods, and whether a series is monthly or quarterly."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -11,18 +10,18 @@ from numpy.typing import NDArray
 
 from costcast.errors import InputError
 from costcast.periods import MONTHLY, QUARTERLY, Period, parse_period
-from costcast.tables.cells import Cell, Cells, each, matching, mostly, text, words
+from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
 from costcast.tables.dates import When, is_date, is_year, read_dates
 from costcast.tables.numbers import is_number
 from costcast.tables.table import Table
 
 _MONTH, _QUARTER = ("month", "monat", "mois"), ("quarter", "qtr", "quartal", "trimestre")
-_YEAR = ("year", "jahr", "année", "annee", "time")
+_YEAR = ("year", "jahr", "année", "annee", "time", "zeit")
 PERIOD_HEADINGS = (
     *("period", "time period", "ref date", "observation date", "periode", "période", "zeitraum"),
     *("date", "datum", "time", "zeit", *_MONTH, *_QUARTER),
 )
-SUMMARY = re.compile(
+_SUMMARY = re.compile(
     r"\b((sub)?totals?|sum|summe|(ins)?gesamt|average|avg|mean|annual|\w*durchschnitt|moyenne"
     r"|m13|q05|half ?[12])\b|^(19|20)\d\d$"
 )
@@ -51,14 +50,14 @@ def find_timeline(table: Table, chosen: str | None) -> Timeline:
     if named and not mostly(is_year, table.cells[:, named[0]]):
         return Timeline(named, [])
     columns = range(len(table.headings))
-    across = [c for c in columns if is_date(table.headings[c]) and not table.headings[c].isdigit()]
-    across = across or [c for c in columns if re.fullmatch(r"(19|20)\d{4,6}", table.headings[c])]
+    across = [c for c in columns if is_date(h := table.headings[c]) and not _is_serial(h)]
     if len(across) > 1 and not named:
         return Timeline([], list(range(across[0], across[-1] + 1)))
     headed = [c for c in table.headed(PERIOD_HEADINGS) if mostly(is_date, table.cells[:, c])]
     if headed and not named:
         return Timeline(headed[:1], [])
-    years = named or [c for c in (*table.headed(_YEAR), *columns) if _holds_years(table, c)]
+    by_heading = (*table.headed(_YEAR), *columns)
+    years = named or [c for c in by_heading if mostly(is_year, table.cells[:, c])]
     if years:
         parts = {c: part for c in columns if (part := _part_of_year(table, c))}
         if parts:
@@ -92,8 +91,8 @@ def _is_plain_date(cell: Cell) -> bool:
     return not is_number(cell) and is_date(cell)
 
 
-def _holds_years(table: Table, column: int) -> bool:
-    return mostly(is_year, table.cells[:, column])
+def _is_serial(heading: str) -> bool:
+    return heading.isdigit() and len(heading) == 5
 
 
 def _part(cell: Cell, heading: str) -> str:
@@ -121,45 +120,37 @@ def read_timeline(table: Table, line: Timeline, order: str | None) -> tuple[Tabl
     """The table less its totals and notes, and its periods (rows, 1) or (rows, across)."""
     headings = np.array(table.headings, dtype=object)[line.across]
     if not line.down:
-        header = np.full(len(headings), table.header_row)
-        whens = read_dates(headings, header, order, periods=True)
-        for heading in headings[pd.isna(whens) & ~matching(SUMMARY, headings)][:1]:
-            raise _no_period(heading, table.header_row)
+        whens = read_dates(headings, np.full(len(headings), table.header_row), order, periods=True)
+        for heading in headings[pd.isna(whens)]:
+            if not is_summary(heading):
+                raise _no_period(heading, table.header_row)
         return table, np.broadcast_to(whens, (len(table.rows), len(headings)))
     spelt = table.cells[:, line.down[:1]]
-    if len(line.down) > 1 or line.across:
-        # A year is often written once, beside its first month.
-        years = accumulate(each(text, spelt[:, 0]), lambda above, year: year or above)
-        part = line.down[-1]
-        parts = (
-            headings[None]
-            if line.across
-            else each(lambda cell: _part(cell, table.headings[part]), table.cells[:, part])[:, None]
+    if line.across:
+        spelt = carried_on(spelt[:, 0])[:, None] + " " + headings
+    elif len(line.down) > 1:
+        heading, parts = table.headings[line.down[1]], table.cells[:, line.down[1]]
+        parts = each(lambda cell: _part(cell, heading), parts)
+        spelt = (carried_on(spelt[:, 0]) + " " + parts)[:, None]
+    whens = read_dates(spelt.ravel(), table.rows.repeat(spelt.shape[1]), order, periods=True)
+    whens = whens.reshape(spelt.shape)
+    undated = np.asarray(pd.isna(whens).all(axis=1))
+    totals = np.zeros_like(undated)
+    for row in np.flatnonzero(undated):
+        cells, period = table.cells[row], spelt[row, 0]
+        # A series called "Total construction" excuses no misspelt period.
+        totals[row] = is_summary(period) or (
+            not re.search(r"\d", text(period)) and any(map(is_summary, cells))
         )
-        spelt = np.fromiter(years, object)[:, None] + " " + parts
-    rows = table.rows.repeat(spelt.shape[1])
-    whens = read_dates(spelt.ravel(), rows, order, periods=True).reshape(spelt.shape)
-    undated = pd.isna(whens).all(axis=1)
-    left_out = [
-        _undated(replace(table, cells=table.cells[[r]], rows=table.rows[[r]], left_out=[]), s)
-        for r, s in zip(np.flatnonzero(undated), spelt[undated, 0], strict=True)
-    ]
-    cells, rows = table.cells[~undated], table.rows[~undated]
-    kept = replace(table, cells=cells, rows=rows, left_out=table.left_out + left_out)
-    return kept, whens[~undated]
+        if not totals[row] and any(map(is_number, cells)):
+            raise _no_period(period, int(table.rows[row]))
+    table = table.without(totals, "a total or a yearly figure").without(undated[~totals], "a note")
+    return table, whens[~undated]
 
 
-def _undated(row: Table, spelt: Cell) -> tuple[int, str]:
-    """Why a row without a period is left out. With a number, it must be a total or an average."""
-    cells = row.cells[0]
-    # A name that merely holds such a word, like "Total construction", excuses no misspelt period.
-    summary = SUMMARY.search(words(spelt)) or (
-        not re.search(r"\d", text(spelt)) and any(SUMMARY.match(words(cell)) for cell in cells)
-    )
-    if not summary and any(map(is_number, cells)):
-        raise _no_period(spelt, int(row.rows[0]))
-    reason = "a total or a yearly figure" if summary else "a note"
-    return row.without(np.array([True]), reason).left_out[0]
+def is_summary(cell: Cell) -> bool:
+    """Whether a cell stands for a total, an average or a whole year."""
+    return _SUMMARY.search(words(cell)) is not None
 
 
 def _no_period(cell: Cell, row: int) -> InputError:
