@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ import sklearn
 from sklearn.linear_model import lasso_path
 from threadpoolctl import threadpool_limits
 
-from costcast.indices.varxl import PENALTIES, select
+from costcast.indices.varxl import PENALTIES, fit_fraction, select
 from costcast.indices.varxl.model import Array
 from costcast.indices.varxl.problem import Problem
 from costcast.indices.varxl.sample import Sample
@@ -27,6 +28,12 @@ VINTAGES = [(25, 206), (29, 174), (30, 138), (31, 114), (33, 98), (34, 78), (35,
 REAL_PANELS = {"us": 4, "de": 4, "fr_monthly": 12}
 ACCURACY = 1e-6
 PEER_TOLERANCES = [1e-4, 5e-5, 3e-5, 2e-5, 1e-5, 5e-6, 3e-6, 2e-6, 1e-6, 1e-7]
+
+
+class Run(NamedTuple):
+    select_seconds: float
+    refit_seconds: float
+    excesses: list[float]
 
 
 def simulated_vintage(series: int, quarters: int) -> tuple[Array, Array]:
@@ -70,22 +77,24 @@ def excesses(sample: Sample, origins: range, fractions: Array, every: int = 1) -
     return found
 
 
-def run_selection(y: Array, x: Array, penalty: str, every: int) -> tuple[float, list[float]]:
-    """The time of one `select`, and the excesses of its fits, which are replayed off the clock."""
+def run_selection(y: Array, x: Array, penalty: str, every: int) -> Run:
+    """Time `select` and one refit. The rolling fits are replayed off the clock to be checked."""
     start = time.process_time()
     chosen = select(y, x, penalty)
     spent = time.process_time() - start
     sample = Sample(y, x, penalty, 4, (0,))
     found = excesses(sample, range(len(y) // 3, chosen.origins.start), FRACTIONS, every)
-    return spent, found + excesses(sample, chosen.origins, np.array([chosen.fraction]), every)
+    found += excesses(sample, chosen.origins, np.array([chosen.fraction]), every)
+    return Run(spent, seconds(lambda: fit_fraction(y, x, penalty, chosen.fraction)), found)
 
 
-def report(label: str, runs: list[tuple[float, list[float]]]) -> None:
-    times = [spent for spent, _ in runs]
-    found = np.concatenate([found for _, found in runs])
+def report(label: str, runs: list[Run]) -> None:
+    times = [run.select_seconds for run in runs]
+    found = np.concatenate([run.excesses for run in runs])
+    refit = 1000 * np.median([run.refit_seconds for run in runs])
     print(
         f"  {label:24} {len(runs):3} models {sum(times):6.2f} s, slowest {max(times):.2f} s; "
-        f"worst excess {found.max():.1e} in {len(found)} fits",
+        f"worst excess {found.max():.1e} in {len(found)} fits; median refit {refit:.1f} ms",
         flush=True,
     )
 

@@ -106,7 +106,7 @@ def test_a_series_given_twice_gets_the_same_forecast_twice(simulate, penalty):
 )
 def test_running_out_of_steps_is_an_error(simulate, monkeypatch, run):
     monkeypatch.setattr(solver, "TRIAL_STEPS", 2)
-    monkeypatch.setattr(solver, "MAX_STEPS", 2)
+    monkeypatch.setattr(solver, "ROUND_STEPS", 1)
     with pytest.raises(ConvergenceError, match=r"did not converge.*duality gap"):
         run(*simulate())
 

@@ -4,6 +4,8 @@ ADMM iterates on a point that the penalty splits in two: the coefficients, which
 map and so hold exact zeros, and the rest, which is a multiple of the penalty's subgradient.
 """
 
+import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +23,11 @@ TRIAL_TOLERANCE = 5e-8
 TRIAL_STEPS = 1000
 STEPS_BEFORE_POLISH = 50
 GAP = 1e-10
-MAX_STEPS = 20_000
+LOOSEST_GAP = 1e-6
+ROUNDS_FOR_GAP = 10
+ROUNDS = 60
+ROUND_STEPS = 300
+RHO_MULTIPLES = np.array([1, 0.1, 10, 1e-2, 1e-3, 1e-4, 1e-5])
 STEPS_BETWEEN_GAPS = 10
 
 
@@ -59,10 +65,12 @@ def track(problem: Problem, fractions: Array, fits: Fits | None = None) -> Fits:
 
 
 def solve(problem: Problem, fraction: float) -> Array:
-    """The coefficients, (k, d), in the data's units, proven optimal to a relative gap of GAP."""
+    """The coefficients, (k, d), in the data's units, proven optimal by a duality gap."""
     fractions = np.array([fraction])
     fits = track(problem, fractions)
     if fraction < 1 and problem.top:
+        if isinstance(problem.penalty, Lasso):
+            _polish(problem, fractions, fits, np.array([0]))
         _certify(problem, fractions, fits, 0)
     return np.asarray(fits.coef[0] * problem.unit)
 
@@ -128,23 +136,46 @@ def _polish(
 
 
 def _certify(problem: Problem, fractions: Array, fits: Fits, index: int) -> None:
-    """Update fits[index] by accelerated ADMM in double precision, until its duality gap closes."""
-    fraction, rho = fractions[index], _stiffness(fractions[[index]])
-    threshold, gain = fraction * problem.top / rho, 1 / (problem.eigenvalues + rho)
-    point = fits.coef[[index]] + threshold * fits.subgradient[index]
-    anderson = Anderson(point.size)
-    for count in range(MAX_STEPS):
+    """Update fits[index] until its duality gap closes, with another rho whenever it stalls.
+
+    Nearly identical series leave the objective nearly flat, and then GAP can be out of reach.
+    """
+    fraction, best = float(fractions[index]), math.inf
+    choices = itertools.cycle(_stiffness(fractions[index]) * RHO_MULTIPLES)
+    rho = next(choices)
+    for finished in range(ROUNDS):
+        gap = _accelerate(problem, fraction, rho, fits.coef[index], fits.subgradient[index])
+        if gap <= (GAP if finished < ROUNDS_FOR_GAP else LOOSEST_GAP):
+            return
+        if gap > best / 2:
+            rho = next(choices)
+        best = min(best, gap)
+    raise ConvergenceError(
+        f"The VARX-L fit at strength {fraction * problem.lambda_max:.3g} ({fraction:.3g} of "
+        f"lambda_max) did not converge: its duality gap is still {gap:.1e}. Bring the series and "
+        "exogenous columns to similar scales, drop duplicate series, or use a greater strength."
+    )
+
+
+def _accelerate(
+    problem: Problem, fraction: float, rho: float, kept: Array, subgradient: Array
+) -> float:
+    """A round of accelerated ADMM in double precision. Returns the least duality gap it met.
+
+    It starts from `kept` and `subgradient`, both (k, d), and leaves that best fit in them.
+    """
+    threshold, gain = np.array([fraction * problem.top / rho]), 1 / (problem.eigenvalues + rho)
+    point = (kept + threshold * subgradient)[None]
+    anderson, best = Anderson(point.size), math.inf
+    for count in range(ROUND_STEPS):
         coef = problem.penalty.shrink(point, threshold)
         rest = point - coef
         step = (problem.aims - (coef - rest) @ problem.factors.T) * gain @ problem.factors - rest
         if count % STEPS_BETWEEN_GAPS == 0:
             gap = problem.relative_gap(fraction, coef, witness=coef + step)
+            if gap < best:
+                best, kept[:], subgradient[:] = gap, coef[0], rest[0] / threshold
             if gap <= GAP:
-                fits.coef[index], fits.subgradient[index] = coef[0], rest[0] / threshold
-                return
+                break
         point = anderson.advance(point, RELAXATION * step)
-    raise ConvergenceError(
-        f"The VARX-L fit at strength {fraction * problem.lambda_max:.3g} ({fraction:.3g} of "
-        f"lambda_max) did not converge: after {MAX_STEPS} steps its duality gap is {gap:.1e}. "
-        "Bring the series and exogenous columns to similar scales, or use a greater strength."
-    )
+    return best
