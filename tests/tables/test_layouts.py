@@ -82,10 +82,12 @@ LAYOUTS = {
     .replace("10-01", "12-31")
     .replace("01-01", "03-31"),
     "name written once": re.sub(r"\w+(,2023-Q4|,2024)", r"\1", LONG),
-    "names in two cases": LONG.replace("Steel,2024", "STEEL.,2024"),
+    "names in two cases": LONG.replace("Steel,2023-Q3", "STEEL.,2023-Q3"),
     "unknown headings": LONG.replace("series,period,value", "What,When,How much"),
     "unknown extra column": with_column(LONG, "checked by", *"ababab"),
     "remarks": with_column(WIDE, "checked by", "Ann", "Bo", "Cy"),
+    "ids under the header": WIDE.replace("Glass\n", "Glass\nidBank,001710986,001710987\n"),
+    "provisional period": LONG.replace("2024-Q1", "2024-Q1 (p)"),
     "row counter": with_column(WIDE, "No.", 1, 2, 3),
     "total row": WIDE + "Total,2101.75,214\n",
     "total of a long file": LONG + "Total,,2315.75\n",
@@ -110,7 +112,7 @@ def test_annual_averages_and_missing_values_are_left_out_by_row(read):
     )
     assert plain(found) == {"WPU1": {"2023-11": 100.5, "2023-12": 101}}
     assert [(row, reason.split(":")[0]) for row, reason in found.left_out] == [
-        (1, "a title or a line of units"),
+        (1, "above the data"),
         (6, "a total or a yearly figure"),
         (8, "no value"),
     ]
@@ -164,6 +166,9 @@ def dated(*dates):
 
 
 REFUSED = [
+    (WIDE + "\ndate,Sand,Lime\n2024-04-01,1,2\n", "second table starts in row 6"),
+    (f"Steel\n{dated('2024-01')}Glass\n{dated('2024-02')}", "second table starts in row 4"),
+    (with_column(WIDE, "Sand", 5, "ca. 6", "ca. 7"), "'ca. 6' in row 3"),
     (LONG + "Steel,2023-Q3,99\n", "two values for 2023-Q3: 98.5 in row 2 and 99 in row 8"),
     (LONG.replace("98.5", "ca. 98"), "'ca. 98' in row 2 is not a number"),
     (ACROSS.replace("71.5", "#REF!"), "'#REF!' in row 3 is not a number"),

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -37,14 +37,14 @@ def each(read: Callable[[Any], object], cells: Cells, dtype: type = object) -> N
     return np.fromiter(map(read, distinct), dtype, len(distinct))[codes]
 
 
-def carried_on(cells: Iterable[Cell]) -> Cells:
+def carried_on(cells: Cells) -> Cells:
     """Cells as text, each empty one taking the text before it, as under a merged cell."""
-    last = ""
-    return np.array([last := text(cell) or last for cell in cells], dtype=object)
+    last_filled = np.maximum.accumulate(np.arange(len(cells)) * (cells != ""))
+    return each(text, cells[last_filled])
 
 
 def mostly(test: Callable[[Cell], object], cells: Cells) -> bool:
     """Whether at least half of a column's filled cells pass, judged on an even sample."""
     filled = cells[cells != ""]
-    sample = filled[:: len(filled) // 101 + 1]
+    sample = filled[:: len(filled) // 31 + 1]
     return 2 * sum(bool(test(cell)) for cell in sample) >= len(sample) > 0

@@ -31,6 +31,7 @@ _EITHER_ORDER = re.compile(
     rf"(?P<first>\d\d?)(?:[/.] ?|-(?=\d+-\d{{4}}))(?P<second>\d\d?)[-/.] ?{_ANY_YEAR}{_CLOCK}"
 )
 _SHORT_YEAR = re.compile(r"(q[1-4]|[1-4]q|[^\W\d]{3,}\.?)[-/' ]*(\d\d)")
+_FLAG = re.compile(r" ?(\([pre]\)|\*+)$")
 _SERIAL_ZERO = date(1899, 12, 30)
 
 
@@ -92,7 +93,7 @@ def _fitting_orders(
 
 def _readings(cell: Cell) -> tuple[When | None, When | None]:
     """What a cell means with the day first, and with the month first."""
-    plain = text(cell).casefold()
+    plain = _FLAG.sub("", text(cell).casefold())
     if found := _EITHER_ORDER.fullmatch(plain):
         year, first, second = found["y"], found["first"], found["second"]
         return _day(year, second, first), _day(year, first, second)

@@ -5,6 +5,7 @@ import io
 import re
 import zlib
 from datetime import date
+from itertools import repeat
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -134,7 +135,7 @@ def _read_text(content: bytes) -> Grid:
     lines = whole.splitlines() or [""]
     separator = max("\t;|,", key=lambda separator: _fit(lines[:50], separator))
     # Title lines are shorter than the table's, and pandas would take the width from the first.
-    width = 1 + max(line.count(separator) for line in lines)
+    width = 1 + max(map(str.count, lines, repeat(separator)))
     frame = pd.read_csv(
         io.StringIO(whole + "\n", newline=None),
         sep=separator,

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -196,7 +197,7 @@ def _sums(names: Cells, values: Values) -> Mask:
 def _split(
     names: Cells, whens: Cells, values: Values, rows: Rows
 ) -> dict[str, dict[Period, float]]:
-    """Observations (n,) as series, each under the first spelling of its name."""
+    """Observations (n,) as series, each under the commonest spelling of its name."""
     codes, distinct = pd.factorize(each(_identity, names))
     if len(distinct) > PANEL_SERIES:
         raise InputError(
@@ -207,7 +208,7 @@ def _split(
     file_months = np.unique(stamped[:, 0])
     series = {}
     for own in np.split(np.lexsort((stamped[:, 0], codes)), np.bincount(codes).cumsum()[:-1]):
-        name = names[own.min()]
+        name = Counter(names[own]).most_common(1)[0][0]
         per_year = frequency(name, stamped[own], file_months)
         ordinals = stamped[own, 0] * per_year // 12
         for at in np.flatnonzero((np.diff(ordinals) == 0) & (np.diff(values[own]) != 0))[:1]:

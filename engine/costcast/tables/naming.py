@@ -112,9 +112,11 @@ def sort_columns(table: Table, line: Timeline, series: int | None, value: int | 
 
 
 def _holds_numbers(cells: Cells) -> bool:
-    sample = pd.unique(cells)[:300]
+    sample = pd.unique(cells)[:60]
     sample = sample[~each(is_missing, sample, bool)]
-    return mostly(is_number, sample) or not len(sample)
+    # Numbers with words around them, such as "ca. 98", are to be refused rather than passed over.
+    digits = mostly(lambda cell: re.search(r"\d", text(cell)), sample)
+    return not len(sample) or (digits and any(map(is_number, sample)))
 
 
 def _is_change_column(table: Table, column: int) -> bool:

@@ -31,18 +31,23 @@ _SPELLINGS = {
     )
     for name, (mark, group) in _MARKS.items()
 }
+_PLAIN = re.compile(r"\d+[.,]?\d+")
 _BARE = re.compile(r"[-\d.,\n]*")
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_missing(cell: Cell) -> bool:
     """Whether a cell is empty or holds a mark for a missing value, such as `...` or `n/a`."""
-    return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
+    return (
+        isinstance(cell, str) and not cell[-1:].isdigit() and _MISSING.fullmatch(cell) is not None
+    )
 
 
 def is_number(cell: Cell) -> bool:
     """Whether a cell is a number under either decimal mark."""
     if not isinstance(cell, str):
+        return True
+    if _PLAIN.fullmatch(cell):
         return True
     digits = _undress(cell)
     return bool(digits) and any(spelling.fullmatch(digits) for spelling in _SPELLINGS.values())

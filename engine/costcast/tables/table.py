@@ -91,18 +91,30 @@ def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> T
         title=[text(cell) for row in cells[:header] for cell in row if cell != ""],
         separator=separator,
         left_out=[
-            (int(rows[row]) + 1, f"a title or a line of units: {_excerpt(cells[row])}")
+            (int(rows[row]) + 1, f"above the data: {_excerpt(cells[row])}")
             for row in range(start)
             if row != header
         ],
     )
-    table = table.without(_notes(table.cells), "a note")
-    table = table.without((table.cells == cells[header]).all(axis=1), "the header again")
+    return _trim(table, cells[header])
+
+
+def _trim(table: Table, header: Cells) -> Table:
+    """The table less its notes and repeats of its header."""
+    notes, again = _notes(table.cells), np.asarray((table.cells == header).all(axis=1))
+    for row in np.flatnonzero(notes[:-1] & again[1:]):
+        if _excerpt(table.cells[row]) not in table.title:
+            raise second_table(table.rows[row])
+    table = table.without(notes, "a note").without(again[~notes], "the header again")
     if not len(table.rows):
         raise InputError("The file has a header but no rows under it. Export it with its data.")
-    if separator == ",":
-        _check_overflow(table, np.flatnonzero(cells[header] != "")[-1] + 1)
+    if table.separator == ",":
+        _check_overflow(table, np.flatnonzero(header != "")[-1] + 1)
     return table
+
+
+def second_table(row: int) -> InputError:
+    return InputError(f"A second table starts in row {row}. Give each its own file or sheet.")
 
 
 def _kind(cell: Cell) -> str:

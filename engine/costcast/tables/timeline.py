@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from costcast.errors import InputError
 from costcast.periods import MONTHLY, QUARTERLY, Period, parse_period
-from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.cells import Cell, Cells, Mask, carried_on, each, mostly, text, words
 from costcast.tables.dates import When, is_date, is_year, read_dates
 from costcast.tables.numbers import is_number
-from costcast.tables.table import Table
+from costcast.tables.table import Table, second_table
 
 _MONTH, _QUARTER = ("month", "monat", "mois"), ("quarter", "qtr", "quartal", "trimestre")
 _YEAR = ("year", "jahr", "année", "annee", "time", "zeit")
@@ -135,17 +135,25 @@ def read_timeline(table: Table, line: Timeline, order: str | None) -> tuple[Tabl
     whens = read_dates(spelt.ravel(), table.rows.repeat(spelt.shape[1]), order, periods=True)
     whens = whens.reshape(spelt.shape)
     undated = np.asarray(pd.isna(whens).all(axis=1))
-    totals = np.zeros_like(undated)
-    for row in np.flatnonzero(undated):
-        cells, period = table.cells[row], spelt[row, 0]
-        # A series called "Total construction" excuses no misspelt period.
-        totals[row] = is_summary(period) or (
-            not re.search(r"\d", text(period)) and any(map(is_summary, cells))
-        )
-        if not totals[row] and any(map(is_number, cells)):
-            raise _no_period(period, int(table.rows[row]))
+    totals = _find_totals(table, table.headings[line.down[0]], spelt[:, 0], undated)
     table = table.without(totals, "a total or a yearly figure").without(undated[~totals], "a note")
     return table, whens[~undated]
+
+
+def _find_totals(table: Table, heading: str, spelt: Cells, undated: Mask) -> Mask:
+    """The totals among the rows without a period. Any other with a number in it is refused."""
+    totals, first_dated = np.zeros_like(undated), undated.argmin()
+    for row in np.flatnonzero(undated):
+        cells, period = table.cells[row], text(spelt[row])
+        if row > first_dated and heading in map(text, cells):
+            raise second_table(table.rows[row])
+        # A series called "Total construction" excuses no misspelt period.
+        worded = not re.search(r"\d", period)
+        totals[row] = is_summary(period) or (worded and any(map(is_summary, cells)))
+        details = worded and period and row < first_dated  # Such as each series' id.
+        if not (totals[row] or details) and any(map(is_number, cells)):
+            raise _no_period(period, table.rows[row])
+    return totals
 
 
 def is_summary(cell: Cell) -> bool:
