@@ -6,14 +6,32 @@ from typing import TYPE_CHECKING, Any
 from costcast.errors import CostcastError, InputError, UnavailableError
 
 if TYPE_CHECKING:
+    from costcast.bidratios.fitting import fit_bid_ratio
     from costcast.formulas.calling import calc
     from costcast.indices.fitting import fit_indices
+    from costcast.lumpsums.fitting import fit_lump_sum
+    from costcast.subcosts.fitting import fit_subcosts
 
 __version__ = "0.1.0"
-__all__ = ["CostcastError", "InputError", "UnavailableError", "calc", "fit_indices"]
+__all__ = [
+    "CostcastError",
+    "InputError",
+    "UnavailableError",
+    "calc",
+    "fit_bid_ratio",
+    "fit_indices",
+    "fit_lump_sum",
+    "fit_subcosts",
+]
 
 # Loaded on first use: the add-in imports this package and must not pay for NumPy or pandas.
-_HOMES = {"calc": "costcast.formulas.calling", "fit_indices": "costcast.indices.fitting"}
+_HOMES = {
+    "fit_bid_ratio": "costcast.bidratios.fitting",
+    "fit_lump_sum": "costcast.lumpsums.fitting",
+    "fit_subcosts": "costcast.subcosts.fitting",
+    "calc": "costcast.formulas.calling",
+    "fit_indices": "costcast.indices.fitting",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,1 @@
+"""Where the low bid lands against the owner's estimate."""

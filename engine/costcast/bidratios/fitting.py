@@ -1,0 +1,99 @@
+"""Fitting the ratio of low bid to estimate to an owner's past lettings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from costcast.bidratios.predictor import BidRatioPredictor, Competition
+from costcast.errors import InputError, quoted
+from costcast.projects import columns
+from costcast.projects.backtest import LEARNT_ROWS
+from costcast.projects.candidates import default_candidates
+from costcast.projects.evaluators import Linear
+from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of
+from costcast.projects.history import FEWEST, History, Roles, read_history
+from costcast.projects.learning import Subject
+from costcast.projects.model import ProjectModel
+from costcast.projects.partial import ridge
+from costcast.projects.predictor import Predictor
+from costcast.projects.report import Method, YearRecord
+from costcast.projects.storage import Array
+
+BID_RATIO = Subject("median ratio", persistence=0, drift=0.03**2, is_ratio=True)
+
+
+def fit_bid_ratio(
+    history: pd.DataFrame,
+    *,
+    estimate: str,
+    low_bid: str,
+    date: str,
+    contract_type: str | None = None,
+    bidders: str | None = None,
+    attributes: Sequence[str] | None = None,
+    index: pd.DataFrame | None = None,
+    method: Method = "default",
+    progress: Progress | None = None,
+) -> ProjectModel[BidRatioPredictor]:
+    """Learn low bid / estimate from past lettings. See `fit_lump_sum` for the shared arguments.
+
+    contract_type: a column of categories, which is always an attribute.
+    bidders: a column with the number of bidders. It serves what-ifs, and no accuracy figure.
+    """
+    check_method(method)
+    if contract_type:
+        columns.require(history, [contract_type])
+        history = history.astype({contract_type: "category"})
+        attributes = (
+            attributes if attributes is None else [*dict.fromkeys([contract_type, *attributes])]
+        )
+    past = read_history(
+        history, Roles((low_bid,), estimate, date, attributes, True, bidders), index
+    )
+    base, report = fit_projects(past, BID_RATIO, default_candidates, method, progress)
+    parts, competition = parts_of(base), None
+    if bidders:
+        counts = columns.amounts(history[bidders])[past.places]
+        counts[counts < 1] = np.nan
+        competition = _competition(past, base, counts, bidders)
+        parts["attributes"] += (columns.number_attribute(bidders, counts),)
+    predictor = BidRatioPredictor(
+        **parts, contract_type=contract_type, bidders=bidders, competition=competition
+    )
+    return ProjectModel.of(predictor, report.model_copy(update={"record": _record(past)}), history)
+
+
+def _competition(past: History, base: Predictor, counts: Array, name: str) -> Competition:
+    """Regress the ratio on the part of the number of bidders that could not have been foreseen."""
+    told = np.flatnonzero(~np.isnan(counts))[-LEARNT_ROWS:]
+    if len(told) < FEWEST:
+        raise InputError(
+            f"{quoted(name)} is filled in for {len(told)} lettings, and a what-if needs {FEWEST}. "
+            "Fill in more, or leave that column out."
+        )
+    dense = base.archive.places[told].astype(float)
+    ratios = past.target[told, 0] - base.forecaster.bare.trend(past.rows.year[told])
+    both = np.column_stack([np.log(counts[told]), ratios])
+    inputs, outputs = dense - dense.mean(axis=0), both - both.mean(axis=0)
+    weights = ridge(inputs, outputs)
+    surprise, misses = (outputs - inputs @ weights).T
+    slope = surprise @ misses / (surprise @ surprise + 1)
+    narrowing = (np.std(misses - slope * surprise) + 1e-9) / (np.std(misses) + 1e-9)
+    intercept = both.mean(axis=0) - dense.mean(axis=0) @ weights
+    return Competition(Linear(weights[:, :1], intercept[:1]), float(slope), float(narrowing))
+
+
+def _record(past: History) -> tuple[YearRecord, ...]:
+    years, ratios = past.rows.year.astype(int), np.round(past.value / past.size, 12)
+    return tuple(
+        YearRecord(
+            year=year,
+            contracts=len(own),
+            median_ratio=np.median(own),
+            under=np.mean(own < 0.9),
+            within=np.mean((own >= 0.9) & (own <= 1.1)),
+            over=np.mean(own > 1.1),
+        )
+        for year, own in ((year, ratios[years == year]) for year in np.unique(years).tolist())
+    )

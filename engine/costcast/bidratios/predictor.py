@@ -1,0 +1,90 @@
+"""The distribution of the low bid over the owner's estimate."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.projects.evaluators import Linear
+from costcast.projects.predictor import Predictor
+from costcast.projects.rows import Project
+from costcast.projects.spread import MIDDLE, ODDS
+from costcast.projects.storage import Array
+
+
+@dataclass(frozen=True)
+class Competition:
+    """What the number of bidders adds to a forecast that was made without it.
+
+    expected: the log number of bidders, from the dense features.
+    slope: the log ratio's change with log bidders. narrowing: what is left of the spread.
+    """
+
+    expected: Linear
+    slope: float
+    narrowing: float
+
+
+@dataclass(frozen=True)
+class BidRatioPredictor(Predictor):
+    """Answers are ratios, and size is the estimate.
+
+    contract_type, bidders: the names of those attributes, if any. Bidders is the last attribute.
+    """
+
+    contract_type: str | None
+    bidders: str | None
+    competition: Competition | None
+
+    def project(self, size: float, day: date, attributes: Mapping[str, object]) -> Project:
+        project = super().project(size, day, attributes)
+        if self.contract_type:
+            place = self._place(self.contract_type)
+            kind = self.attributes[place]
+            if doubt := kind.doubt(project.values[place]):
+                known = ", ".join(kind.categories[:10])
+                raise UnavailableError(f"{doubt} Leave the contract type blank, or use: {known}.")
+        if self.bidders and isinstance(count := project.values[-1], float) and count < 1:
+            raise InputError(f"A letting cannot have {quoted(count)} bidders. Give 1 or more.")
+        return project
+
+    def chance(
+        self, projects: Sequence[Project], at_least: ArrayLike | None, at_most: ArrayLike | None
+    ) -> Array:
+        """(n,): the probability of a ratio between the bounds. None or NaN is no bound."""
+        curves = self.curves(projects)
+
+        def below(bounds: ArrayLike | None, unbounded: float) -> Array:
+            ratios = np.broadcast_to(np.asarray(bounds, dtype=float), len(projects))
+            logs = np.log(np.maximum(ratios, 1e-300))
+            pairs = zip(logs, curves, strict=True)
+            odds = np.array([np.interp(x, curve, ODDS) for x, curve in pairs])
+            # Past the last quantile the odds go on rising at the same pace.
+            pace = (ODDS[1] - ODDS[0]) / (curves[:, [1, -1]] - curves[:, [0, -2]])
+            odds += pace[:, 0] * np.minimum(logs - curves[:, 0], 0)
+            odds += pace[:, 1] * np.maximum(logs - curves[:, -1], 0)
+            return np.where(np.isnan(ratios), unbounded, (1 + np.tanh(odds / 2)) / 2)
+
+        return np.asarray(np.maximum(below(at_most, 1) - below(at_least, 0), 0))
+
+    def curves(self, projects: Sequence[Project]) -> Array:
+        curves = super().curves(projects)
+        told = [k for k, p in enumerate(projects) if self.bidders and p.values[-1] is not None]
+        if self.competition and told:
+            features = self.forecaster.encoder(self._rows([projects[k] for k in told]))
+            counts = np.array([projects[k].values[-1:] for k in told], dtype=float)
+            bidders = np.log(counts.clip(max=self.attributes[-1].high))
+            shift = self.competition.slope * (bidders - self.competition.expected(features.dense))
+            middle = curves[told, MIDDLE, None]
+            curves[told] = middle + shift + (curves[told] - middle) * self.competition.narrowing
+        return curves
+
+    def _units(self, projects: Sequence[Project]) -> Array:
+        return np.ones(len(projects))
+
+    def _price_level(self, years: Array) -> Array:
+        """An index moves bids and estimates alike, so only the market moves a ratio."""
+        return np.asarray(np.exp(self.forecaster.bare.trend.level(years)))

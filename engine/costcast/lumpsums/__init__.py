@@ -1,0 +1,1 @@
+"""Prices of lump-sum pay items."""

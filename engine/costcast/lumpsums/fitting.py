@@ -1,0 +1,39 @@
+"""Fitting a lump-sum item's price to past projects."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from costcast.projects.candidates import default_candidates
+from costcast.projects.fitting import Progress, check_method, fit_projects
+from costcast.projects.history import Roles, read_history
+from costcast.projects.learning import Subject
+from costcast.projects.model import ProjectModel
+from costcast.projects.predictor import Predictor
+from costcast.projects.report import Method
+
+LUMP_SUM = Subject("percentage", persistence=1, drift=0.1**2)
+
+
+def fit_lump_sum(
+    history: pd.DataFrame,
+    *,
+    price: str,
+    size: str,
+    date: str,
+    attributes: Sequence[str] | None = None,
+    index: pd.DataFrame | None = None,
+    method: Method = "default",
+    progress: Progress | None = None,
+) -> ProjectModel[Predictor]:
+    """Learn an item's price from past projects, one a row, named by the table's index.
+
+    price, size: columns in the money of each project's day. Size is the cost before lump sums.
+    attributes: the columns known before pricing; by default all the others.
+    index: columns period and value, covering the history and every date to be priced.
+    progress: called with the fits done and their total.
+    """
+    check_method(method)
+    past = read_history(history, Roles((price,), size, date, attributes, True), index)
+    predictor, report = fit_projects(past, LUMP_SUM, default_candidates, method, progress)
+    return ProjectModel.of(predictor, report, history)

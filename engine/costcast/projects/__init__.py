@@ -1,0 +1,1 @@
+"""What models of past projects share: encoding, back-testing, calibration and comparables."""

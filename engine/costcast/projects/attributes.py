@@ -1,0 +1,85 @@
+"""What is known about a project before it is priced, and the checking of typed values."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from costcast.errors import InputError, quoted
+from costcast.names import plain, suggestion
+from costcast.projects.rows import Value
+
+Kind = Literal["number", "category", "text"]
+_ANSWERS = {"true": "yes", "y": "yes", "1": "yes", "false": "no", "n": "no", "0": "no"}
+
+
+def as_text(value: object) -> str | None:
+    """A cell as a category or text: 4.0 is "4", and a blank is None."""
+    if isinstance(value, float | np.floating):
+        return None if math.isnan(value) else f"{value:.15g}"
+    return None if value is None else str(value).strip() or None
+
+
+def category_key(text: str) -> str:
+    """What two spellings of one category share: "04" and "4", or "Yes" and TRUE."""
+    key = plain(text)
+    if key.replace(".", "", 1).isdecimal() and len(key) < 16:
+        key = f"{float(key):.15g}"
+    return _ANSWERS.get(key, key)
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One column of a history, with what a form needs.
+
+    filled: the share of past projects that give it.
+    low, median, high: of a number.
+    categories: most frequent first.
+    """
+
+    name: str
+    kind: Kind
+    filled: float
+    low: float | None = None
+    median: float | None = None
+    high: float | None = None
+    categories: tuple[str, ...] = ()
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {category_key(category): category for category in self.categories}
+
+    def read(self, value: object) -> Value:
+        """A typed value as the history spells it, or None for a blank."""
+        text = as_text(value)
+        if text is None or self.kind == "text":
+            return text
+        if self.kind == "category":
+            return self._spellings.get(category_key(text), text)
+        with suppress(ValueError):
+            if math.isfinite(number := float(text)):
+                return number
+        if self.low in (0, 1) and self.high in (0, 1) and category_key(text) in ("yes", "no"):
+            return float(category_key(text) == "yes")
+        raise InputError(
+            f"{quoted(self.name)} is a number, and {quoted(value)} is not. "
+            "Give a number without a unit, or leave it blank."
+        )
+
+    def doubt(self, value: Value) -> str | None:
+        """Why the history says little about this value, if it does."""
+        if isinstance(value, str) and self.kind == "category":
+            if category_key(value) in self._spellings:
+                return None
+            near = suggestion(value, self.categories)
+            return f"No past project has {quoted(value)}.{near}"
+        if isinstance(value, float) and self.low is not None and self.high is not None:
+            margin = (self.high - self.low) / 10
+            below = value < self.low - margin or value < self.low / 2 > 0 or value < 0 <= self.low
+            if below or value > self.high + margin:
+                span = f"{self.low:,.10g} to {self.high:,.10g}"
+                return f"{value:,.10g} is far outside the history, which runs from {span}."
+        return None

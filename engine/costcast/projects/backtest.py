@@ -1,0 +1,107 @@
+"""Forecasting past projects from other past projects."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from costcast.projects.calibration import choose_weights, fit_errors
+from costcast.projects.encoding import Encoder
+from costcast.projects.forecaster import Forecaster, Opinions
+from costcast.projects.history import History
+from costcast.projects.learning import Learner, Sample, Subject
+from costcast.projects.partial import Partial
+from costcast.projects.process import fit_process
+from costcast.projects.spread import Spread
+from costcast.projects.storage import Array
+
+# A model learns from the latest rows up to this many, which bounds its time and memory.
+LEARNT_ROWS = 20_000
+_TESTED_ROWS, _FEWEST_IN_TIME, _BLOCKS = 10_000, 150, 5
+
+
+class Block(NamedTuple):
+    """Places in the history: the rows that a model learns from, and those that test it."""
+
+    train: Array
+    test: Array
+
+
+def plan(history: History) -> tuple[bool, list[Block]]:
+    """Whether the back-test is in time order, and its blocks. One day's lettings stay together."""
+    years, count = history.rows.year, len(history.rows)
+    start = max(0.4 * count, count - _TESTED_ROWS)
+    marks = np.linspace(start, count, _BLOCKS + 1)[:-1].astype(int)
+    cuts = np.unique(np.searchsorted(years, years[marks]))
+    if count >= _FEWEST_IN_TIME and len(cuts) >= 3 and cuts[0] >= count / 5:
+        ends = [*cuts[1:], count]
+        return True, [Block(np.arange(a), np.arange(a, b)) for a, b in zip(cuts, ends, strict=True)]
+    # Projects of one size, such as sibling buildings, would give each other away.
+    _, family = np.unique(history.size, return_inverse=True)
+    if np.bincount(family).max() > count / _BLOCKS:
+        family = np.arange(count)
+    fold = np.random.default_rng(0).permutation(family.max() + 1)[family] % _BLOCKS
+    return False, [
+        Block(np.flatnonzero(fold != k), np.flatnonzero(fold == k)[-_TESTED_ROWS // _BLOCKS :])
+        for k in range(_BLOCKS)
+    ]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A block's model, and the names of its members."""
+
+    block: Block
+    names: tuple[str, ...]
+    forecaster: Forecaster
+
+
+def learn(history: History, subject: Subject, learner: Learner, block: Block) -> Trial:
+    train = block.train[-LEARNT_ROWS:]
+    encoder, features = Encoder.learn(history.attributes, history.rows[train])
+    sample = Sample(subject, history.attributes, encoder, features, history.target[train])
+    bare, members = fit_process(sample, bare=True), learner(sample)
+    partial = Partial.learn(features, sample.target - bare(features))
+    return Trial(block, tuple(members), Forecaster(encoder, bare, partial, (*members.values(),)))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What was forecast for the rows at `places`, with their attributes and without."""
+
+    places: Array
+    full: Opinions
+    bare: Opinions
+
+    @classmethod
+    def of(cls, history: History, trials: list[Trial]) -> "Evidence":
+        def joined(opinions: list[Opinions]) -> Opinions:
+            # Each block has its own encoding, and only the size column means the same in all.
+            parts = [each._replace(dense=each.dense[:, :1]) for each in opinions]
+            return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
+
+        tests = [(trial.forecaster, history.rows[trial.block.test]) for trial in trials]
+        return cls(
+            np.concatenate([trial.block.test for trial in trials]),
+            joined([forecaster(rows) for forecaster, rows in tests]),
+            joined([forecaster(rows.bare()) for forecaster, rows in tests]),
+        )
+
+    def __getitem__(self, chosen: Array) -> "Evidence":
+        full, bare = (Opinions(*(part[chosen] for part in o)) for o in (self.full, self.bare))
+        return Evidence(self.places[chosen], full, bare)
+
+
+def calibrate(
+    history: History, subject: Subject, evidence: Evidence, train: Array
+) -> tuple[Array, Spread]:
+    """The members' weights and the spread, for a model that learnt from the rows `train`."""
+    target, years = history.target[evidence.places], history.rows.year[train]
+    weights = choose_weights(evidence.full.answers, target)
+    full, bare = (
+        fit_errors(opinions.blend(weights)[:, 0], opinions.dense, target[:, 0])
+        for opinions in (evidence.full, evidence.bare)
+    )
+    informed = max(float(evidence.full.informed.mean()), 0.01)
+    drift = subject.drift if history.roles.date else 0.0
+    return weights, Spread(full, bare, informed, drift, (years.min(), years.max()))

@@ -1,0 +1,219 @@
+"""Attributes as numbers: scaled values, term weights, and likely values in place of gaps."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from costcast.names import plain
+from costcast.projects.attributes import Attribute, category_key
+from costcast.projects.rows import Rows
+from costcast.projects.storage import Array
+
+_TERMS, _TERMS_IN_ALL, _THEMES = 500, 1500, 12
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
+
+
+def settled(values: Array) -> Array:
+    """Rounded, so that the last bits that a change of currency moves cannot tip a tree's split."""
+    return np.round(values * 2.0**22) / 2.0**22
+
+
+@lru_cache(maxsize=50_000)
+def terms_of(text: str, free: bool) -> frozenset[str]:
+    """Free text's words and word pairs; or a category and, if it is a list, its members."""
+    if free:
+        words = [word for word in _WORD.findall(plain(text)) if "." not in word]
+        return frozenset([*words, *map(" ".join, pairwise(words))])
+    members = map(str.strip, re.split(r"[,;|]", plain(text)))
+    return frozenset([category_key(text), *map(category_key, filter(None, members))])
+
+
+@dataclass(frozen=True)
+class NumberCode:
+    """A number on a scale that is linear below `unit` and logarithmic above, standardised."""
+
+    unit: float
+    low: float
+    high: float
+    centre: float
+    spread: float
+
+    width = 1
+
+    @classmethod
+    def learn(cls, values: Array) -> "NumberCode":
+        given = np.array([value for value in values if value is not None] or [0.0])
+        sizes = np.abs(given[given != 0])
+        unit = float(np.quantile(sizes, 0.1)) if len(sizes) else 1.0
+        scaled = np.arcsinh(given / unit)
+        first, last = np.quantile(scaled, [0.05, 0.95])
+        reach = (last - first) / 2 or np.inf
+        scaled = scaled.clip(first - reach, last + reach)
+        spread = float(scaled.std()) if np.ptp(scaled) else 1.0
+        return cls(unit, scaled.min(), scaled.max(), scaled.mean(), spread)
+
+    def __call__(self, values: Array) -> tuple[Array, Array, Array]:
+        numbers = values.astype(float)
+        scaled = np.arcsinh(numbers / self.unit).clip(self.low, self.high)
+        dense = np.nan_to_num((scaled - self.centre) / self.spread)[:, None]
+        return ~np.isnan(numbers), dense, dense[:, :0]
+
+
+@dataclass(frozen=True)
+class TermCode:
+    """A category or text as centred TF-IDF weights, and as their leading principal components.
+
+    rarity, usual: (terms,). themes: (terms, width).
+    """
+
+    free: bool
+    terms: tuple[str, ...]
+    rarity: Array
+    usual: Array
+    themes: Array
+
+    @classmethod
+    def learn(cls, values: Array, free: bool, most: int) -> "TermCode":
+        counts = Counter(term for text in filter(None, values) for term in terms_of(text, free))
+        ranked = sorted(counts, key=lambda term: (-counts[term], term))[:most]
+        terms = tuple(term for term in ranked if counts[term] > free)
+        rarity = 1 + free * np.log(len(values) / np.array([counts[term] for term in terms]))
+        blank = cls(free, terms, rarity, np.zeros(len(terms)), np.zeros((len(terms), 0)))
+        known, _, weights = blank(values)
+        if not known.any():
+            return blank
+        usual = weights[known].mean(axis=0)
+        centred = weights[known] - usual
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        kept = np.flatnonzero(variances > 1e-9)[::-1][:_THEMES]
+        return replace(blank, usual=usual, themes=axes[:, kept] / np.sqrt(variances[kept].sum()))
+
+    @property
+    def width(self) -> int:
+        return int(self.themes.shape[1])
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.terms)}
+
+    def __call__(self, values: Array) -> tuple[Array, Array, Array]:
+        places, weights = self._places, np.zeros((len(values), len(self.terms)))
+        for row, text in enumerate(values):
+            if text is not None:
+                weights[row, [places[t] for t in terms_of(text, self.free) if t in places]] = 1
+        weights *= self.rarity
+        lengths = np.sqrt(np.einsum("ij,ij->i", weights, weights))
+        known = lengths > 0
+        weights /= np.where(known, lengths, 1)[:, None]
+        weights -= self.usual
+        weights[~known] = 0
+        return known, weights @ self.themes, weights
+
+
+@dataclass(frozen=True)
+class Features:
+    """Encoded projects.
+
+    known: (n, attributes). A category or text with no familiar term counts as unknown.
+    dense: (n, d): standardised log size, then each attribute's columns, gaps filled in.
+    lean: (n, d): how `dense` moves with its first column, which it does through filled gaps.
+    terms: (n, t): every category's and text's centred term weights, zero where unknown.
+    """
+
+    rows: Rows
+    known: Array
+    dense: Array
+    lean: Array
+    terms: Array
+
+    def at_size(self, size: Array) -> Array:
+        """`dense`, had the standardised log sizes been these."""
+        return np.asarray(self.dense + (size - self.dense[:, 0])[:, None] * self.lean)
+
+
+def patterns(known: Array) -> Iterator[tuple[Array, Array]]:
+    """Each set of known attributes that occurs, with the places of its rows."""
+    groups: dict[bytes, list[int]] = {}
+    for place, row in enumerate(known):
+        groups.setdefault(row.tobytes(), []).append(place)
+    for places in groups.values():
+        yield known[places[0]], np.array(places)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Turns rows into features. `covariance` (d, d) is that of the dense columns, shrunk."""
+
+    size_centre: float
+    size_spread: float
+    size_limits: tuple[float, float]
+    codes: tuple[NumberCode | TermCode, ...]
+    covariance: Array
+
+    @classmethod
+    def learn(cls, attributes: tuple[Attribute, ...], rows: Rows) -> tuple["Encoder", Features]:
+        """An encoder, and the features of the rows that it learnt from."""
+        worded = sum(attribute.kind == "text" for attribute in attributes)
+        most = min(_TERMS, _TERMS_IN_ALL // max(worded, 1))
+        codes = tuple(
+            NumberCode.learn(values)
+            if attribute.kind == "number"
+            else TermCode.learn(values, attribute.kind == "text", most)
+            for attribute, values in zip(attributes, rows.values.T, strict=True)
+        )
+        size = np.log(rows.size)
+        centre, spread = float(size.mean()), max(float(size.std()), 0.1)
+        limits = (size.min() - centre) / spread - 1, (size.max() - centre) / spread + 1
+        encoder = cls(centre, spread, limits, codes, np.empty(0))
+        features = encoder._with_gaps(rows)
+        for _ in range(3):
+            products = features.dense.T @ features.dense
+            covariance = (products + 3 * np.eye(len(products))) / len(rows)
+            encoder = replace(encoder, covariance=settled(covariance))
+            features = encoder._filled(features)
+        return encoder, features
+
+    @cached_property
+    def owners(self) -> Array:
+        """(d,): the attribute that each dense column belongs to, or -1 for size."""
+        widths = [1, *(code.width for code in self.codes)]
+        return np.repeat(np.arange(-1, len(self.codes)), widths)
+
+    @cached_property
+    def term_owners(self) -> Array:
+        """(t,): the attribute that each term belongs to."""
+        counts = [len(code.terms) if isinstance(code, TermCode) else 0 for code in self.codes]
+        return np.repeat(np.arange(len(self.codes)), counts)
+
+    def columns(self, known: Array) -> Array:
+        """(d,): which dense columns these known attributes give. Size is always given."""
+        return np.asarray(np.append(known, True)[self.owners])
+
+    def __call__(self, rows: Rows) -> Features:
+        return self._filled(self._with_gaps(rows))
+
+    def _with_gaps(self, rows: Rows) -> Features:
+        size = ((np.log(rows.size) - self.size_centre) / self.size_spread).clip(*self.size_limits)
+        parts = [code(values) for code, values in zip(self.codes, rows.values.T, strict=True)]
+        known = np.array([part[0] for part in parts], dtype=bool).reshape(len(parts), len(rows))
+        dense = np.column_stack([size, *(part[1] for part in parts)])
+        terms = np.column_stack([dense[:, :0], *(part[2] for part in parts)])
+        return Features(rows, known.T, dense, np.zeros_like(dense), terms)
+
+    def _filled(self, features: Features) -> Features:
+        """Each gap takes its expected value, given the size and the attributes that are known."""
+        dense, lean = features.dense.copy(), np.zeros_like(features.dense)
+        lean[:, 0] = 1
+        for known, places in patterns(features.known):
+            given = self.columns(known)
+            if not given.all():
+                across = self.covariance[given]
+                slopes = np.linalg.solve(across[:, given], across[:, ~given])
+                dense[np.ix_(places, ~given)] = dense[places][:, given] @ slopes
+                lean[np.ix_(places, ~given)] = slopes[0]
+        return replace(features, dense=dense, lean=lean)

@@ -1,0 +1,110 @@
+"""From a checked history and a method's learner to a predictor and its report."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, get_args
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from costcast.errors import InputError, quoted
+from costcast.projects.backtest import LEARNT_ROWS, Block, Evidence, calibrate, learn, plan
+from costcast.projects.columns import number_attribute
+from costcast.projects.comparables import Archive
+from costcast.projects.forecaster import Forecaster
+from costcast.projects.history import History
+from costcast.projects.learning import Learner, Subject
+from costcast.projects.predictor import Predictor
+from costcast.projects.report import Method, Report
+from costcast.projects.scoring import scored
+
+Progress = Callable[[int, int], None]
+_SLIPS = 1000
+
+
+def check_method(method: str) -> None:
+    if method not in get_args(Method):
+        raise InputError(f'There is no method {quoted(method)}. Use "default" or "paper".')
+
+
+def fit_projects(
+    history: History, subject: Subject, learner: Learner, method: Method, progress: Progress | None
+) -> tuple[Predictor, Report]:
+    """Back-test the learner's candidates, weight and calibrate them, and fit them to all rows."""
+    in_time, blocks = plan(history)
+    everything = np.arange(len(history.rows))
+    blocks.append(Block(everything, everything[:0]))
+    trials = []
+    # The matrices are small, and one thread gives the same sums on every machine.
+    with threadpool_limits(1):
+        jobs = (delayed(learn)(history, subject, learner, block) for block in blocks)
+        for trial in Parallel(return_as="generator")(jobs):
+            trials.append(trial)
+            if progress:
+                progress(len(trials), len(blocks))
+        final = trials.pop()
+        evidence = Evidence.of(history, trials)
+        weights, spread = calibrate(history, subject, evidence, everything)
+        accuracy = scored(history, subject, trials, evidence, in_time, weights)
+        archive = _archive(history, subject, final.forecaster)
+    ranked = np.argsort(-weights[:, 0], kind="stable")
+    model = " + ".join(final.names[k] for k in ranked if weights[k, 0] >= 0.05)
+    roles = history.roles
+    predictor = Predictor(
+        model,
+        subject.rule,
+        float(np.exp(np.median(history.target[:, 0]))),
+        number_attribute(roles.size, history.size),
+        roles.size_is_money,
+        roles.date or "date",
+        (str(history.days[0]), str(history.days[-1])) if roles.date else None,
+        history.attributes,
+        history.index,
+        final.forecaster,
+        weights,
+        spread,
+        archive,
+    )
+    report = Report(
+        method=method,
+        model=model,
+        rows_used=len(everything),
+        rows_left_out=len(history.slips),
+        slips=history.slips[:_SLIPS],
+        notes=_notes(history),
+        **accuracy,
+    )
+    return predictor, report
+
+
+def parts_of(predictor: Predictor) -> dict[str, Any]:
+    """A predictor's fields, from which a subject builds its own kind."""
+    return {field.name: getattr(predictor, field.name) for field in fields(predictor)}
+
+
+def _archive(history: History, subject: Subject, forecaster: Forecaster) -> Archive:
+    encoder, rows = forecaster.encoder, history.rows
+    batches = (encoder(rows[start : start + 2000]) for start in range(0, len(rows), 2000))
+    places, known = zip(*((f.dense.astype(np.float32), f.known) for f in batches), strict=True)
+    alone = np.eye(len(encoder.codes), dtype=bool)
+    told = np.sqrt([max(forecaster.partial.told(encoder, each), 0) + 1e-9 for each in alone])
+    importance = np.append(told / told.sum(), 0.4)
+    values = history.value / history.size if subject.is_ratio else history.value
+    days = [str(day) if history.roles.date else None for day in history.days]
+    columns = (history.size, values, rows.values, history.costs)
+    records = list(zip(history.labels, days, *(c.tolist() for c in columns), strict=True))
+    return Archive(
+        np.vstack(places), np.vstack(known), rows.year, importance, *Archive.written(records)
+    )
+
+
+def _notes(history: History) -> tuple[str, ...]:
+    notes = []
+    if len(history.rows) > LEARNT_ROWS:
+        notes.append(f"The model learns from the latest {LEARNT_ROWS:,} projects.")
+    if not history.roles.date:
+        notes.append("The history has no dates, so answers are in its own prices at every date.")
+    elif history.index is None:
+        notes.append("No index is linked, so the level by date comes from the history itself.")
+    return tuple(notes)

@@ -1,0 +1,53 @@
+"""Point models, weighted and made to cope with unknown attributes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from costcast.projects.encoding import Encoder
+from costcast.projects.members import PointModel, Process
+from costcast.projects.partial import Partial
+from costcast.projects.rows import Rows
+from costcast.projects.storage import Array
+
+# With this share of what attributes can tell, the point models answer alone.
+_WELL_INFORMED = 0.8
+_BATCH = 2000
+
+
+class Opinions(NamedTuple):
+    """answers: (n, members, 1 + trades). informed: (n,), from 0 to 1. dense: (n, d)."""
+
+    answers: Array
+    informed: Array
+    dense: Array
+
+    def blend(self, weights: Array) -> Array:
+        """(n, 1 + trades), from weights (members, 1 + trades)."""
+        return np.asarray((self.answers * weights).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    """`bare` knows size and date only. `partial` corrects it for the attributes that are given."""
+
+    encoder: Encoder
+    bare: Process
+    partial: Partial
+    members: tuple[PointModel, ...]
+
+    def __call__(self, rows: Rows) -> Opinions:
+        starts = range(0, max(len(rows), 1), _BATCH)
+        batches = [self._opinions(rows[start : start + _BATCH]) for start in starts]
+        return Opinions(*map(np.concatenate, zip(*batches, strict=True)))
+
+    def _opinions(self, rows: Rows) -> Opinions:
+        features = self.encoder(rows)
+        corrections, informed = self.partial(self.encoder, features)
+        answers = np.repeat((self.bare(features) + corrections)[:, None], len(self.members), axis=1)
+        trust = np.minimum(informed / _WELL_INFORMED, 1)
+        if trust.max(initial=0) > 1e-12:
+            full = np.stack([member(features) for member in self.members], axis=1)
+            answers += trust[:, None, None] * (full - answers)
+        return Opinions(answers, informed, features.dense)

@@ -1,0 +1,73 @@
+"""What a few attributes say when the others are unknown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costcast.projects.encoding import Encoder, Features, patterns
+from costcast.projects.storage import Array
+
+_PENALTIES = np.geomspace(0.3, 3000, 17)
+
+
+def ridge_penalty(inputs: Array, outputs: Array) -> float:
+    """The ridge penalty with the least leave-one-out error, for centred (n, d) and (n, k)."""
+    variances, axes = np.linalg.eigh(inputs.T @ inputs)
+    turned = inputs @ axes
+    squares, along = turned**2, turned.T @ outputs
+
+    def error(penalty: float) -> float:
+        shrink = 1 / (variances + penalty)
+        misses = outputs - turned @ (shrink[:, None] * along)
+        return float(((misses / (1 - squares @ shrink)[:, None]) ** 2).sum())
+
+    return float(min(_PENALTIES, key=error))
+
+
+def ridge(inputs: Array, outputs: Array) -> Array:
+    """(d, k): weights for centred inputs and outputs."""
+    penalty = ridge_penalty(inputs, outputs) * np.eye(inputs.shape[1])
+    return np.asarray(np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ outputs))
+
+
+@dataclass(frozen=True)
+class Partial:
+    """Sums of products, from which a ridge regression on any set of attributes follows.
+
+    Its inputs are the dense columns less what size says of them (`by_size`, (d,)), and its outputs
+    what size and date leave unexplained. products: (d, d), penalty included. moments: (d, k).
+    """
+
+    by_size: Array
+    products: Array
+    moments: Array
+
+    @classmethod
+    def learn(cls, features: Features, misses: Array) -> "Partial":
+        size = features.dense[:, 0]
+        by_size = size @ features.dense / (size @ size + 1e-9)
+        inputs = features.dense - np.outer(size, by_size)
+        misses = misses - misses.mean(axis=0)
+        penalty = ridge_penalty(inputs, misses[:, :1]) * np.eye(len(by_size))
+        return cls(by_size, inputs.T @ inputs + penalty, inputs.T @ misses)
+
+    def _solved(self, given: Array) -> tuple[Array, float]:
+        weights = np.linalg.solve(self.products[given][:, given], self.moments[given])
+        return weights, float(weights[:, 0] @ self.moments[given, 0])
+
+    def told(self, encoder: Encoder, known: Array) -> float:
+        """How much of the sum of squares these attributes explain."""
+        return self._solved(encoder.columns(known))[1]
+
+    def __call__(self, encoder: Encoder, features: Features) -> tuple[Array, Array]:
+        """Corrections (n, k), and the share (n,) that each row has of what attributes can tell."""
+        inputs = features.dense - np.outer(features.dense[:, 0], self.by_size)
+        corrections = np.zeros((len(inputs), self.moments.shape[1]))
+        informed = np.zeros(len(inputs))
+        whole = self.told(encoder, np.ones(len(encoder.codes), dtype=bool))
+        for known, places in patterns(features.known):
+            given = encoder.columns(known)
+            weights, told = self._solved(given)
+            corrections[places] = inputs[places][:, given] @ weights
+            informed[places] = told / whole if whole > 1e-9 else known.all()
+        return corrections, informed if encoder.codes else np.ones(len(inputs))

@@ -1,0 +1,218 @@
+"""What an edition stores and a cell runs. Nothing here needs more than NumPy."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.limits import FORECAST_YEARS
+from costcast.names import plain, suggestion
+from costcast.projects.attributes import Attribute
+from costcast.projects.comparables import Archive, Comparable
+from costcast.projects.forecaster import Forecaster
+from costcast.projects.rows import Project, Rows, Value, year_of
+from costcast.projects.spread import Spread, read_off
+from costcast.projects.storage import Array, pack, unpack
+from costcast.projects.timing import PriceIndex
+
+_DRIVERS = 5
+
+
+class Driver(NamedTuple):
+    name: str
+    factor: float
+
+
+@dataclass(frozen=True)
+class Working:
+    """How P50 comes about: `baseline` times every driver's factor.
+
+    rate: the rule's price per unit of size, or its ratio. baseline: what the rule answers.
+    warnings: by attribute name, or by the predictor's `size.name` or `date_name`.
+    """
+
+    model: str
+    rule: str
+    rate: float
+    baseline: float
+    drivers: tuple[Driver, ...]
+    p50: float
+    warnings: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A fitted model of a value that grows with size. Answers are in the prices of each date.
+
+    model: the name of what answers. rule, rate: the estimator's rule and its value per size.
+    size_is_money: whether an index moves the size as it moves the value.
+    dates: the history's first and last, in ISO form, or None if it has none.
+    weights: (members, 1 + trades).
+    """
+
+    model: str
+    rule: str
+    rate: float
+    size: Attribute
+    size_is_money: bool
+    date_name: str
+    dates: tuple[str, str] | None
+    attributes: tuple[Attribute, ...]
+    index: PriceIndex | None
+    forecaster: Forecaster
+    weights: Array
+    spread: Spread
+    archive: Archive
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Facts for JSON, and named arrays of numbers, which `load_predictor` takes back."""
+        arrays: dict[str, Array] = {}
+        return pack(self, arrays), arrays
+
+    def project(self, size: float, day: date, attributes: Mapping[str, object]) -> Project:
+        """Check one project as typed. An attribute that is left out, None or blank is unknown."""
+        if not (math.isfinite(size) and size > 0):
+            raise InputError(f"The size {quoted(size)} is not above zero. Give a positive number.")
+        self._check_date(day)
+        values: list[Value] = [None] * len(self.attributes)
+        for name, typed in attributes.items():
+            place = self._place(name)
+            value = self.attributes[place].read(typed)
+            if value is not None:
+                if values[place] not in (None, value):
+                    raise InputError(f"{quoted(name)} is given twice. Keep one value.")
+                values[place] = value
+        return Project(float(size), day, tuple(values))
+
+    def quantiles(self, projects: Sequence[Project], levels: ArrayLike) -> Array:
+        """(n,): each project's value at its own level, or at one level for all: 0.01 to 0.99."""
+        asked = np.broadcast_to(np.asarray(levels, dtype=float), len(projects))
+        for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
+            raise InputError(f"The level {level:g} is out of reach. Use one from 0.01 to 0.99.")
+        return np.asarray(np.exp(read_off(self.curves(projects), asked)))
+
+    def curves(self, projects: Sequence[Project]) -> Array:
+        """(n, odds): the logs of each project's quantiles, for `spread.read_off`."""
+        rows = self._rows(projects)
+        opinions = self.forecaster(rows)
+        rates = self.spread(opinions.blend(self.weights)[:, 0], opinions, rows.year)
+        return np.asarray(rates + np.log(self._scale(projects))[:, None])
+
+    def working(self, project: Project) -> Working:
+        """Date, size and attributes are told to the model in turn, the most telling first."""
+        blank: tuple[Value, ...] = (None,) * len(project.values)
+        usual = Project(self.size.median or project.size, project.day, blank)
+        given = [place for place, value in enumerate(project.values) if value is not None]
+
+        def knowing(places: list[int]) -> Project:
+            values = (v if place in places else None for place, v in enumerate(project.values))
+            return replace(project, values=tuple(values))
+
+        alone = np.log(self.quantiles([knowing([]), *(knowing([p]) for p in given)], 0.5))
+        order = [given[rank] for rank in np.argsort(-np.abs(alone[1:] - alone[0]), kind="stable")]
+        named = order[:_DRIVERS]
+        steps = [usual, *(knowing(named[:count]) for count in range(len(named) + 1))]
+        names = ["Date" if self.dates else "Typical project", "Size"]
+        names += [self.attributes[place].name for place in named]
+        if len(order) > _DRIVERS:
+            steps, names = [*steps, project], [*names, "Other attributes"]
+        medians = self.quantiles(steps, 0.5)
+        rates = np.append(self.rate, medians / self._units(steps))
+        drivers = tuple(map(Driver, names, (rates[1:] / rates[:-1]).tolist()))
+        baseline = self.rate * float(self._units([project])[0])
+        p50, warnings = float(medians[-1]), self.warnings(project)
+        return Working(self.model, self.rule, self.rate, baseline, drivers, p50, warnings)
+
+    def warnings(self, project: Project) -> dict[str, str]:
+        """By field, where the history says little about a project."""
+        pairs = zip((self.size, *self.attributes), (project.size, *project.values), strict=True)
+        doubts = {attribute.name: attribute.doubt(value) for attribute, value in pairs}
+        first, last = self.spread.span
+        if self.dates and not first - 1 <= year_of(project.day) <= last + 3:
+            span = " to ".join(self.dates)
+            doubts[self.date_name] = f"{project.day} is far from the history's dates, {span}."
+        return {name: doubt for name, doubt in doubts.items() if doubt}
+
+    def comparables(self, project: Project, count: int) -> tuple[Comparable, ...]:
+        """The nearest past projects, nearest first."""
+        encoder = self.forecaster.encoder
+        features = encoder(self._rows([project]))
+        year = features.rows.year
+        near = self.archive.similarities(
+            features.dense[0], features.known[0], encoder.owners, year[0]
+        )
+        nearest = np.argsort(-near, kind="stable")[:count]
+        moves = self._price_level(year) / self._price_level(self.archive.years[nearest])
+        names = [attribute.name for attribute in self.attributes]
+        found = []
+        for place, move in zip(nearest, moves.tolist(), strict=True):
+            label, day, size, value, values, costs = self.archive.record(place)
+            day, known = day and date.fromisoformat(day), dict(zip(names, values, strict=False))
+            alike = float(near[place])
+            found.append(Comparable(label, day, size, value, value * move, alike, known, (*costs,)))
+        return tuple(found)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        names = [attribute.name for attribute in self.attributes]
+        return {key: place for place, name in enumerate(names) for key in (name, plain(name))}
+
+    def _place(self, name: str) -> int:
+        key = name if name in self._places else plain(name)
+        if key not in self._places:
+            names = [attribute.name for attribute in self.attributes]
+            raise UnavailableError(
+                f"The history has no attribute {quoted(name)}.{suggestion(name, names)} "
+                f"It has: {', '.join(names) or 'none'}."
+            )
+        return self._places[key]
+
+    def _check_date(self, day: date) -> None:
+        year, (first, last) = year_of(day), self.spread.span
+        if self.dates and not first - FORECAST_YEARS <= year <= last + FORECAST_YEARS:
+            raise InputError(
+                f"{day} is more than {FORECAST_YEARS} years from the history, which runs from "
+                f"{' to '.join(self.dates)}. Use a nearer date, or add newer projects."
+            )
+        if self.index:
+            self.index(np.array([year]))
+
+    def _inflation(self, years: Array) -> Array:
+        """The linked index at each date over that at the history's last."""
+        if self.index is None:
+            return np.ones(len(years))
+        return np.asarray(self.index(years) / self.index(np.array(self.spread.span[1:])))
+
+    def _price_level(self, years: Array) -> Array:
+        if self.index:
+            return self._inflation(years)
+        return np.asarray(np.exp(self.forecaster.bare.trend.level(years)))
+
+    def _rows(self, projects: Sequence[Project]) -> Rows:
+        rows = Rows.of(projects, len(self.forecaster.encoder.codes))
+        if self.size_is_money:
+            return replace(rows, size=rows.size / self._inflation(rows.year))
+        return rows
+
+    def _units(self, projects: Sequence[Project]) -> Array:
+        """What the rule's rate is multiplied by."""
+        return np.array([project.size for project in projects], dtype=float)
+
+    def _scale(self, projects: Sequence[Project]) -> Array:
+        """What the model's rate is multiplied by."""
+        if self.size_is_money:
+            return self._units(projects)
+        years = np.array([year_of(project.day) for project in projects])
+        return np.asarray(self._units(projects) * self._inflation(years))
+
+
+def load_predictor(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> Predictor:
+    """The predictor, of whichever subject, that `stored()` gave these for."""
+    predictor: Predictor = unpack(dict(facts), arrays)
+    return predictor

@@ -1,0 +1,71 @@
+"""How far outcomes fall from a forecast, as learnt from back-test errors on the log scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costcast.projects.evaluators import Linear
+from costcast.projects.forecaster import Opinions
+from costcast.projects.storage import Array
+
+# A distribution is held as its quantiles at these log-odds, and is straight between them.
+ODDS = np.linspace(-8, 8, 65)
+MIDDLE = len(ODDS) // 2
+
+
+def odds_of(levels: Array) -> Array:
+    return np.asarray(np.log(levels / (1 - levels)))
+
+
+def read_off(curves: Array, levels: Array) -> Array:
+    """(n,): each curve (n, odds) at its own level."""
+    rung, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
+    rows, below = np.arange(len(curves)), rung.astype(int)
+    return np.asarray((1 - part) * curves[rows, below] + part * curves[rows, below + 1])
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Quantiles `shape` (odds,) about `bias`, times a width that depends on the project.
+
+    log_width reads the forecast, then the leading dense columns, and is held within `limits`.
+    """
+
+    bias: float
+    shape: Array
+    log_width: Linear
+    limits: tuple[float, float]
+
+    def widths(self, centre: Array, dense: Array) -> Array:
+        inputs = np.column_stack([centre, dense])[:, : len(self.log_width.weights)]
+        return np.asarray(np.exp(self.log_width(inputs).clip(*self.limits)))
+
+    def __call__(self, centre: Array, dense: Array) -> Array:
+        return np.asarray(self.bias + self.widths(centre, dense) * self.shape)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Errors with attributes as `informed` as the history's, and with none.
+
+    drift: the variance that each year between a date and the history adds.
+    span: the history's first and last year.
+    """
+
+    full: Errors
+    bare: Errors
+    informed: float
+    drift: float
+    span: tuple[float, float]
+
+    def __call__(self, centre: Array, opinions: Opinions, years: Array) -> Array:
+        """(n, odds): the quantiles of log(value / size) about the forecasts `centre`."""
+        lacking = (1 - opinions.informed / self.informed).clip(0, 1)[:, None]
+        full, bare = self.full(centre, opinions.dense), self.bare(centre, opinions.dense)
+        curves = full + lacking * (bare - full)
+        middle = curves[:, MIDDLE, None]
+        # Between log-odds of -1.75 and 1.75, a normal distribution spans 2.09 deviations.
+        deviation = (curves[:, MIDDLE + 7] - curves[:, MIDDLE - 7]) / 2.09
+        away = np.abs(years - years.clip(*self.span))
+        widening = np.sqrt(1 + self.drift * away / deviation**2)[:, None]
+        return np.asarray(centre[:, None] + middle + (curves - middle) * widening)

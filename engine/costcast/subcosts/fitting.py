@@ -1,0 +1,50 @@
+"""Fitting a total and its split by trade to past projects."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from costcast.errors import InputError
+from costcast.projects.candidates import default_candidates
+from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of
+from costcast.projects.history import Roles, read_history
+from costcast.projects.learning import Subject
+from costcast.projects.model import ProjectModel
+from costcast.projects.report import Method
+from costcast.projects.rows import Project
+from costcast.subcosts.predictor import SubcostPredictor
+
+SUBCOSTS = Subject("unit rate", persistence=10, drift=0.06**2)
+
+
+class SubcostModel(ProjectModel[SubcostPredictor]):
+    """`predict` also gives a column for each trade, and these add up to p50."""
+
+    def _table(self, projects: list[Project]) -> pd.DataFrame:
+        totals = super()._table(projects)
+        shares = pd.DataFrame(self.predictor.shares(projects), columns=list(self.predictor.costs))
+        return pd.concat([shares.mul(totals["p50"], axis=0), totals], axis=1)
+
+
+def fit_subcosts(
+    history: pd.DataFrame,
+    *,
+    costs: Sequence[str],
+    size: str,
+    date: str | None = None,
+    attributes: Sequence[str] | None = None,
+    index: pd.DataFrame | None = None,
+    method: Method = "default",
+    progress: Progress | None = None,
+) -> ProjectModel[SubcostPredictor]:
+    """Learn a total and its split from past projects. See `fit_lump_sum` for the shared arguments.
+
+    costs: one column for each trade, in the money of the project's day. Their sum is the total.
+    size: a physical measure, such as floor area.
+    """
+    check_method(method)
+    if isinstance(costs, str) or len(costs) == 0:
+        raise InputError("costs= names no list of columns. Give one column for each trade.")
+    past = read_history(history, Roles(tuple(costs), size, date, attributes, False), index)
+    base, report = fit_projects(past, SUBCOSTS, default_candidates, method, progress)
+    return SubcostModel.of(SubcostPredictor(**parts_of(base), costs=tuple(costs)), report, history)
