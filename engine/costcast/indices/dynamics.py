@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from costcast.indices.history import History, known_mean
+from costcast.indices.history import QUARTERS, History
 from costcast.indices.panel import Floats
+from costcast.indices.smoothing import known_mean
 
 DYNAMIC_QUARTERS = 2
 _THRESHOLD = 2.0
 # Even a price that has never moved is taken to rise this much, in logs, in a dynamic quarter.
-_LEAST_SURGE = 0.001
+LEAST_SURGE = 0.001
 
 
 def aggregate_scores(history: History) -> Floats:
@@ -28,25 +29,21 @@ def dynamic_flags(history: History) -> Floats:
     return (np.abs(aggregate_scores(history)) >= _THRESHOLD).astype(float)
 
 
-def surge(history: History, growth: Floats) -> Floats:
-    """(rows,), the extra log growth in a dynamic quarter of each row of `growth` (rows, quarters).
+def dynamic_chance(history: History) -> float:
+    """How often a quarter is dynamic; a short history leans on one quarter in twenty."""
+    return float((dynamic_flags(history).sum() + 1) / (history.length + 20))
 
-    It is the row's slope on the aggregate's z-score, times the mean z-score of a dynamic quarter.
-    The slope uses every quarter, so a series that has seen no dynamic one still has a surge.
+
+def scenario_gap(history: History, growth: Floats) -> Floats:
+    """(rows, QUARTERS), dynamic less calm in logs, for each row of `growth` (rows, quarters).
+
+    A dynamic quarter adds the row's slope on the aggregate's z-score, times such a quarter's mean
+    z-score. The slope uses every quarter, so a series that has seen no dynamic one has a gap too.
     """
     scores = aggregate_scores(history)
     own = growth - known_mean(growth, 1)[:, None]
     slope = np.nan_to_num(own) @ scores / (np.isfinite(own) @ scores**2 + 1)
     floor = 0.1 * np.sqrt(np.nan_to_num(known_mean(own**2, 1)))
     typical = np.append(np.abs(scores[np.abs(scores) >= _THRESHOLD]), _THRESHOLD).mean()
-    return np.asarray(np.maximum(typical * np.maximum(slope, floor), _LEAST_SURGE))
-
-
-def scenario_shifts(history: History, surges: Floats, quarters: Floats) -> Floats:
-    """(scenarios, rows, len(quarters)), to add to the log forecast that many quarters ahead.
-
-    The unconditional forecast already holds dynamic quarters at their usual frequency.
-    """
-    chance = (dynamic_flags(history).sum() + 1) / (history.length + 20)
-    gap = surges[:, None] * quarters.clip(0, DYNAMIC_QUARTERS)
-    return np.stack([np.zeros_like(gap), -chance * gap, (1 - chance) * gap])
+    surge = np.maximum(typical * np.maximum(slope, floor), LEAST_SURGE)
+    return np.outer(surge, np.arange(1, QUARTERS + 1).clip(max=DYNAMIC_QUARTERS))

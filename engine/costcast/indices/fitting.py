@@ -7,70 +7,67 @@ import pandas as pd
 from joblib import Memory
 
 from costcast.errors import InputError
-from costcast.indices.backtest import by_horizon, outcomes, overall, percentage_errors
-from costcast.indices.dynamics import dynamic_flags
-from costcast.indices.forecasters.rules import drift, flat_rate, no_change
-from costcast.indices.history import HORIZON, History, history_of, known_mean
+from costcast.indices.backtest import Backtest
+from costcast.indices.default import fit_default
+from costcast.indices.history import HORIZON, QUARTERS, history_of
+from costcast.indices.jobs import Runner, one_thread
 from costcast.indices.model import IndexModel
-from costcast.indices.projection import QUARTERS, Projection, outlook_of
-from costcast.indices.report import Report, Score
+from costcast.indices.panel import Panel
+from costcast.indices.paper.method import fit_paper
+from costcast.indices.projection import Projection, outlook_of
+from costcast.indices.report import Method
+from costcast.indices.reporting import report_of
+from costcast.indices.results import Result
+from costcast.indices.smoothing import known_mean
 from costcast.indices.tidy import read_panel
+
+_METHODS = {"default": fit_default, "paper": fit_paper}
+_LEAST_RATE, _MOST_RATE = -0.2, 1.0
 
 
 def fit_indices(
     prices: pd.DataFrame,
     macro: pd.DataFrame | None = None,
     *,
-    method: str = "default",
+    method: Method = "default",
     long_run_rate: float = 0.03,
     weights: Mapping[str, float] | None = None,
     progress: Callable[[int, int], None] | None = None,
     memory: Memory | None = None,
 ) -> IndexModel:
-    """Fit tables of series, period and value. So far every method is the flat rate."""
-    if method not in ("default", "paper"):
-        raise InputError(f"{method!r} is no method. Use default or paper.")
+    """Back-test and forecast a panel of nominal price indices, all monthly or all quarterly.
+
+    prices, macro: tables of series, period and value. The macro series are cpi, gdp (real) and
+        rate (three months, in percent); any may be missing, and each has its own frequency.
+    method: `default`, or `paper` for the published VARX-L study.
+    long_run_rate: the prior for yearly escalation, as a fraction; also the flat-rate rule.
+    weights: each series' share of the aggregate. Equal by default; a series not named has none.
+    progress: called with the jobs done and their total.
+    memory: keeps each origin's results, keyed on the data up to it. It never changes a result.
+
+    The fits run as joblib jobs, so `joblib.parallel_config` sets the number of workers.
+    """
+    if method not in _METHODS:
+        raise InputError(f"{method!r} is no method. Use {' or '.join(_METHODS)}.")
+    if not (isinstance(long_run_rate, int | float) and _LEAST_RATE <= long_run_rate < _MOST_RATE):
+        raise InputError(
+            f"The long-run rate is {long_run_rate!r}. Give a fraction a year, such as 0.03 for 3%,"
+            f" from {_LEAST_RATE} to below {_MOST_RATE}."
+        )
     panel = read_panel(prices, macro, weights)
-    history = history_of(panel, long_run_rate)
-    origins = list(range(panel.length - 1 - panel.per_year, 0, -panel.per_year))[:20][::-1]
-    actual = outcomes(panel, origins)
-    rules = {"flat rate": flat_rate, "drift": drift, "no change": no_change}
-    said = np.full((len(rules), *actual.shape), np.nan)
-    for number, origin in enumerate(origins):
-        past = panel.until(origin)
-        for place, rule in enumerate(rules.values()):
-            said[place, number, past.forecastable] = rule(history_of(past, long_run_rate))
-    errors = percentage_errors(said, actual)
-    named = [("forecast", "forecast", errors[0])]
-    named += [(name, "rule", error) for name, error in zip(rules, errors, strict=True)]
-    last = panel.length - 1
-    report = Report(
-        method=method,
-        latest=str(panel.period(last)),
-        long_run_rate=long_run_rate,
-        origins=tuple(str(panel.period(origin)) for origin in origins),
-        scores=tuple(
-            Score(name=n, kind=k, mape=overall(e), mape_by_horizon=by_horizon(e), weight=None)
-            for n, k, e in named
-        ),
-        outcomes_by_horizon=tuple(np.isfinite(errors[0]).sum(axis=(0, 1))),
-        coverage=None,
-        coverage_by_horizon=(None,) * HORIZON,
-        notes=(),
-        dynamic_periods=tuple(
-            str(panel.period(last - (history.length - 1 - quarter) * panel.stride))
-            for quarter in np.flatnonzero(dynamic_flags(history))
-        ),
-        composite=None,
-    )
-    if progress:
-        progress(1, 1)
-    return IndexModel(outlook_of(panel, history, _flat(history), known_mean(errors[0], 0)), report)
+    with one_thread():
+        history = history_of(panel, long_run_rate)
+        if history.names:
+            result = _METHODS[method](panel, long_run_rate, Runner(memory, progress))
+        else:
+            result = _no_forecast(panel)
+        errors = known_mean(result.backtest.percentage_errors(result.backtest.forecast), 0)
+        outlook = outlook_of(panel, history, result.projection, errors)
+        report = report_of(method, long_run_rate, panel, history, result, outlook)
+    return IndexModel(outlook, report)
 
 
-def _flat(history: History) -> Projection:
-    ahead = np.arange(1, QUARTERS + 1)
-    spread = np.sqrt(known_mean((history.growth[:, -40:] - history.prior) ** 2, 1))
-    width = 1.28 * (spread[:, None] + 0.001) * ahead**0.65
-    change = np.tile(history.prior * ahead, (len(width), 1))
-    return Projection(change, np.stack([width, width]), ("flat rate",) * len(width))
+def _no_forecast(panel: Panel) -> Result:
+    none, unknown = np.empty((0, QUARTERS)), np.full((1, len(panel.names), HORIZON), np.nan)
+    backtest = Backtest([panel.length - 1], unknown, {}, unknown, np.stack([unknown] * 2))
+    return Result(Projection(none, np.stack([none] * 2), none, ()), backtest, {}, None)

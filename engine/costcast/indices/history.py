@@ -1,12 +1,18 @@
 """What a forecaster may know at an origin: quarterly logs with no holes and no ragged ends."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from costcast.indices.panel import STALEST_YEARS, Floats, Panel, bridge_holes, last_known
+from costcast.indices.smoothing import known_mean
+from costcast.limits import FORECAST_YEARS
 
 HORIZON = 12  # Quarters ahead that forecasters forecast and the back-test scores.
+QUARTERS = 4 * FORECAST_YEARS
 _NOWCAST_YEARS = 10
 
 
@@ -22,6 +28,7 @@ class History:
     prior: the long-run prior, in logs a quarter.
     """
 
+    names: tuple[str, ...]
     logs: Floats
     macro: dict[str, Floats]
     quarter: int
@@ -37,11 +44,20 @@ class History:
     def length(self) -> int:
         return int(self.logs.shape[1])
 
+    @property
+    def real(self) -> Floats:
+        """(series, quarters), `logs` deflated by the CPI; nominal if there is none."""
+        return self.logs - self.macro.get("cpi", 0.0)
+
+    def rows(self, names: Iterable[str]) -> NDArray[np.intp]:
+        """The rows of those of `names` that are here."""
+        return np.flatnonzero(np.isin(self.names, list(names)))
+
     def before(self, quarters: int) -> "History":
         """Without its last `quarters`. A series that had not started by then is all NaN."""
-        end = max(self.length - quarters, 0)
-        macro = {name: values[:end] for name, values in self.macro.items()}
-        return replace(self, logs=self.logs[:, :end], macro=macro, quarter=self.quarter - quarters)
+        macro = {name: values[:-quarters] for name, values in self.macro.items()}
+        logs = self.logs[:, :-quarters]
+        return replace(self, logs=logs, macro=macro, quarter=self.quarter - quarters)
 
 
 def history_of(panel: Panel, long_run_rate: float) -> History:
@@ -52,6 +68,7 @@ def history_of(panel: Panel, long_run_rate: float) -> History:
         if (complete := _complete_macro(name, values[: panel.length], panel)) is not None:
             macro[name] = complete[quarters].copy()
     return History(
+        names=tuple(compress(panel.names, panel.forecastable)),
         logs=complete_logs(panel)[:, quarters].copy(),
         macro=macro,
         quarter=panel.period(panel.length - 1).middle_month // 3,
@@ -91,15 +108,3 @@ def _complete_macro(name: str, values: Floats, panel: Panel) -> Floats | None:
         return None
     drift = 0.0 if name == "rate" else np.nanmean(np.diff(known)[-2 * panel.per_year :])
     return np.concatenate([known, known[-1] + drift * np.arange(1, late + 1)])
-
-
-def known_mean(values: Floats, axis: int | None = None, weights: Floats | float = 1.0) -> Floats:
-    """The weighted mean of the values that are not NaN; NaN, silently, where there are none."""
-    shares = np.isfinite(values) * weights
-    with np.errstate(invalid="ignore"):
-        return np.asarray((np.nan_to_num(values) * shares).sum(axis) / shares.sum(axis))
-
-
-def fading_mean(values: Floats, half_life: float) -> Floats:
-    """The mean along the last axis, in which a value `half_life` steps old counts half."""
-    return known_mean(values, -1, 0.5 ** (np.arange(values.shape[-1])[::-1] / half_life))

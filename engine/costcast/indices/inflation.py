@@ -2,21 +2,33 @@
 
 import numpy as np
 
-from costcast.indices.history import fading_mean, known_mean
+from costcast.indices.history import HORIZON, QUARTERS, History
 from costcast.indices.panel import Floats
-from costcast.limits import FORECAST_YEARS
+from costcast.indices.smoothing import running_mean
+from costcast.indices.trends import anchored, noise_of, seasonal_pattern, to_long_run
 
-_AHEAD = np.arange(1.0, 4 * FORECAST_YEARS + 1)
+_AHEAD = np.arange(1.0, QUARTERS + 1)
 
 
 def inflation_ahead(cpi: Floats, prior: float) -> Floats:
-    """(1, quarters), the median change of the log CPI (quarters,) from its last value."""
+    """(1, QUARTERS), the median change of the log CPI (quarters,) from its last value."""
     growth = np.diff(cpi, prepend=np.nan)
-    anchor = np.nan_to_num(fading_mean(growth, 20), nan=prior)
-    recent = np.nan_to_num(known_mean(growth[-4:]), nan=prior)
-    return np.cumsum(anchor + (recent - anchor) * 0.8**_AHEAD)[None]
+    season = seasonal_pattern(growth)
+    growth = growth - season[:, 3]
+    anchor = anchored(growth, prior)[-1]
+    momentum = np.nan_to_num(running_mean(growth, 2)[-1] - anchor)
+    steps = anchor + momentum * 0.8 ** _AHEAD[:HORIZON] + np.resize(season[-1], HORIZON)
+    return to_long_run(steps.cumsum()[None], growth, prior)
 
 
 def inflation_widths(cpi: Floats) -> Floats:
-    """(2, 1, quarters), the log distance from P50 down to P10 and up to P90."""
-    return np.tile(0.005 * _AHEAD**0.85, (2, 1, 1))
+    """(2, 1, QUARTERS), the log distance from P50 down to P10 and up to P90."""
+    noise = np.nan_to_num(noise_of(np.diff(cpi, prepend=np.nan))[-1])
+    return np.multiply.outer([[1.0], [1.5]], np.hypot(noise, 0.002) * _AHEAD**0.9)
+
+
+def deflator_ahead(history: History) -> Floats:
+    """(1, QUARTERS), what turns a forecast change of `history.real` into a nominal one."""
+    if "cpi" not in history.macro:
+        return np.zeros((1, QUARTERS))
+    return inflation_ahead(history.macro["cpi"], history.prior)

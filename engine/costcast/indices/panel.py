@@ -43,6 +43,10 @@ class Panel:
     def period(self, column: int) -> Period:
         return Period(self.per_year, self.first + int(column))
 
+    def quarters_back(self, quarters: int) -> str:
+        """The name of the period that many quarters before the latest."""
+        return str(self.period(self.length - 1 - quarters * self.stride))
+
     def until(self, column: int) -> "Panel":
         """The panel as it stood when `column` was its latest period."""
         macro = {name: values[: column + 1] for name, values in self.macro.items()}

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from costcast.indices.history import known_mean
 from costcast.indices.outlook import PATH_COUNT, PATH_UNIT
 from costcast.indices.panel import Floats
+from costcast.indices.smoothing import known_mean, lagged
 
 SEED = 1968
 RANKS = (PATH_COUNT // 10, PATH_COUNT // 2, PATH_COUNT * 9 // 10)  # P10, P50 and P90
@@ -34,11 +34,11 @@ def draw_paths(growth: Floats, widths: Floats, per_year: int) -> NDArray[np.int1
         ahead = widths[1, row] > 0
         shocks = (np.tensordot(loading, common, 1) + own)[ahead]
         walks = lfilter([1], [1, -persistence[row]], shocks, axis=0).cumsum(axis=0) * storm
-        paths[row, ahead] = as_units(_stretched(walks, widths[:, row, ahead]))
+        paths[row, ahead] = _as_units(_stretched(walks, widths[:, row, ahead]))
     return paths
 
 
-def as_units(deviations: Floats) -> NDArray[np.int16]:
+def _as_units(deviations: Floats) -> NDArray[np.int16]:
     limit = np.iinfo(np.int16).max
     return np.rint(deviations / PATH_UNIT).clip(-limit, limit).astype(np.int16)
 
@@ -54,7 +54,7 @@ def _loadings(growth: Floats) -> Floats:
     """(rows, factors), from the correlation of yearly changes, which lets trades lead and lag."""
     recent = growth[:, -_CORRELATION_QUARTERS:]
     centred = np.nan_to_num(recent - known_mean(recent, 1)[:, None])
-    yearly = lfilter(np.ones(4), [1], centred, axis=1)
+    yearly = np.nansum([lagged(centred, lag) for lag in range(4)], axis=0)
     yearly /= np.linalg.norm(yearly, axis=1, keepdims=True) + 1e-9
     vectors, sizes, _ = np.linalg.svd(yearly, full_matrices=False)
     loadings = (vectors * sizes)[:, :_FACTORS]

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costcast.indices.dynamics import scenario_shifts, surge
+from costcast.indices.dynamics import dynamic_chance, scenario_gap
 from costcast.indices.history import History, complete_logs
 from costcast.indices.inflation import inflation_ahead, inflation_widths
-from costcast.indices.outlook import PATH_COUNT, SCENARIOS, Outlook
+from costcast.indices.outlook import PATH_COUNT, Outlook
 from costcast.indices.panel import Floats, Panel, bridge_holes, last_known
 from costcast.indices.paths import draw_paths
 from costcast.limits import FORECAST_YEARS
-
-QUARTERS = 4 * FORECAST_YEARS
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,50 +19,52 @@ class Projection:
 
     change: (series, QUARTERS), the median change from the origin.
     widths: (2, series, QUARTERS), from P50 down to P10 and up to P90.
+    gap: (series, QUARTERS), the dynamic scenario less the calm one; above zero.
     models: what produced each series' forecast.
     """
 
     change: Floats
     widths: Floats
+    gap: Floats
     models: tuple[str, ...]
 
 
 def outlook_of(panel: Panel, history: History, projection: Projection, errors: Floats) -> Outlook:
     """`errors` is (names, quarters ahead), as in the Outlook."""
-    published = _published(panel)
-    has_cpi = len(published) > len(panel.names)
-    rows = np.flatnonzero(np.append(panel.forecastable, [True] * has_cpi))
-    ends, columns = last_known(published)[rows], np.arange(published.shape[1])
-    logs, growth, widths = bridge_holes(np.log(published)), history.growth, projection.widths
-    quarters = (columns - panel.length + 1) / panel.stride
+    published, rows = _published(panel), np.flatnonzero(panel.forecastable)
+    logs, gaps = bridge_holes(np.log(published)), np.zeros_like(published)
+    ends, columns = last_known(published), np.arange(published.shape[1])
+    ahead = (columns - panel.length + 1) / panel.stride
     known = complete_logs(panel)
-    future = known[:, -1:] + _at(projection.change, quarters[panel.length :])
-    logs[rows[: len(known)]] = np.hstack([known, future])
-    if has_cpi:
+    logs[rows] = np.hstack([known, known[:, -1:] + _at(projection.change, ahead[panel.length :])])
+    gaps[rows] = _at(projection.gap, ahead)
+    growth, widths = history.growth, projection.widths
+    if has_cpi := len(published) > len(panel.names):
         cpi = logs[-1, ends[-1] % panel.stride : ends[-1] + 1 : panel.stride]
-        ahead = (columns[ends[-1] + 1 :] - ends[-1]) / panel.stride
-        logs[-1, ends[-1] + 1 :] = cpi[-1] + _at(inflation_ahead(cpi, history.prior), ahead)[0]
+        since = (columns - ends[-1]) / panel.stride
+        logs[-1, since > 0] = cpi[-1] + _at(inflation_ahead(cpi, history.prior), since[since > 0])
+        past = np.diff(history.macro.get("cpi", np.full(history.length, np.nan)), prepend=np.nan)
+        gaps[-1] = _at(scenario_gap(history, past[None]), np.minimum(ahead, since))
+        rows, growth = np.append(rows, len(panel.names)), np.vstack([growth, past])
         widths = np.concatenate([widths, inflation_widths(cpi)], axis=1)
-        past = history.macro.get("cpi", np.full(history.length, np.nan))
-        growth = np.vstack([growth, np.diff(past, prepend=np.nan)])
-    median = np.repeat(logs[None], len(SCENARIOS), axis=0)
-    median[:, rows] += scenario_shifts(history, surge(history, growth), quarters)
-    steps = columns[ends.min(initial=panel.length - 1) + 1 :]
+    steps = columns[ends[rows].min(initial=panel.length - 1) + 1 :]
+    spans = _spans(widths, (steps - ends[rows, None]) / panel.stride)
     paths = np.zeros((len(published), len(steps), PATH_COUNT), np.int16)
-    if len(rows):
-        spans = _spans(widths, (steps - ends[:, None]) / panel.stride)
-        paths[rows] = draw_paths(growth, spans, panel.per_year)
-    models = iter(projection.models)
+    paths[rows] = draw_paths(growth, spans, panel.per_year)
+    # The unconditional forecast already holds dynamic quarters, at their usual frequency.
+    chance = dynamic_chance(history)
+    median = np.exp([logs, logs - chance * gaps, logs + (1 - chance) * gaps])
+    models = dict(zip(history.names, projection.models, strict=True))
     return Outlook(
         names=panel.names,
         per_year=panel.per_year,
         first=panel.first,
         has_cpi=has_cpi,
         published=published,
-        median=np.where(np.isnan(published), np.exp(median), published),
+        median=np.where(np.isnan(published), median, published),
         paths=paths,
         errors=errors,
-        models=tuple(next(models) if made else "no forecast" for made in panel.forecastable),
+        models=tuple(models.get(name, "no forecast") for name in panel.names),
         refused=panel.refusals(),
     )
 

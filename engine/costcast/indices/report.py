@@ -18,6 +18,7 @@ class Score(_Frozen):
 
     kind: `forecast` is what the formulas use; a `model` is one of its candidates; a `rule` is what
         an estimator would type.
+    outcomes: how many published values scored it. A model that needs a long history has fewer.
     weight: its share of today's forecast, from 0 to 1, averaged over series and horizons.
     """
 
@@ -25,6 +26,7 @@ class Score(_Frozen):
     kind: Literal["forecast", "model", "rule"]
     mape: float | None
     mape_by_horizon: ByHorizon
+    outcomes: int
     weight: float | None
 
 

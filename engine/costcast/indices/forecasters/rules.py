@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from costcast.indices.history import HORIZON, History, known_mean
+from costcast.indices.history import HORIZON, History
 from costcast.indices.panel import Floats
+from costcast.indices.smoothing import known_mean
 
 _DRIFT_QUARTERS = 20
 _AHEAD = np.arange(1.0, HORIZON + 1)

@@ -1,0 +1,84 @@
+"""The default method: every candidate, combined and calibrated by the record up to each origin."""
+
+import numpy as np
+
+from costcast.indices.backtest import Backtest, by_name, origins_of, outcomes, relevance
+from costcast.indices.combination import shares_of
+from costcast.indices.dynamics import scenario_gap
+from costcast.indices.forecasters.candidates import CANDIDATES
+from costcast.indices.history import HORIZON, History, history_of
+from costcast.indices.jobs import Job, Runner
+from costcast.indices.panel import Floats, Panel
+from costcast.indices.paper.study import run_study
+from costcast.indices.projection import Projection
+from costcast.indices.ranges import calibration, prior_widths, widened
+from costcast.indices.results import Result
+from costcast.indices.smoothing import known_median
+from costcast.indices.trends import to_long_run
+
+# The study only informs the report here, so a wider panel does not wait for it.
+WIDEST_STUDY = 60
+_YEARS, _MONTHS_APART = 20, 6
+_LEASH = 2.0  # In prior widths: how far one candidate may stand from the momentum model.
+_NAMES = [candidate.name for candidate in CANDIDATES]
+_TRUST = np.array([candidate.trust for candidate in CANDIDATES])
+
+
+def fit_default(panel: Panel, long_run_rate: float, runner: Runner) -> Result:
+    origins = origins_of(panel, _YEARS, _MONTHS_APART)
+    histories = [history_of(panel.until(origin), long_run_rate) for origin in origins]
+    history, rows = histories[-1], panel.forecastable
+    studies: list[Job] = [(run_study, (history,))] if len(history.names) <= WIDEST_STUDY else []
+    results = runner.run([*studies, *((consult, (past,)) for past in histories)])
+    said, widths = np.split(by_name(panel, origins, results[len(studies) :]), [len(CANDIDATES)])
+    actual = outcomes(panel, origins)
+    forecast, shares = _combined(panel, origins, said, widths, actual)
+    multiples = _calibrations(panel, origins, actual - forecast, widths)
+    calibrated = [widened(widths[:, place], multiples[place]) for place in range(len(origins))]
+    projection = Projection(
+        change=to_long_run(forecast[-1, rows], known_median(history.growth), history.prior),
+        widths=widened(prior_widths(history), multiples[-1, rows]),
+        gap=scenario_gap(history, history.growth),
+        models=tuple(_phrase(share) for share in shares[:, rows].mean(axis=2).T),
+    )
+    candidates = dict(zip(_NAMES, said, strict=True))
+    return Result(
+        projection,
+        Backtest(origins, actual, candidates, forecast, np.stack(calibrated, axis=1)),
+        dict(zip(_NAMES, shares[:, rows].mean(axis=(1, 2)), strict=True)),
+        results[0] if studies else None,
+    )
+
+
+def consult(history: History) -> Floats:
+    """(candidates + 2, series, HORIZON): each candidate's forecast, then the two prior widths."""
+    said = [candidate.forecast(history) for candidate in CANDIDATES]
+    return np.array([*said, *prior_widths(history)[..., :HORIZON]])
+
+
+def _combined(
+    panel: Panel, origins: list[int], said: Floats, widths: Floats, actual: Floats
+) -> tuple[Floats, Floats]:
+    """The combination at every origin, and the last one's shares (candidates, names, HORIZON)."""
+    absent = np.isnan(said)
+    # A candidate neither gains nor loses by an origin at which it had nothing to say.
+    filled = np.where(absent, said[0], said)
+    errors, reach = np.abs(filled - actual), _LEASH * widths.mean(axis=0)
+    leashed = filled.clip(said[0] - reach, said[0] + reach)
+    absent[0] = False
+    forecast = np.empty_like(actual)
+    for place, origin in enumerate(origins):
+        trust = _TRUST[:, None] * ~absent[:, place, :, 0]
+        shares = shares_of(errors, relevance(panel, origins, origin), trust)
+        forecast[place] = (shares * leashed[:, place]).sum(axis=0)
+    return forecast, shares
+
+
+def _calibrations(panel: Panel, origins: list[int], missed: Floats, widths: Floats) -> Floats:
+    misses = np.abs(missed) / np.where(missed < 0, *widths)
+    return np.array([calibration(misses, relevance(panel, origins, now)) for now in origins])
+
+
+def _phrase(shares: Floats) -> str:
+    leading = [place for place in np.argsort(-shares, kind="stable")[:3] if shares[place] >= 0.005]
+    return "combination, led by " + ", ".join(f"{_NAMES[n]} {shares[n]:.0%}" for n in leading)

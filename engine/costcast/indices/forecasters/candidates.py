@@ -1,0 +1,42 @@
+"""The default's candidates, behind one interface."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from costcast.indices.forecasters import autoregressions, pooled, rules
+from costcast.indices.history import History
+from costcast.indices.panel import Floats
+
+
+class Forecaster(NamedTuple):
+    """A model or a rule.
+
+    forecast: the median change of each nominal log index, (series, HORIZON). A row is NaN where
+        the history does not allow this forecaster; nothing else answers under its name.
+    trust: its share of the combination before any back-test outcome is known.
+    """
+
+    name: str
+    kind: Literal["model", "rule"]
+    forecast: Callable[[History], Floats]
+    trust: float
+
+
+MOMENTUM = Forecaster("momentum", "model", pooled.momentum, 0.30)
+VARXL = Forecaster("VARX-L", "model", autoregressions.penalised_varx, 0.07)
+SMALL_VARX = Forecaster("small VARX", "model", autoregressions.small_varx, 0.07)
+VECM = Forecaster("VECM", "model", autoregressions.vecm, 0.07)
+RULES = (
+    Forecaster("flat rate", "rule", rules.flat_rate, 0.10),
+    Forecaster("drift", "rule", rules.drift, 0.05),
+    Forecaster("no change", "rule", rules.no_change, 0.04),
+)
+# The first forecasts every series, and is the measure of the others.
+CANDIDATES = (
+    MOMENTUM,
+    Forecaster("pooled regression", "model", pooled.pooled_regression, 0.30),
+    VARXL,
+    SMALL_VARX,
+    VECM,
+    *RULES,
+)

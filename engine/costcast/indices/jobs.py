@@ -1,0 +1,45 @@
+"""Independent fits, run through joblib, kept in its memory and counted for a progress bar."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from joblib import Memory, Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+Job = tuple[Callable[..., Any], tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Runner:
+    memory: Memory | None
+    progress: Callable[[int, int], None] | None
+
+    def run(self, jobs: Sequence[Job], before: int = 0, after: int = 0) -> list[Any]:
+        """Each function's result, in order. `before` and `after` count the fit's other jobs."""
+        keep = (self.memory or Memory()).cache
+        kept = {function: keep(function) for function in {function for function, _ in jobs}}
+        calls = (delayed(_alone)(kept[function], arguments) for function, arguments in jobs)
+        results: list[Any] = []
+        tell, total = self.progress or (lambda done, total: None), before + len(jobs) + after
+        tell(before, total)
+        for result in Parallel(return_as="generator")(calls):
+            results.append(result)
+            tell(before + len(results), total)
+        return results
+
+
+def one_thread() -> Any:
+    """A context in which BLAS adds numbers in one order, whatever the number of cores."""
+    return _libraries().limit(limits=1)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _alone(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    with one_thread():
+        return function(*arguments)
