@@ -18,7 +18,7 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 CONNECT = """
-import json, sys, time, uno
+import json, os, sys, time, uno
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 
@@ -42,9 +42,10 @@ def load(path):
 
 try:
 {body}
-    print(json.dumps(result))
+    print(json.dumps(result), flush=True)
 finally:
     desktop.terminate()
+os._exit(0)  # UNO's bridge can crash a Python that shuts down while the office does.
 """
 
 

@@ -28,6 +28,7 @@ _RETRY_SECONDS = 10.0
 _POLL_SECONDS = 0.02
 _HOST_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _LINK_FAILURES = (OSError, HTTPException, ValueError)
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class EngineDownError(Exception):
@@ -119,7 +120,7 @@ class Client:
             "Authorization": f"Bearer {self._server['token']}",
             "Content-Type": "application/json",
         }
-        payload = None if body is None else json.dumps(body, separators=(",", ":")).encode()
+        payload = None if body is None else _to_json(body).encode()
         connection.request(method, f"/api/v1/{route}", payload, headers)
         with connection.getresponse() as response:
             reply: dict[str, Any] = json.loads(response.read())

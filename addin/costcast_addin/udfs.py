@@ -27,6 +27,7 @@ _ERROR_NUMBERS = {
     "#SPILL!": 2045,
 }
 _ERROR_NAMES = {_COM_ERROR + number: name for name, number in _ERROR_NUMBERS.items()}
+_PLAIN = {float, str, bool, type(None)}
 _RETRY_MILLISECONDS = 200
 
 # pywin32 cannot return #N/A or #VALUE!: it drops the code of a VARIANT(VT_ERROR, code). So an error
@@ -113,7 +114,9 @@ def _from_excel(value: Any) -> Any:
     """A raw COM value as the server takes it."""
     if isinstance(value, tuple):
         rows = value if isinstance(value[0], tuple) else (value,)  # {1,2,3} arrives flat.
-        return [[_from_cell(cell) for cell in row] for row in rows]
+        if any(type(cell) not in _PLAIN for row in rows for cell in row):
+            return [[_from_cell(cell) for cell in row] for row in rows]
+        return rows
     return _from_cell(value)
 
 
@@ -124,7 +127,7 @@ def _from_cell(value: Any) -> Any:
         return float(value)
     if type(value) is int and 0 <= value - _COM_ERROR < 2**16:
         return {"error": _ERROR_NAMES.get(value, "#VALUE!")}
-    return None if value == "" else value
+    return value
 
 
 def _to_excel(cell: Any) -> Any:
@@ -137,13 +140,12 @@ def _function(formula: Formula) -> Callable[..., list[list[Any]]]:
     def function(*given: Any) -> list[list[Any]]:
         return _calculate(formula.name, *given)
 
-    raw = {"convert": "raw"}
-    shown = [
-        {"name": each.name, "doc": each.help, "vba": None}
-        | ({} if each.required else {"optional": None})
+    raw, optional = {"convert": "raw"}, {"optional": None}
+    shown: list[dict[str, object]] = [
+        {"name": each.name, "doc": each.help, "vba": None, **({} if each.required else optional)}
         for each in formula.arguments
     ]
-    supplied = [
+    supplied: list[dict[str, object]] = [
         {"name": name, "doc": "", "vba": code.format(name=formula.name)}
         for name, code in _SUPPLIED.items()
     ]

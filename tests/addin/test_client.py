@@ -52,7 +52,7 @@ def test_a_server_that_cannot_start_is_tried_once_and_the_reason_is_given(tmp_pa
     monkeypatch.setattr(client_module, "_RIVAL_SECONDS", 0)
     bare = tmp_path / "bare"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
-    client = Client(tmp_path, str(next(bare.glob("*/python*"))))
+    client = Client(tmp_path, str(bare / ("Scripts/python" if os.name == "nt" else "bin/python")))
 
     cells = [client.calc("ESCALATE", LINE).value for _ in range(10_000)]
 

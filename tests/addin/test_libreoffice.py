@@ -44,14 +44,14 @@ def block(sheet, address):
 
 
 def close_to(rows):
-    return [pytest.approx(row, rel=1e-13) for row in rows]
+    return [[c if isinstance(c, str) else pytest.approx(c, rel=1e-13) for c in r] for r in rows]
 
 
 @pytest.fixture(scope="module")
 def us_book(calc, us_home, tmp_path_factory):
     cells = {
         **{"A1": 1e6, "A3": 0, "A4": "lots", "A5": 2e6, "A6": "=1/0"},
-        **{f"B{row}": "WPU1333" for row in range(1, 5)},
+        **{"B1": "WPU1333", "B2": "WPU1333", "B3": "us/WPU1333", "B4": "WPU1333"},
         **{"B5": "WPU1333x", "C1": date(2019, 5, 15), "D1": date(2027, 2, 1), "E2": 0},
         "F1": f"=ESCALATE(1000000,{PAST})",
         "F2": '=ESCALATE(A1,B1,C1,D1,"P80",,"dynamic")',
@@ -62,9 +62,11 @@ def us_book(calc, us_home, tmp_path_factory):
         "G1:G5": "=ESCALATE(A1:A5,B1:B5,C1,D1)",
         **{f"H{row}": f"=ESCALATE(A{row},B{row},$C$1,$D$1)" for row in range(1, 6)},
         "I1": "=ESCALATE(A1,B1,C1,D1,E1,E1,E1,E1,E1)",
-        "I2": "=ESCALATE(A1,B1,C1,D1,E2,E1,E1,E1,E1)",
+        "I2": "=ESCALATE(A5,B1,C1,D1,E2,E1,E1,E1,E1)",
         "I3": "=ESCALATE(A1,B1,C1,D1,Confidence,'Bob''s plan'!E1)",
         "I4": "=ESCALATE(A1,B1,C1,D1,0)",
+        "I5": "=ESCALATE(7,B1,C1,D1,E1)",
+        "I6": "=ESCALATE(7,B1,C1,D1,E2)",
         "J1:K2": '=EXPLAIN("ESCALATE",A4,B4,C1,D1)',
         "J3:K4": '=EXPLAIN("ESCALATE",A5,B5,C1,D1)',
     }
@@ -100,9 +102,13 @@ def test_a_blank_cell_means_the_default_and_a_zero_does_not(us_book, forecast):
     assert block(values(us_book), "I1:I4") == [[forecast()], ["#VALUE!"], [forecast()], ["#VALUE!"]]
 
 
+def test_a_zero_is_not_taken_for_a_blank_in_a_call_that_is_otherwise_the_same(us_book):
+    assert values(us_book)["I6"].value == "#VALUE!"
+
+
 def test_errors_can_be_caught_and_are_never_read_as_a_cost(us_book):
     sheet = values(us_book)
-    assert sheet["F4"].value in ("caughtTRUE", "caught1")
+    assert sheet["F4"].value == "caught1"
     assert [cell.data_type for [cell] in sheet["F5:F7"]] == ["e"] * 3
 
 

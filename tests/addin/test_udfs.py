@@ -67,6 +67,7 @@ def excel(monkeypatch):
         monkeypatch.setitem(sys.modules, name, module)
     windows = SimpleNamespace(Range=MagicMock(), is_range_instance=lambda _: False)
     monkeypatch.setattr(xlwings, "_xlwindows", windows, raising=False)
+    monkeypatch.setitem(xlwings.engines.engines_by_name, "excel", MagicMock())
     monkeypatch.setattr(udfs, "_unwritten", [])
     return Excel(importlib.import_module("xlwings.udfs"), timers)
 
@@ -100,9 +101,7 @@ def test_a_range_spills_and_each_row_fails_alone(us, us_home):
     trades = (*[("WPU1333",)] * 5, ("WPU133",))
     good = costcast.calc("ESCALATE", 5, "WPU1333", *rest, workspace=us_home / "workspace")
     rows = us.call("ESCALATE", costs, trades, *rest)
-    assert rows[:4] == [[good], [""], [0.0], [VALUE]]
-    assert rows[4][0] in (VALUE, REF)
-    assert rows[5] == [NA]
+    assert rows == [[good], [""], [0.0], [VALUE], [VALUE], [NA]]
     assert [type(cell) for [cell] in rows] == [float, str, float, int, int, int]
 
 

@@ -8,12 +8,10 @@ The 0 is a blank only if it is one in all of them.
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 _FILLED = 1 | 2 | 4 | 16  # CellFlags: numbers, dates, text and formulas
-_PAUSE_SECONDS = 0.1  # A longer gap between calls means another recalculation, after any edit.
 _TOKEN = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+|[\w.]*\(|[{});]|[\w.]+|.""", re.DOTALL)
 _CELL = r"(?:\$?((?:'[^']*')+|\w+)\.)?\$?([A-Z]{1,3})\$?(\d+)"  # Sheet, column and row
 _REFERENCE = re.compile(_CELL)
@@ -25,39 +23,12 @@ Cells = dict[tuple[str, int, int], str]  # By sheet, column and row from 0: what
 
 
 class Blanks:
-    """Reads a workbook at most once in a recalculation."""
+    """The calls in a workbook as it stands, to the formulas that `argument_counts` names."""
 
-    def __init__(self, argument_counts: dict[str, int]) -> None:
+    def __init__(self, document: Any, argument_counts: dict[str, int]) -> None:
         self._counts = argument_counts
-        self._document: Any = None
-        self._last_call = 0.0
         # By formula, then the places whose values are known, then those values: the blank places.
         self._calls: dict[str, dict[tuple[int, ...], dict[tuple[Any, ...], set[int]]]] = {}
-
-    def restore(self, document: Any, formula: str, given: Sequence[Any]) -> Sequence[Any]:
-        """The arguments of a call, with None for each 0 that came from a blank cell."""
-        now = time.monotonic()
-        if now - self._last_call > _PAUSE_SECONDS:
-            self.forget()
-        self._last_call = now
-        if 0 not in given:
-            return given
-        if self._document is None or document != self._document:
-            self._read(document)
-            self._last_call = time.monotonic()
-        fits = [
-            by_values[values]
-            for known, by_values in self._calls.get(formula, {}).items()
-            if (values := tuple(_comparable(given[place]) for place in known)) in by_values
-        ]
-        blank = set.intersection(*fits) if fits else set()
-        return [None if place in blank else value for place, value in enumerate(given)]
-
-    def forget(self) -> None:
-        self._document, self._calls = None, {}
-
-    def _read(self, document: Any) -> None:
-        self._document, self._calls = document, {}
         cells = _typed_cells(document)
         names = {name.getName(): name.getContent() for name in document.NamedRanges}
         # A name with a relative row or column means another cell in each formula.
@@ -66,6 +37,16 @@ class Blanks:
             for formula, texts in _calls(typed) if _is_formula(typed) else ():
                 if formula in self._counts:
                     self._add(formula, [_value(fixed.get(t, t), sheet, cells) for t in texts])
+
+    def restore(self, formula: str, given: Sequence[Any]) -> list[Any]:
+        """The arguments of a call, with None for each 0 that came from a blank cell."""
+        fits = [
+            by_values[values]
+            for known, by_values in self._calls.get(formula, {}).items()
+            if (values := tuple(_comparable(given[place]) for place in known)) in by_values
+        ]
+        blank = set.intersection(*fits) if fits else set()
+        return [None if place in blank else value for place, value in enumerate(given)]
 
     def _add(self, formula: str, values: list[object]) -> None:
         count = self._counts[formula]

@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import os
 import struct
+import time
+from collections.abc import Sequence
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ import unohelper
 from com.sun.star.lang import Locale, XServiceName
 from com.sun.star.sheet import LocalizedName, XAddIn, XCompatibilityNames
 
-from ..client import Client, failed
+from ..client import Answer, Client, failed
 from .blanks import Blanks
 from .pins import Pins
 
@@ -27,7 +29,9 @@ SERVICE = "costcast.Formulas"  # Saved in .ods files as the prefix of each formu
 _SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_bytes())
 _FORMULAS = _SETTINGS["formulas"]
 _ENGLISH = Locale("en", "US", "")
-_DAY_ZERO = {date(1899, 12, 30): False, date(1904, 1, 1): True}
+_DATE1904 = {date(1899, 12, 30): False, date(1904, 1, 1): True}
+# Calc may recalculate after an edit before it reports the edit, so a pause also ends a run.
+_PAUSE_SECONDS = 0.05
 
 # Calc holds an error value as a NaN whose low 32 bits are the error's number.
 _ERRORS = {
@@ -37,32 +41,50 @@ _ERRORS = {
 
 _home = Path(os.environ.get("COSTCAST_HOME") or _SETTINGS["home"]).expanduser()
 _client = Client(_home, _SETTINGS["python"])
-_blanks = Blanks({name: len(formula["arguments"]) for name, formula in _FORMULAS.items()})
-_pins = Pins(uno.getComponentContext(), on_edit=_blanks.forget)
+_under_way: list[_Recalculation] = []  # At most one
+_pins = Pins(uno.getComponentContext(), on_edit=_under_way.clear)
 
 
-def _calculate(name: str, document: Any, *given: Any) -> Any:
-    null = document.NullDate
-    day_zero = date(null.Year, null.Month, null.Day)
-    if day_zero not in _DAY_ZERO:
-        reason = (
-            f"This workbook counts dates from {day_zero}. Choose 1899-12-30 or 1904-01-01 under"
-            " Tools > Options > LibreOffice Calc > Calculate, and check its dates."
-        )
-        return _to_calc(failed(name, "#VALUE!", reason).rows)
-    arguments = [_from_calc(each) for each in _blanks.restore(document, name, given)]
-    pin = _pins.read(document)
-    answer = _client.calc(name, arguments, pin, _DAY_ZERO[day_zero])
-    if pin is None and answer.edition:
-        _pins.keep(document, answer.edition)
+class _Recalculation:
+    """What holds for a run of calls from one workbook. Asking Calc takes longer than a call."""
+
+    def __init__(self, document: Any) -> None:
+        self.document = document
+        self.last_call = time.monotonic()
+        null = document.NullDate
+        self._day_zero = date(null.Year, null.Month, null.Day)
+        self._pin = _pins.read(document)
+
+    @cached_property
+    def _blanks(self) -> Blanks:
+        counts = {name: len(formula["arguments"]) for name, formula in _FORMULAS.items()}
+        return Blanks(self.document, counts)
+
+    def answer(self, name: str, given: Sequence[Any]) -> Answer:
+        if self._day_zero not in _DATE1904:
+            reason = (
+                f"This workbook counts dates from {self._day_zero}. Choose 1899-12-30 or 1904-01-01"
+                " under Tools > Options > LibreOffice Calc > Calculate, and check its dates."
+            )
+            return failed(name, "#VALUE!", reason)
+        if 0 in given:
+            given = self._blanks.restore(name, given)
+        # No error value is among them: Calc fails a call that is given one, even inside a range.
+        answer = _client.calc(name, given, self._pin, _DATE1904[self._day_zero])
+        if self._pin is None and answer.edition:
+            self._pin = answer.edition
+            _pins.keep(self.document, answer.edition)
+        return answer
+
+
+def _calculate(name: str, document: Any, *given: Any) -> list[list[Any]]:
+    run = next(iter(_under_way), None)
+    if not run or time.monotonic() - run.last_call > _PAUSE_SECONDS or run.document != document:
+        run = _Recalculation(document)
+        _under_way[:] = [run]
+    answer = run.answer(name, given)
+    run.last_call = time.monotonic()
     return _to_calc(answer.rows)
-
-
-def _from_calc(value: Any) -> Any:
-    """No error value comes this way: Calc fails a call that is given one, even inside a range."""
-    if isinstance(value, tuple):
-        return [[None if cell == "" else cell for cell in row] for row in value]
-    return None if value == "" else value
 
 
 def _to_calc(rows: list[list[Any]]) -> list[list[Any]]:

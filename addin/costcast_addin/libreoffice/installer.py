@@ -43,10 +43,11 @@ def find_soffice() -> Path | None:
     usual = [
         (os.environ.get("PROGRAMFILES", "C:/Program Files"), "LibreOffice*/program/soffice.com"),
         ("/Applications", "LibreOffice*.app/Contents/MacOS/soffice"),
-        (Path.home() / "Applications", "LibreOffice*.app/Contents/MacOS/soffice"),
+        ("~/Applications", "LibreOffice*.app/Contents/MacOS/soffice"),
         ("/opt", "libreoffice*/program/soffice"),
     ]
-    return max((path for top, below in usual for path in Path(top).glob(below)), default=None)
+    found = (path for top, below in usual for path in Path(top).expanduser().glob(below))
+    return max(found, default=None)
 
 
 def _soffice() -> Path:

@@ -50,6 +50,7 @@ class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ig
             _write_pin(document, self._unsaved[key])
             self._unsaved.pop(key)
         elif name == "OnUnload":
+            self._on_edit()
             self._written.pop(key, None)
             self._unsaved.pop(key, None)
 

@@ -1,0 +1,156 @@
+"""Time a cell's path to the server on the real US panel: python benchmarks/cells.py [udf] [calc]
+
+Times are medians of elapsed time, since the work is shared between processes. The UDF figures
+start from the raw values that xlwings hands over, so they leave out Excel and COM.
+"""
+
+import csv
+import random
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.utility import xl_range_abs
+
+from costcast_addin import udfs
+from costcast_addin.client import Client
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+from calc_host import Calc  # noqa: E402
+from commands import run  # noqa: E402
+
+DATA = ROOT.parent / "shared" / "data" / "indices"
+SHEET_LINES = 2_000
+PEER_QUARTERS = 40  # All that the peer is given, since its time grows with the history.
+RECALCULATE = """
+result = []
+for path in paths:
+    document, seconds = load(path), []
+    for _ in range(3):
+        start = time.perf_counter()
+        document.calculateAll()
+        seconds.append(time.perf_counter() - start)
+    cells = document.Sheets[0].getCellRangeByName("E1:E{lines}").getDataArray()
+    assert all(isinstance(cell, float) and cell > 0 for [cell] in cells), path
+    result.append(sorted(seconds)[1])
+    document.close(True)
+"""
+Line = tuple[float, str, datetime, datetime]
+
+
+def histories() -> dict[str, list[float]]:
+    values = defaultdict(list)
+    with (DATA / "us.csv").open() as file:
+        for row in csv.DictReader(file):
+            values[row["series"]].append(float(row["value"]))
+    return values
+
+
+def plan(count: int) -> list[Line]:
+    """Lines that all differ: any trade, from a published day to a day up to six years beyond."""
+    draw, trades, end = random.Random(count), list(histories()), datetime(2023, 12, 31)
+    return [
+        (
+            draw.uniform(1e3, 1e7),
+            draw.choice(trades),
+            end - timedelta(draw.randrange(5 * 365)),
+            end + timedelta(1 + draw.randrange(6 * 365)),
+        )
+        for _ in range(count)
+    ]
+
+
+def milliseconds(action: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    action(*arguments)
+    return 1000 * (time.perf_counter() - start)
+
+
+def time_udf(home: Path) -> None:
+    client = udfs.client = Client(home, sys.executable)
+    lines = plan(10_000)
+    pin = client.calc("ESCALATE", []).edition
+
+    def escalate(*given: Any) -> None:
+        rows = vars(udfs)["ESCALATE"](*given, 0.8, None, None, None, None, None, False, pin, 0)
+        assert type(rows[0][0]) is type(rows[-1][0]) is float
+
+    starts = []
+    for line in lines[:5]:
+        client.stop()
+        starts.append(milliseconds(escalate, *line))
+    print(f"Stopped server to first cell  {median(starts):8.0f} ms    target 2000")
+
+    columns = [tuple((cell,) for cell in column) for column in zip(*lines, strict=True)]
+    first, *ranges = (milliseconds(escalate, *columns) for _ in range(12))
+    print(
+        f"10,000-row range              {median(ranges):8.1f} ms    target 100; first {first:.0f}"
+    )
+
+    pairs = [
+        (milliseconds(client.request, "GET", "ping"), milliseconds(escalate, *line))
+        for line in plan(3_000)
+    ]
+    empty, cell = map(median, zip(*pairs, strict=True))
+    print(f"Empty request                 {empty:8.3f} ms")
+    print(f"One cell                      {cell:8.3f} ms    {cell / empty:.2f} times; target 2")
+    client.stop()
+
+
+def write_sheet(path: Path, kind: str) -> Path:
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet, data, ranges = book.add_worksheet(), book.add_worksheet("Data"), {}
+        data.write_column(0, 0, [2024 + quarter / 4 for quarter in range(-PEER_QUARTERS, 0)])
+        for column, (trade, values) in enumerate(histories().items(), 1):
+            data.write_column(0, column, values[-PEER_QUARTERS:])
+            ranges[trade] = f"Data!{xl_range_abs(0, column, PEER_QUARTERS - 1, column)}"
+        years = f"Data!$A$1:$A${PEER_QUARTERS}"
+        for row, line in enumerate(plan(SHEET_LINES), 1):
+            sheet.write_row(row - 1, 0, line)
+            base, target = (f"YEAR({c}{row})+INT((MONTH({c}{row})-1)/3)/4" for c in "CD")
+            index = ranges[line[1]]
+            # Calc shows Excel's FORECAST.ETS as FORECAST.ETS.ADD.
+            peer = f"_xlfn.FORECAST.ETS({target},{index},{years})/LOOKUP({base},{years},{index})"
+            if kind == "FORECAST.ETS.ADD":
+                sheet.write(f"E{row}", f"=A{row}*{peer}")
+            elif kind == "single cells":
+                sheet.write(f"E{row}", f"=ESCALATE(A{row},B{row},C{row},D{row})")
+        if kind == "one range formula":
+            arguments = ",".join(f"{column}1:{column}{SHEET_LINES}" for column in "ABCD")
+            sheet.write_array_formula(f"E1:E{SHEET_LINES}", f"=ESCALATE({arguments})")
+    return path
+
+
+def time_calc(home: Path) -> None:
+    kinds = ["FORECAST.ETS.ADD", "single cells", "one range formula"]
+    paths = [write_sheet(home / f"{kind}.xlsx", kind) for kind in kinds]
+    seconds = Calc(home / "calc").script(RECALCULATE.format(lines=SHEET_LINES), home, *paths)
+    print(f"{SHEET_LINES:,} lines in LibreOffice")
+    for kind, taken in zip(kinds, seconds, strict=True):
+        print(f"  {kind:28}{1000 * taken:8.0f} ms    {seconds[0] / taken:.1f} times as fast")
+
+
+def main() -> None:
+    parts = {"udf": time_udf, "calc": time_calc}
+    with tempfile.TemporaryDirectory() as folder:
+        home, macro = Path(folder), DATA / "us_macro.csv"
+        run(home, "workspace", "add", home / "workspace")
+        run(home, "import", "indices", DATA / "us.csv", "--name", "us", "--macro", macro)
+        run(home, "refresh")
+        try:
+            for name in sys.argv[1:] or parts:
+                parts[name](home)
+        finally:
+            Client(home, sys.executable).stop()
+
+
+if __name__ == "__main__":
+    main()
