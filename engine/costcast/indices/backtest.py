@@ -71,6 +71,6 @@ def by_name(panel: Panel, origins: Sequence[int], results: Sequence[Floats]) -> 
 
 
 def relevance(panel: Panel, origins: Sequence[int], now: int) -> Floats:
-    """(origins, 1, HORIZON), what each outcome counts for at column `now`; zero if still to come."""
+    """(origins, 1, HORIZON), what each outcome counts for at column `now`; zero if yet to be."""
     age = (now - np.array(origins))[:, None, None] / panel.stride - np.arange(1, HORIZON + 1)
     return np.where(age >= 0, 0.5 ** (age / _HALF_LIFE), 0)

@@ -24,7 +24,7 @@ def inflation_ahead(cpi: Floats, prior: float) -> Floats:
 def inflation_widths(cpi: Floats) -> Floats:
     """(2, 1, QUARTERS), the log distance from P50 down to P10 and up to P90."""
     noise = np.nan_to_num(noise_of(np.diff(cpi, prepend=np.nan))[-1])
-    return np.multiply.outer([[1.0], [1.5]], np.hypot(noise, 0.002) * _AHEAD**0.9)
+    return np.asarray(np.multiply.outer([[1.0], [1.5]], np.hypot(noise, 0.002) * _AHEAD**0.9))
 
 
 def deflator_ahead(history: History) -> Floats:

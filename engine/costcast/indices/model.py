@@ -33,9 +33,7 @@ class IndexModel:
         outlook = self.outlook
         most = FORECAST_YEARS * outlook.per_year
         if not (isinstance(steps, int | np.integer) and 1 <= steps <= most):
-            raise InputError(
-                f"steps is {steps!r}. Give a whole number from 1 to {most} ({FORECAST_YEARS} years)."
-            )
+            raise InputError(f"Cannot forecast {steps!r} steps. Give a whole number, 1 to {most}.")
         if scenario not in SCENARIOS:
             raise InputError(f"{scenario!r} is no scenario. Use one of {', '.join(SCENARIOS)}.")
         rows = [row for row, name in enumerate(outlook.names) if name not in outlook.refused]

@@ -47,7 +47,8 @@ def _stretched(walks: Floats, widths: Floats) -> Floats:
     """Walks (steps, paths), each step scaled to have exactly its P10, P50 and P90."""
     low, middle, high = np.sort(walks, axis=1)[:, RANKS].T[:, :, None]
     down, up = widths[:, :, None]
-    return (walks - middle) * np.where(walks < middle, down / (middle - low), up / (high - middle))
+    stretch = np.where(walks < middle, down / (middle - low), up / (high - middle))
+    return np.asarray((walks - middle) * stretch)
 
 
 def _loadings(growth: Floats) -> Floats:

@@ -4,13 +4,14 @@ import numpy as np
 
 from costcast.indices.history import HORIZON, QUARTERS, History
 from costcast.indices.panel import Floats
-from costcast.indices.smoothing import known_mean, lagged, running_mean
-from costcast.indices.trends import seasonal_pattern
+from costcast.indices.smoothing import known_mean, known_median, lagged, running_mean
+from costcast.indices.trends import anchored, seasonal_pattern
 
 _AHEAD = np.arange(1, QUARTERS + 1)
 _SIDES = np.array([0.84, 1.16])  # Prices overshoot further than they undershoot.
 _NOISE_MULTIPLE = 1.5
 _RATE_DOUBT = 0.0045  # In logs a quarter: even a smooth index may change its pace.
+_EXCESS_DOUBT = 0.3  # The further inflation is from the prior, the less it can be counted on.
 _PANEL_DOUBT = 15.0  # The worth of outcomes at which a record is half believed.
 _OWN_DOUBT = 300.0
 _COVERAGE = 0.8
@@ -22,8 +23,10 @@ def prior_widths(history: History) -> Floats:
     surprise = np.abs(growth - lagged(running_mean(growth, 8), 1))
     recent, usual = (np.nan_to_num(running_mean(surprise, life)[:, -1:]) for life in (4, 40))
     noise = usual + 0.8 * 0.92**_AHEAD * (recent - usual)
-    widths = np.hypot(_NOISE_MULTIPLE * noise * np.sqrt(_AHEAD), _RATE_DOUBT * _AHEAD)
-    return np.multiply.outer(_SIDES, widths)
+    excess = anchored(known_median(growth), history.prior)[-1] - history.prior
+    doubt = np.hypot(_RATE_DOUBT, _EXCESS_DOUBT * excess)
+    widths = np.hypot(_NOISE_MULTIPLE * noise * np.sqrt(_AHEAD), doubt * _AHEAD)
+    return np.asarray(np.multiply.outer(_SIDES, widths))
 
 
 def calibration(misses: Floats, relevance: Floats) -> Floats:

@@ -31,7 +31,7 @@ def report_of(
         if np.isfinite(said).any()
     ]
     dynamic = history.length - 1 - np.flatnonzero(dynamic_flags(history))
-    held = study and (panel.quarters_back(study.hold_out - 1), panel.quarters_back(0))
+    held = (panel.quarters_back(study.hold_out - 1), panel.quarters_back(0)) if study else None
     return Report(
         method=method,
         latest=panel.quarters_back(0),
@@ -42,7 +42,7 @@ def report_of(
         coverage=_overall(backtest.inside),
         coverage_by_horizon=_by_horizon(backtest.inside),
         notes=(*_macro_notes(panel, history), *_notes(method, history, result, outlook)),
-        dynamic_periods=tuple(panel.quarters_back(quarters) for quarters in dynamic),
+        dynamic_periods=tuple(panel.quarters_back(quarters) for quarters in dynamic.tolist()),
         composite=_composite(panel, outlook),
         hold_out_periods=held,
         regressors=regressors_of(history) if study else (),
@@ -130,7 +130,7 @@ def _composite(panel: Panel, outlook: Outlook) -> Composite | None:
     totals = np.einsum("crs,rsp->csp", parts, spread)
     usual, calm, dynamic = np.sort(totals)[..., RANKS].swapaxes(1, 2).tolist()
     return Composite(
-        periods=tuple(str(panel.period(column)) for column in columns),
+        periods=tuple(str(panel.period(column)) for column in columns.tolist()),
         p10=usual[0],
         p50=usual[1],
         p90=usual[2],

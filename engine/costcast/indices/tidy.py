@@ -108,10 +108,10 @@ def _quarters_from_dates(rows: pd.DataFrame) -> pd.DataFrame:
     """A series with a date in every third month only is quarterly."""
     months = rows[rows["per_year"] == MONTHLY]
     gaps = months.sort_values("ordinal").groupby("series")["ordinal"].diff().dropna().astype(int)
-    spacing = gaps[gaps > 0].groupby(months["series"]).agg([np.gcd.reduce, "size"])
-    spacing.columns = pd.Index(["months", "gaps"])
+    by_series = gaps[gaps > 0].groupby(months["series"])
+    counts = by_series.size()
     # One or two gaps say nothing of a series' frequency: it follows the rest of the panel.
-    spacing = spacing[spacing["gaps"] >= min(3, spacing["gaps"].max())]["months"]
+    spacing = by_series.agg(np.gcd.reduce)[counts >= min(3, counts.max())]
     if not spacing.empty and (spacing % MONTHLY == 0).all():
         raise InputError(
             f"{spacing.index[0]} has one value a year. Give monthly or quarterly values."

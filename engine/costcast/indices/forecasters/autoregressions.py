@@ -1,4 +1,4 @@
-"""The paper's models as candidates for the default: first differences, and no search at each origin."""
+"""The paper's models as candidates for the default: first differences, and no search."""
 
 from collections.abc import Iterable
 
@@ -49,4 +49,4 @@ def _nominal(history: History, fitted: Iterable[systems.System | None]) -> Float
     usual = np.full(HORIZON, dynamic_flags(history).mean())
     for system in filter(None, fitted):
         change[system.rows] = system.change(history, usual)
-    return change + deflator_ahead(history)[:, :HORIZON]
+    return np.asarray(change + deflator_ahead(history)[:, :HORIZON])

@@ -6,13 +6,13 @@ from costcast.indices.forecasters.signals import Signals, signals_of
 from costcast.indices.history import HORIZON, History
 from costcast.indices.panel import Floats
 
-# A median regression on rows that the published accuracy does not score: docs/escalation-methods.md.
+# Rounded from median regressions on the development data: see docs/escalation-methods.md.
 _WEIGHTS = {
     "season": 0.7,
     "last quarter": 0.5,
     "own momentum": 0.35,
     "own trend": 0.25,
-    "panel momentum": 0.7,
+    "panel momentum": 0.8,
     "inputs": 0.15,
     "reversion": -0.4,
     "inflation": 0.5,

@@ -11,6 +11,7 @@ from costcast.indices.trends import anchored, noise_of, seasonal_pattern
 
 # A series whose quarterly surprises are this large is half contractor's price, half commodity.
 _COMMODITY_NOISE = 0.008
+_PANEL_NOISE = 0.012
 _LARGEST_RATE_MOVE = 0.03
 
 
@@ -61,7 +62,8 @@ def signals_of(history: History) -> Signals:
     surprise = own - running_mean(own, 20)
     persistence = running_total(surprise * lagged(surprise, 1), 60)
     persistence *= seen / (seen + 10) / (running_total(surprise**2, 60) + 1e-12)
-    panel_momentum = running_mean(panel, 1) - anchor
+    # The median of a few commodities is no better a guide than one of them.
+    panel_momentum = (running_mean(panel, 1) - anchor) / (1 + (noise_of(panel) / _PANEL_NOISE) ** 2)
     inflation, rate = _economy(history)
     levels = {
         "last quarter": (persistence * (own - anchor), 0.4),

@@ -111,7 +111,7 @@ def fit_small_varx(levels: Floats, x: Floats, row: int, orders: Whole) -> System
     x = x[len(x) - len(y) :]
     if not (lags := _best_lags(y, x)):
         return None
-    coefficients = np.linalg.lstsq(_design(y, x, lags), y[lags:])[0].T
+    coefficients = np.asarray(np.linalg.lstsq(_design(y, x, lags), y[lags:])[0].T, float)
     return _small_system(coefficients, y, x, row, orders[0])
 
 
@@ -154,14 +154,14 @@ def _design(y: Floats, x: Floats, lags: int) -> Floats:
 
 
 def _best_lags(y: Floats, x: Floats) -> int:
-    """The order with the least AIC, leaving three rows to a coefficient; 0 if none can be fitted."""
+    """The order with the least AIC, leaving three rows to a coefficient; 0 if there is none."""
     k = y.shape[1]
     most = min(_MOST_SMALL_LAGS, (len(y) - 3 * (1 + x.shape[1])) // (3 * k + 1))
     if most < 1 or not moves(y.T).all():
         return 0
     x = x[:, x[most:].std(axis=0) > 0]
     # One factorisation holds the residuals of every shorter model, whose columns come first.
-    factor = np.linalg.qr(np.hstack([_design(y, x, most), y[most:]]), mode="r")
+    factor = np.asarray(np.linalg.qr(np.hstack([_design(y, x, most), y[most:]]), mode="r"))
     left = [factor[1 + x.shape[1] + k * lags :, -k:] for lags in range(1, most + 1)]
     fit = np.linalg.slogdet([residuals.T @ residuals for residuals in left])[1]
     return 1 + int(np.argmin(fit + 2 * k * k * np.arange(most) / (len(y) - most)))

@@ -127,5 +127,5 @@ def _bootstrap(system: System, history: History) -> Floats:
     paths = system.change(history, np.zeros(_PAPER_QUARTERS), residuals[drawn])
     widths = np.diff(np.sort(paths, axis=0)[list(RANKS)], axis=0).clip(_LEAST_WIDTH)
     if "cpi" in history.macro:
-        return np.hypot(widths, inflation_widths(history.macro["cpi"])[..., :_PAPER_QUARTERS])
-    return widths
+        widths = np.hypot(widths, inflation_widths(history.macro["cpi"])[..., :_PAPER_QUARTERS])
+    return np.asarray(widths)

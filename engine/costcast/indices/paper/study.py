@@ -17,7 +17,7 @@ from costcast.indices.report import HoldOut, UnitRoot
 
 CLASSES = (VARXL.name, SMALL_VARX.name, VECM.name)
 _HOLD_OUT = 24
-SHORTEST_TRAINING = 16
+_SHORTEST_TRAINING = 16
 _MOST_VINTAGES = 7
 
 
@@ -75,7 +75,7 @@ def run_study(history: History) -> Study | None:
     """None if no series is long enough to train on and hold out."""
     longest = systems.sample_lengths(history).max()
     hold_out = min(_HOLD_OUT, int(longest) // 3)
-    if longest - hold_out < SHORTEST_TRAINING:
+    if longest - hold_out < _SHORTEST_TRAINING:
         return None
     study = _tests(training := history.before(hold_out), hold_out)
     for recipe in _recipes(study, training):
@@ -94,7 +94,7 @@ def run_study(history: History) -> Study | None:
 def _tests(training: History, hold_out: int) -> Study:
     economy, x = systems.economy(training), systems.exogenous(training)
     roots, orders, ranks = {}, {}, {}
-    for row in np.flatnonzero(systems.sample_lengths(training) >= SHORTEST_TRAINING):
+    for row in np.flatnonzero(systems.sample_lengths(training) >= _SHORTEST_TRAINING).tolist():
         name, price = training.names[row], training.real[row]
         orders[name], roots[name] = differencing(price)
         if economy and (found := systems.fit_vecm(np.vstack([price, *economy.values()]), x, row)):
@@ -104,7 +104,7 @@ def _tests(training: History, hold_out: int) -> Study:
 
 
 def _recipes(study: Study, training: History) -> Iterator[Recipe]:
-    for rows in systems.vintages(training, _MOST_VINTAGES, SHORTEST_TRAINING):
+    for rows in systems.vintages(training, _MOST_VINTAGES, _SHORTEST_TRAINING):
         names = tuple(training.names[row] for row in rows)
         y, x, _ = systems.standardised(training, rows, np.array([study.orders[n] for n in names]))
         for penalty in varxl.PENALTIES:

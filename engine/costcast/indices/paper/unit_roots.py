@@ -18,7 +18,8 @@ def differencing(levels: Floats) -> tuple[int, tuple[UnitRoot, ...]]:
 
     A series that cannot be tested is differenced once.
     """
-    values, tests = levels[np.isfinite(levels)], []
+    values = levels[np.isfinite(levels)]
+    tests: list[UnitRoot] = []
     for order in range(_MOST_DIFFERENCES + 1):
         if not (test := _tested(np.diff(values, order), order)):
             return 1, tuple(tests)
