@@ -39,8 +39,8 @@ class Directory(Generic[T]):
                 self._entries.setdefault(plain(spelling), {})[f"{dataset}/{name}"] = thing
                 self._spellings.append(spelling)
 
-    def __contains__(self, name: str) -> bool:
-        return plain(name) in self._entries
+    def matches(self, name: str) -> list[T]:
+        return list(self._entries.get(plain(name), {}).values())
 
     def find(self, name: str) -> T:
         key = plain(name)

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from costcast.home import home
 from costcast.periods import QUARTERLY, Period
-from costcast.workspace.datasets import IndexData
+from costcast.workspace.datasets import IndexData, store_dataset
+from costcast.workspace.folder import Workspace
+from costcast.workspace.registry import Registry
 
 _FIRST, _QUARTERS = Period(QUARTERLY, 2002 * 4), 98
 # For each trade: its real growth a year, its pull from the building cycle, and its own noise.
@@ -17,7 +20,9 @@ _TRADES = {
     "Mechanical": (0.012, 0.8, 0.004),
     "Electrical": (0.010, 0.9, 0.006),
 }
-SAMPLE_SETTINGS = """
+_SETTINGS = """
+demo = true
+
 [baskets."Building services"]
 base = "2025-Q1"
 weights = { Mechanical = 0.55, Electrical = 0.45 }
@@ -26,6 +31,14 @@ weights = { Mechanical = 0.55, Electrical = 0.45 }
 rates = { 2027 = 0.05 }
 reason = "Sample view: cladding suppliers are booked out through 2027"
 """
+
+
+def sample_workspace() -> Workspace:
+    """The workspace `demo`. It is never made current, so no unpinned workbook can meet it."""
+    workspace = Workspace.create(home() / "demo", _SETTINGS)
+    store_dataset(workspace, "sample", sample_indices())
+    Registry.load().add(workspace, use=False)
+    return workspace
 
 
 def sample_indices() -> IndexData:

@@ -31,6 +31,7 @@ def _period(text: str) -> str:
 Rate = Annotated[float, Field(strict=True), AfterValidator(_fraction)]
 PeriodText = Annotated[str, AfterValidator(_period)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 
 
@@ -44,6 +45,14 @@ class PanelSettings(_Section):
     method: Literal["default", "paper"] = "default"
     long_run_rate: Rate = 0.03
     weights: dict[str, Positive] | None = None
+
+
+class HistorySettings(_Section):
+    """`index` names the trade that brings old prices up to date. `exclude` has reasons by id."""
+
+    method: Literal["default", "paper"] = "default"
+    index: str | None = None
+    exclude: dict[str, Reason] = {}
 
 
 class Basket(_Section):
@@ -64,7 +73,7 @@ class Basket(_Section):
 class View(_Section):
     """A house view, which takes the place of the model's P50."""
 
-    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    reason: Reason
     rate: Rate | None = None
     rates: dict[Year, Rate] = {}
     values: dict[PeriodText, Positive] = {}
@@ -78,7 +87,11 @@ class View(_Section):
 
 class Settings(_Section):
     id: Annotated[str, StringConstraints(pattern=r"^w[0-9a-f]{8}$")]
+    demo: bool = False
     indices: dict[str, PanelSettings] = {}
+    lumpsums: dict[str, HistorySettings] = {}
+    subcosts: dict[str, HistorySettings] = {}
+    bids: dict[str, HistorySettings] = {}
     baskets: dict[str, Basket] = {}
     views: dict[str, View] = {}
 

@@ -20,7 +20,8 @@ class Catalogue:
         views = _views_by_trade([*series, *_baskets(series, settings)], settings)
         series = [_viewed(trade, views) for trade in series]
         self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
-        self.find = lru_cache(maxsize=4096)(_directory(self.trades).find)
+        self.directory = _directory(self.trades)
+        self.find = lru_cache(maxsize=4096)(self.directory.find)
         self.curve = cache(Curve)
 
 
@@ -35,7 +36,7 @@ def _baskets(series: list[Trade], settings: Settings) -> list[Trade]:
     members, baskets = _directory(series), dict[str, Trade]()
     for name, recipe in settings.baskets.items():
         with about(f"The basket {quoted(name)} in costcast.toml"):
-            if name in members or plain(name) in baskets:
+            if members.matches(name) or plain(name) in baskets:
                 raise InputError("Another trade has that name. Choose a new one.")
             weights = [(members.find(key), weight) for key, weight in recipe.weights.items()]
             baskets[plain(name)] = basket(name, recipe.base, weights)

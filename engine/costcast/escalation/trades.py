@@ -25,7 +25,6 @@ class Panel:
     name: str
     outlook: Outlook
     labels: Mapping[str, str] = field(default_factory=dict)
-    simulated: bool = False
 
     @cached_property
     def columns(self) -> int:

@@ -96,7 +96,7 @@ def reader(argument: Argument, date1904: bool) -> Callable[[Any], Any]:
 
 def default(argument: Argument) -> Any:
     """What a blank cell stands for."""
-    if argument.required:
+    if argument.required and not argument.may_be_blank:
         raise InputError(f"It is blank. {argument.help}")
     if argument.kind == "percentile":
         return MEDIAN_RANK

@@ -15,6 +15,7 @@ class Argument:
     help: str
     required: bool = True
     choices: tuple[str, ...] = ()
+    may_be_blank: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Formula:
     def signature(self) -> str:
         names = (each.name if each.required else f"[{each.name}]" for each in self.arguments)
         return f"{self.name}({', '.join(names)})"
+
+    @property
+    def example_text(self) -> str:
+        return f"={self.name}({', '.join(map(_as_typed, self.example))})"
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, list):
+        return "{" + ";".join(",".join(map(_as_typed, row)) for row in value) + "}"
+    return f'"{value}"' if isinstance(value, str) else "" if value is None else str(value)
 
 
 def _choice(name: str, text: str, *choices: str) -> Argument:
@@ -86,7 +97,7 @@ _EXPLAINED = (
             TRADE,
             BASE_DATE,
             Argument("start_date", "date", "When the spending starts."),
-            Argument("end_date", "date", "When the spending ends."),
+            Argument("end_date", "date", "When it ends. Blank: at once.", may_be_blank=True),
             PERCENTILE,
             Argument(
                 "profile",

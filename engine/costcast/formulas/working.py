@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from costcast.dates import When
 from costcast.escalation.curves import MEDIAN_RANK, Curve, Spending
 from costcast.escalation.plans import Plan
-from costcast.escalation.trades import Trade
 from costcast.formulas import escalation
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Lines, Table
@@ -87,7 +85,7 @@ def price_adjust(amount: float, fixed_share: float, *clause: Any) -> Table:
         *table,
         ["Factor", factor, "Fixed share + the sum of Weight * Target index / Base index"],
         ["Result", amount * factor, "Amount * Factor"],
-        *_source([term.trade for term in terms], clause[-1]),
+        *source(clause[-1]),
     ]
 
 
@@ -149,12 +147,12 @@ def _closing(curves: list[Curve], edition: Edition) -> Table:
         *views,
         ["Scenario", curves[0].scenario, ""],
         ["Basis", curves[0].basis, real],
-        *_source(trades, edition),
+        *source(edition),
     ]
 
 
-def _source(trades: Iterable[Trade], edition: Edition) -> Table:
+def source(edition: Edition) -> Table:
     table: Table = [["Edition", edition.pin, f"Published {edition.manifest.published:%Y-%m-%d}"]]
-    if any(trade.panel.simulated for trade in trades):
+    if edition.manifest.simulated:
         table.append(["Data", "Simulated", "Sample data, not for a real estimate"])
     return table

@@ -1,32 +1,70 @@
 """The data sets that a workspace holds, one file each."""
 
-import json
 import re
+from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic_core import from_json
 
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.workspace.files import FORMAT, check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import Workspace
 
+HistoryKind = Literal["lumpsums", "subcosts", "bids"]
+Kind = Literal["indices", HistoryKind]
 # Values by series, then by period, as `Period` spells it.
 SeriesValues = dict[str, dict[str, float]]
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
 
 
-class IndexData(BaseModel):
-    """A panel of price indices as imported, with its macro series and its series' labels."""
+class Key(NamedTuple):
+    """Names are separate for each kind, so one owner's lump sums and bids can share theirs."""
 
+    kind: Kind
+    name: str
+
+
+class _Data(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
 
     format: int = FORMAT
-    kind: Literal["indices"] = "indices"
     simulated: bool = False
+
+
+class IndexData(_Data):
+    """A panel of price indices as imported, with its macro series and its series' labels."""
+
+    kind: Literal["indices"] = "indices"
     labels: dict[str, str] = {}
     prices: SeriesValues = {}
     macro: SeriesValues = {}
+
+
+class HistoryData(_Data):
+    """Past projects. Each list has an entry for each of `ids`, with None for a gap.
+
+    sizes: the cost before lump sums, a building's size, or the owner's estimate, by kind.
+    amounts: each lump-sum item's price, each trade's cost, or `low_bid`, by kind.
+    contract_type: the attribute that BIDRATIO's argument of that name stands for.
+    mapping: how its files are read, so that the next one needs no options.
+    """
+
+    kind: HistoryKind
+    ids: list[str]
+    dates: list[date | None]
+    size_name: str
+    sizes: list[float]
+    amounts: dict[str, list[float | None]]
+    attributes: dict[str, list[float | str | None]]
+    contract_type: str | None = None
+    bidders: list[float | None] | None = None
+    mapping: dict[str, Any] = {}
+
+
+Data = IndexData | HistoryData
+ANY_DATA = TypeAdapter[Data](Annotated[Data, Field(discriminator="kind")])
 
 
 def dataset_name(typed: str) -> str:
@@ -39,34 +77,48 @@ def dataset_name(typed: str) -> str:
     return name
 
 
-def dataset_names(workspace: Workspace) -> list[str]:
+def dataset_keys(workspace: Workspace) -> list[Key]:
     """A sync tool's conflict copy, such as `us (1).json`, is no data set."""
-    stems = (path.stem for path in (workspace.folder / "data").glob("*.json"))
-    return sorted(filter(_NAME.fullmatch, stems))
+    return [
+        Key(kind, path.stem)
+        for kind in get_args(Kind)
+        for path in sorted((workspace.folder / "data" / kind).glob("*.json"))
+        if _NAME.fullmatch(path.stem)
+    ]
 
 
-def load_dataset(workspace: Workspace, name: str) -> IndexData:
-    path = _file(workspace, name)
+def load_dataset(workspace: Workspace, key: Key) -> Data:
+    path = _file(workspace, key)
     try:
-        content = json.loads(read_whole(path))
+        content = from_json(read_whole(path))
         check_format(path, content["format"])
-        return IndexData.model_validate(content)
-    except (ValidationError, ValueError, KeyError, TypeError):
+        return ANY_DATA.validate_python(content)
+    except (ValueError, KeyError, TypeError):
         raise UnavailableError(
             f"{path} is damaged, or has not finished syncing. Wait, or delete it and import its "
             "files again."
         ) from None
 
 
-def store_dataset(workspace: Workspace, name: str, data: IndexData) -> None:
-    """What the new file replaces is kept in data/earlier, so that no import loses a value."""
-    path, content = _file(workspace, name), data.model_dump_json(indent=0).encode()
+def stored_dataset(workspace: Workspace, key: Key) -> Data | None:
+    """What an import adds to: None for a new name. The demo's workspace takes no import."""
+    if workspace.is_demo:
+        raise InputError(
+            f"{workspace.folder} holds the demo's simulated data, which must never meet real "
+            "data. Start your own with `costcast workspace add FOLDER`."
+        )
+    return load_dataset(workspace, key) if _file(workspace, key).exists() else None
+
+
+def store_dataset(workspace: Workspace, name: str, data: Data) -> None:
+    """What the new file replaces is kept in `earlier`, so that no import loses a value."""
+    path, content = _file(workspace, Key(data.kind, name)), data.model_dump_json().encode()
     if path.exists():
         if (earlier := read_whole(path)) == content:
             return
-        write_whole(path.parent / "earlier" / f"{name}.{checksum(earlier)[:12]}.json", earlier)
+        write_whole(path.parent / "earlier" / f"{path.stem}.{checksum(earlier)[:12]}.json", earlier)
     write_whole(path, content)
 
 
-def _file(workspace: Workspace, name: str) -> Path:
-    return workspace.folder / "data" / f"{dataset_name(name)}.json"
+def _file(workspace: Workspace, key: Key) -> Path:
+    return workspace.folder / "data" / key.kind / f"{dataset_name(key.name)}.json"

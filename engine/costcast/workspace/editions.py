@@ -4,53 +4,25 @@ import json
 import os
 import re
 from dataclasses import dataclass, fields
-from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, StringConstraints
 
 from costcast.errors import UnavailableError, quoted
 from costcast.escalation.catalogue import Catalogue
 from costcast.escalation.trades import Panel
 from costcast.indices.outlook import Outlook
-from costcast.indices.report import Report
-from costcast.names import suggestion
-from costcast.settings import Settings
-from costcast.workspace.datasets import IndexData
-from costcast.workspace.files import FORMAT, check_format, checksum, read_whole, write_whole
+from costcast.names import plain, suggestion
+from costcast.workspace.datasets import ANY_DATA, Data
+from costcast.workspace.files import check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import Workspace
+from costcast.workspace.manifest import DataSet, Fit, Manifest
 from costcast.workspace.parts import damaged, load_part, store_part
 
 # Its number in the workspace, and the start of its manifest's checksum.
 EDITION_ID = re.compile(r"e(\d{1,9})-([0-9a-f]{10})")
-Checksum = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-
-
-class Fitted(BaseModel):
-    """One data set in an edition. `inputs` stands for all that went into its fit.
-
-    `data`, `model` and `report` are the checksums of its parts.
-    """
-
-    kind: Literal["indices"]
-    summary: str
-    inputs: Checksum
-    data: Checksum
-    model: Checksum
-    report: Checksum
-
-
-class Manifest(BaseModel):
-    format: int = FORMAT
-    number: int
-    published: datetime
-    publisher: str
-    release: str
-    settings: Settings
-    datasets: dict[str, Fitted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,27 +47,32 @@ class Edition:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue(map(self.panel, self.manifest.datasets), self.manifest.settings)
+        names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
+        return Catalogue(map(self.panel, names), self.manifest.settings)
 
     def panel(self, name: str) -> Panel:
-        return _load_panel(self.workspace.editions, self._fitted(name).model, name)
+        return _load_panel(self.workspace.editions, self.dataset("indices", name).fit.model, name)
 
-    def report(self, name: str) -> Report:
-        return Report.model_validate(self._facts(self._fitted(name).report))
+    def report(self, fit: Fit) -> Any:
+        """The back-test's record, as JSON for the report class of its kind."""
+        return load_part(self.workspace.editions, fit.report)[0]
 
-    def data(self, name: str) -> IndexData:
-        return IndexData.model_validate(self._facts(self._fitted(name).data))
+    def data(self, dataset: DataSet) -> Data:
+        return ANY_DATA.validate_python(load_part(self.workspace.editions, dataset.data)[0])
 
-    def _facts(self, digest: str) -> Any:
-        return load_part(self.workspace.editions, digest)[0]
+    def datasets(self, name: str, kind: str | None = None) -> list[DataSet]:
+        """Those of this name, which are of different kinds."""
+        known = [each for each in self.manifest.datasets if kind in (None, each.kind)]
+        if found := [each for each in known if each.name == plain(name)]:
+            return found
+        names = dict.fromkeys(each.name for each in known)
+        raise UnavailableError(
+            f"Edition {self.id} has no data set {quoted(name)}.{suggestion(name, names)} "
+            f"It holds {', '.join(names) or 'none of that kind'}. Refresh after an import."
+        )
 
-    def _fitted(self, name: str) -> Fitted:
-        if name not in (datasets := self.manifest.datasets):
-            raise UnavailableError(
-                f"Edition {self.id} has no data set {quoted(name)}.{suggestion(name, datasets)} "
-                f"It holds {', '.join(datasets)}. Refresh after an import."
-            )
-        return datasets[name]
+    def dataset(self, kind: str, name: str) -> DataSet:
+        return self.datasets(name, kind)[0]
 
 
 def edition_ids(workspace: Workspace) -> list[str]:
@@ -139,30 +116,19 @@ def newest_edition(workspace: Workspace) -> Edition:
     return open_edition(workspace, ids[-1])
 
 
-def store_panel(
-    workspace: Workspace, inputs: str, data: IndexData, outlook: Outlook, report: Report
-) -> Fitted:
+def store_outlook(workspace: Workspace, outlook: Outlook, labels: dict[str, str]) -> str:
     values = {field.name: getattr(outlook, field.name) for field in fields(outlook)}
     arrays = {key: value for key, value in values.items() if isinstance(value, np.ndarray)}
     facts = {key: value for key, value in values.items() if key not in arrays}
-    facts |= {"labels": data.labels, "simulated": data.simulated}
-    folder, origin = workspace.editions, "simulated " if data.simulated else ""
-    return Fitted(
-        kind="indices",
-        summary=f"{len(outlook.names)} {origin}series to {report.latest}",
-        inputs=inputs,
-        data=store_part(folder, data.model_dump(mode="json"), {}),
-        model=store_part(folder, facts, arrays),
-        report=store_part(folder, report.model_dump(mode="json"), {}),
-    )
+    return store_part(workspace.editions, facts | {"labels": labels}, arrays)
 
 
 @lru_cache(maxsize=8)
 def _load_panel(folder: Path, digest: str, name: str) -> Panel:
     facts, arrays = load_part(folder, digest)
-    labels, simulated = facts.pop("labels"), facts.pop("simulated")
+    labels = facts.pop("labels")
     facts |= {"names": tuple(facts["names"]), "models": tuple(facts["models"])}
-    return Panel(name, Outlook(**(facts | arrays)), labels, simulated)
+    return Panel(name, Outlook(**(facts | arrays)), labels)
 
 
 def _encoded(manifest: Manifest) -> bytes:

@@ -42,7 +42,7 @@ class Workspace:
         return cls(folder, _settings_in(folder).id)
 
     @classmethod
-    def create(cls, folder: Path) -> "Workspace":
+    def create(cls, folder: Path, settings: str = "") -> "Workspace":
         """Make a folder a workspace, unless it is one."""
         if not (folder / SETTINGS_FILE).exists():
             if any(folder.glob("editions/e*.json")):
@@ -51,7 +51,7 @@ class Workspace:
                     "restore that file: a new one would cut its workbooks off."
                 )
             text = _NEW_SETTINGS.format(format=FORMAT, id=f"w{secrets.token_hex(4)}")
-            write_whole(folder / SETTINGS_FILE, text.encode())
+            write_whole(folder / SETTINGS_FILE, (text + settings).encode())
         return cls.open(folder)
 
     @property
@@ -61,6 +61,10 @@ class Workspace:
     @property
     def editions(self) -> Path:
         return self.folder / "editions"
+
+    @property
+    def is_demo(self) -> bool:
+        return self.settings().demo
 
     def settings(self) -> Settings:
         return _settings_in(self.folder)

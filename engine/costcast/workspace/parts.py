@@ -13,10 +13,12 @@ from costcast.errors import UnavailableError
 from costcast.workspace.files import checksum, read_whole, write_whole
 
 
-def store_part(editions: Path, facts: object, arrays: Mapping[str, NDArray[Any]]) -> str:
+def store_part(
+    editions: Path, facts: object, arrays: Mapping[str, NDArray[Any]] | None = None
+) -> str:
     buffer = io.BytesIO()
     text = np.frombuffer(json.dumps(facts, allow_nan=False).encode(), np.uint8)
-    np.savez_compressed(buffer, allow_pickle=False, facts=text, **arrays)
+    np.savez_compressed(buffer, allow_pickle=False, facts=text, **(arrays or {}))
     digest = checksum(buffer.getvalue())
     write_whole(_file(editions, digest), buffer.getvalue())
     return digest

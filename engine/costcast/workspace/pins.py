@@ -36,6 +36,9 @@ class Pins:
             return self._pin or self.edition().pin
         return None
 
+    def used_simulated_data(self) -> bool:
+        return any(isinstance(e, Edition) and e.manifest.simulated for e in self._found.values())
+
     def _open(self, pin: str | None) -> Edition:
         if pin is None:
             return newest_edition(Registry.load().workspace(self._choice))

@@ -9,10 +9,9 @@ import typer
 
 from costcast.errors import CostcastError, InputError
 from costcast_server.cli.options import EditionOption, WorkspaceOption
-from costcast_server.cli.printing import print_table, shown
+from costcast_server.cli.printing import print_table
 
 commands = typer.Typer()
-_SHOWN_QUARTERS = (1, 2, 4, 8, 12, 20)
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
@@ -41,11 +40,14 @@ def calc(
             named[found[1]] = _typed(found[2])
         else:
             placed.append(_typed(text))
-    result = evaluate(formula, in_order(formula, placed, named), Pins(workspace, edition))
+    pins = Pins(workspace, edition)
+    result = evaluate(formula, in_order(formula, placed, named), pins)
     if isinstance(result, CostcastError):
         sys.exit(f"{result.code} {result}")
     rows: Table = result if isinstance(result, list) else [[result]]
     print_table(rows, declared(formula).decimals)
+    if pins.used_simulated_data():
+        print("This comes from simulated data.", file=sys.stderr)
     reasons = [
         f"Row {number}: {cell.code} {cell}"
         for number, row in enumerate(rows, 1)
@@ -81,13 +83,13 @@ def trades(edition: EditionOption = None, workspace: WorkspaceOption = None) -> 
     """List the series and baskets that formulas can name."""
     from costcast.workspace.pins import Pins
 
-    rows = [["Trade", "Label", "From", "To", ""]]
-    for trade in Pins(workspace, edition).edition().catalogue.trades:
+    chosen, rows = Pins(workspace, edition).edition(), [["Trade", "Label", "From", "To", ""]]
+    for trade in chosen.catalogue.trades:
         notes = {
             "basket": trade.members,
             "house view": trade.view,
             "no forecast": trade.refusal,
-            "simulated": trade.panel.simulated,
+            "simulated": chosen.manifest.simulated,
         }
         first, last = (str(trade.panel.period(column)) for column in trade.span)
         note = ", ".join(word for word, holds in notes.items() if holds)
@@ -98,35 +100,11 @@ def trades(edition: EditionOption = None, workspace: WorkspaceOption = None) -> 
 @commands.command()
 def backtest(name: str, edition: EditionOption = None, workspace: WorkspaceOption = None) -> None:
     """Show a data set's past errors beside the simple rules'."""
+    from costcast.indices.report import Report
     from costcast.workspace.pins import Pins
+    from costcast_server.cli.records import print_panel_record
 
-    chosen, name = Pins(workspace, edition).edition(), name.lower()
-    report = chosen.report(name)
-    print(f"{name}: {chosen.manifest.datasets[name].summary}, method {report.method}")
-    if report.origins:
-        print(
-            f"{len(report.origins)} origins from {report.origins[0]} to {report.origins[-1]}, each "
-            "forecast from what was known by then.\n\nMean absolute % error, by quarters ahead"
-        )
-        steps = [step for step in _SHOWN_QUARTERS if step <= len(report.outcomes_by_horizon)]
-        rows: list[list[object]] = [["", "", *steps, "All", "Weight %"]]
-        for score in report.scores:
-            errors = [score.mape_by_horizon[step - 1] for step in steps]
-            rows.append([score.name, score.kind, *errors, score.mape, _percent(score.weight)])
-        inside = [_percent(report.coverage_by_horizon[step - 1]) for step in steps]
-        rows.append(["% inside P10 to P90", "aim: 80", *inside, _percent(report.coverage), None])
-        print_table(rows)
-    if report.diagnostics:
-        print("\nThe paper's study")
-        heads = ["Series", "Differences", "Cointegration rank", "Vintage", "Penalty", "Best model"]
-        facts = [
-            [d.series, d.differences, d.cointegration_rank, d.vintage, d.penalty, d.chosen]
-            for d in report.diagnostics
-        ]
-        print_table([heads, *facts])
-    for note in report.notes:
-        print(f"\n{shown(note)}")
-
-
-def _percent(share: float | None) -> int | None:
-    return None if share is None else round(100 * share)
+    chosen = Pins(workspace, edition).edition()
+    for dataset in chosen.datasets(name):
+        print(f"{dataset.name}: {dataset.summary}")
+        print_panel_record(Report.model_validate(chosen.report(dataset.fit)))

@@ -45,7 +45,7 @@ def indices(
     from costcast.tables.indices import read_indices, read_labels
     from costcast.tables.options import ReadOptions
     from costcast.workspace.datasets import dataset_name
-    from costcast.workspace.importing import import_indices
+    from costcast.workspace.index_import import import_indices
     from costcast.workspace.registry import workspace_for_import
 
     name, options = dataset_name(name), ReadOptions(decimal, dates, sheet)

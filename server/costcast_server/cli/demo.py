@@ -1,3 +1,94 @@
+"""`costcast demo`: every formula at work on simulated data, in a workspace of its own."""
+
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import typer
 
+from costcast_server.cli.options import BrowserOption
+from costcast_server.cli.printing import print_table
+from costcast_server.cli.running import show_page
+from costcast_server.cli.workspaces import refresh_with_bar
+
+if TYPE_CHECKING:
+    from costcast.workspace.editions import Edition
+
 commands = typer.Typer()
+# Description, trade, cost, and the first and last month of its spending.
+_PLAN = [
+    ("Site clearance and excavation", "Earthworks", 1_150_000, "2027-07", "2027-11"),
+    ("Foundations and cores", "Concrete", 4_000_000, "2027-09", "2028-06"),
+    ("Frame", "Structural steel", 3_200_000, "2028-01", "2028-09"),
+    ("Roof", "Roofing", 780_000, "2028-08", "2028-12"),
+    ("Curtain wall", "Facade", 2_900_000, "2028-07", "2029-04"),
+    ("Heating, cooling and power", "Building services", 5_400_000, "2028-09", "2029-09"),
+    ("Partitions, floors and ceilings", "Finishes", 2_350_000, "2029-03", "2029-12"),
+]
+_NEXT = """
+Next
+  1. Open {workbook}
+     It holds the plan above. `costcast install` makes its formulas live.
+  2. See the forecasts and their back-test at {page}
+  3. Try a formula: costcast calc --workspace demo ESCALATE 1000000 Concrete 2026-Q2 2029-Q1 P80
+  4. Use your own indices:
+       costcast workspace add FOLDER
+       costcast import indices FILE --name NAME
+       costcast refresh
+From a checkout, `python run.py` stands for `costcast`. `costcast stop` ends the server."""
+
+
+@commands.command()
+def demo(browser: BrowserOption = True) -> None:
+    """Try Costcast on simulated data: a cost plan, a workbook and a web page."""
+    from costcast.sample import sample_workspace
+
+    print("This demo's data is SIMULATED, and lives in a workspace of its own.", flush=True)
+    edition = refresh_with_bar(sample_workspace()).edition
+    names = (Path(f"costcast-demo{f'-{n}' if n > 1 else ''}.xlsx") for n in count(1))
+    workbook = next(name for name in names if not name.exists()).resolve()
+    _write_plan(edition, workbook)
+    _print_examples(edition)
+    print(_NEXT.format(workbook=workbook, page=show_page(f"/{edition.pin}/", browser)))
+
+
+def _write_plan(edition: "Edition", workbook: Path) -> None:
+    from datetime import date, timedelta
+
+    from costcast.dates import read_date
+    from costcast.workspace.files import write_whole
+    from costcast_templates.book import month_start
+    from costcast_templates.cost_plan import PlanLine, cost_plan
+
+    lines = [
+        PlanLine(
+            description,
+            trade,
+            cost,
+            base=date(2026, 5, 15),
+            start=month_start(read_date(start).month),
+            end=month_start(read_date(end).month + 1) - timedelta(days=1),
+        )
+        for description, trade, cost, start, end in _PLAN
+    ]
+    budget = cost_plan(edition, lines, "Sample office building")
+    write_whole(workbook, budget.workbook)
+    rows: list[list[object]] = [["Sample office building", "Spent", "2026-Q2 prices", "Escalated"]]
+    for (description, _, cost, start, end), escalated in zip(_PLAN, budget.escalated, strict=True):
+        rows.append([description, f"{start} to {end}", cost, round(escalated)])
+    rows.append(
+        ["Total at P50", "", sum(line.cost for line in lines), round(sum(budget.escalated))]
+    )
+    print()
+    print_table([*rows, ["Budget at P80", "", "", round(budget.total)]])
+
+
+def _print_examples(edition: "Edition") -> None:
+    from costcast.formulas.calling import calc
+    from costcast.formulas.declarations import FORMULAS
+
+    print("\nEach formula")
+    for formula in FORMULAS.values():
+        value = calc(formula.name, *formula.example, workspace=edition.workspace.folder)
+        result = f"a table of {len(value)} rows" if isinstance(value, list) else f"{value:,.2f}"
+        print(f"  {formula.example_text}\n      {result}")

@@ -11,6 +11,8 @@ def shown(cell: object, decimals: int = 2) -> str:
     if isinstance(cell, float):
         text = f"{cell:z.{decimals}f}"
         return text.rstrip("0").rstrip(".") if decimals > 3 else text
+    if isinstance(cell, int) and cell >= 10_000:
+        return f"{cell:,}"
     # A name from a file must not steer the terminal.
     return "".join(c if c.isprintable() else " " for c in ("-" if cell is None else str(cell)))
 

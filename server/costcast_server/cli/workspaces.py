@@ -7,7 +7,7 @@ import typer
 
 from costcast.errors import CostcastError
 from costcast_server.cli.options import WorkspaceOption
-from costcast_server.cli.printing import print_table
+from costcast_server.cli.printing import print_table, shown
 
 if TYPE_CHECKING:
     from costcast.workspace.folder import Workspace
@@ -63,11 +63,11 @@ def refresh(workspace: WorkspaceOption = None) -> None:
     from costcast.workspace.registry import Registry
 
     edition, is_new, refitted = refresh_with_bar(Registry.load().workspace(workspace))
-    for name, fitted in edition.manifest.datasets.items():
-        print(f"{name}: {fitted.summary}, {'fitted' if name in refitted else 'unchanged'}")
-        if name in refitted:
-            for reason in edition.panel(name).outlook.refused.values():
-                print(f"  No forecast: {reason}")
+    for dataset in edition.manifest.datasets:
+        is_fitted = dataset.key in refitted
+        print(f"{dataset.name}: {dataset.summary}, {'fitted' if is_fitted else 'unchanged'}")
+        for reason in dataset.refused.values() if is_fitted else ():
+            print(f"  {shown(reason)}")
     if is_new:
         print(f"Published edition {edition.pin}. Pinned workbooks keep their numbers.")
     else:
@@ -102,7 +102,7 @@ def editions(workspace: WorkspaceOption = None) -> None:
     for edition_id in edition_ids(chosen):
         try:
             manifest = open_edition(chosen, edition_id).manifest
-            data = "; ".join(f"{name}: {each.summary}" for name, each in manifest.datasets.items())
+            data = "; ".join(f"{each.name}: {each.summary}" for each in manifest.datasets)
             facts = [f"{manifest.published:%Y-%m-%d %H:%M}", manifest.publisher, data]
         except CostcastError as error:
             facts = ["", "", str(error)]

@@ -9,11 +9,10 @@ from costcast.names import plain
 from costcast.periods import parse_period
 from costcast.workspace.datasets import (
     IndexData,
+    Key,
     SeriesValues,
-    dataset_name,
-    dataset_names,
-    load_dataset,
     store_dataset,
+    stored_dataset,
 )
 from costcast.workspace.folder import Workspace
 from costcast.workspace.merging import Values, merge
@@ -43,13 +42,8 @@ def import_indices(
     replace: bool = False,
 ) -> Imported:
     """Add to a data set, or start it. Nothing is stored unless every file is good."""
-    name, names = dataset_name(name), dataset_names(workspace)
-    if any(load_dataset(workspace, each).simulated for each in names):
-        raise InputError(
-            f"{workspace.folder} holds the demo's simulated data, which must never meet real "
-            "data. Start your own with `costcast workspace add FOLDER`."
-        )
-    stored = load_dataset(workspace, name) if name in names else IndexData()
+    stored = stored_dataset(workspace, Key("indices", name)) or IndexData()
+    assert isinstance(stored, IndexData)
     account = Imported(stored)
     joined = _join(account, {} if replace and prices else stored.prices, prices, is_macro=False)
     _check_panel(joined)

@@ -1,0 +1,32 @@
+"""The web pages. Each address holds its edition, so that a page never changes under a reader."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from costcast.workspace.editions import Edition, edition_ids
+from costcast.workspace.pins import Pins
+from costcast_server.pages.panel import panel_page
+
+
+def pages(workspace: str | None) -> Blueprint:
+    routes = Blueprint("pages", __name__)
+
+    def edition_at(workspace_id: str, edition_id: str) -> Edition:
+        return Pins(workspace).edition(f"{workspace_id}/{edition_id}")
+
+    @routes.get("/")
+    def newest() -> ResponseReturnValue:
+        edition = Pins(workspace).edition()
+        return redirect(url_for(".home", workspace_id=edition.workspace.id, edition_id=edition.id))
+
+    @routes.get("/<workspace_id>/<edition_id>/")
+    def home(workspace_id: str, edition_id: str) -> str:
+        edition = edition_at(workspace_id, edition_id)
+        return render_template("home.html", edition=edition, ids=edition_ids(edition.workspace))
+
+    @routes.get("/<workspace_id>/<edition_id>/<kind>/<name>")
+    def dataset(workspace_id: str, edition_id: str, kind: str, name: str) -> str:
+        edition = edition_at(workspace_id, edition_id)
+        return panel_page(edition, edition.dataset(kind, name))
+
+    return routes

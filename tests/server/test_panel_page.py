@@ -1,0 +1,35 @@
+import shutil
+
+import costcast
+from costcast.workspace.registry import Registry
+from made import outlook, publish
+
+
+def test_the_real_panels_page(us_home, tmp_path, serving, page):
+    shutil.copy(us_home / "workspaces.json", tmp_path)
+    with serving(tmp_path) as server:
+        page.goto(server.link())
+        page.locator(".card").click()
+        page.get_by_label("Trade").select_option("us/WPU1333")
+        page.get_by_role("button", name="Show").click()
+        page.get_by_role("heading", name="Forecast: WPU1333").wait_for()
+    assert "ticket" not in page.url
+    assert page.locator("#forecast figure > svg .band polyline").count() == 3
+    shown = page.get_by_role("row", name="2026-Q4").get_by_role("cell").all_inner_texts()
+    call = ("PRICEINDEX", "WPU1333", "2026-Q4", "P90", "dynamic")
+    assert shown[-1] == f"{costcast.calc(*call, workspace=us_home / 'workspace'):.1f}"
+    assert "of outcomes fell between P10 and P90" in page.locator("#backtest").inner_text()
+    assert page.locator("#diagnostics tr").count() == 1 + 39
+    assert page.locator(".pattern .up").count() > 0
+
+
+def test_a_name_stays_text(tmp_path, monkeypatch, serving, page):
+    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path))
+    edition = publish(tmp_path / "w", {"q": outlook(["<b>x</b>", '"><i>y'])})
+    Registry.load().add(edition.workspace, use=True)
+    with serving(tmp_path) as server:
+        page.goto(server.link(f"/{edition.pin}/indices/q"))
+        assert page.get_by_role("heading", name="Forecast: <b>x</b>").is_visible()
+        assert page.locator("b, i").count() == 0
+        page.goto(page.url + "?trade=<b>z</b>")
+        assert "<b>z</b>" in page.get_by_role("alert").inner_text()
