@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -35,8 +36,16 @@ def test_starts_a_server_whatever_the_hosts_environment_and_again_after_a_kill(
     assert not client.stop()
 
 
-def test_threads_and_rival_clients_share_one_server_and_get_their_own_answers(client, own_home):
-    rival = Client(own_home, sys.executable)
+def test_threads_and_rival_clients_share_one_server_and_get_their_own_answers(
+    client, own_home, monkeypatch
+):
+    rival, started, spawn = Client(own_home, sys.executable), [], Client._spawn
+
+    def spawn_and_note(self):
+        started.append(process := spawn(self))
+        return process
+
+    monkeypatch.setattr(Client, "_spawn", spawn_and_note)
 
     def same_date(cost):
         line = [cost, "Concrete", "2024-Q1", "2024-Q1"]
@@ -46,6 +55,9 @@ def test_threads_and_rival_clients_share_one_server_and_get_their_own_answers(cl
         assert list(threads.map(same_date, range(200))) == pytest.approx(range(200))
     assert rival.ensure_running() == client.ensure_running()
     rival.close()
+    # Left waiting for the lock, the loser would take over when the winner is stopped.
+    while sum(process.returncode is None for process in started) > 1:
+        time.sleep(0.05)
 
 
 def test_a_server_that_cannot_start_is_tried_once_and_the_reason_is_given(tmp_path, monkeypatch):

@@ -19,6 +19,8 @@ _TIMEOUT_SECONDS = 120
 def install() -> str:
     """Install or replace the add-in, and return a message for the user."""
     _check_suitable()
+    # LibreOffice's first start switches off any extension that a user added before it.
+    _run("soffice", "--headless", "--terminate_after_init")
     with tempfile.TemporaryDirectory() as folder:
         extension = Path(folder, "costcast.oxt")
         write_extension(extension)
