@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from costcast.bidratios.paper.study import TwoStages
 from costcast.bidratios.predictor import BidRatioPredictor, Competition
 from costcast.errors import InputError, quoted
 from costcast.projects import columns
 from costcast.projects.backtest import LEARNT_ROWS
 from costcast.projects.candidates import default_candidates
 from costcast.projects.evaluators import Linear
-from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of
+from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of, with_tables
 from costcast.projects.history import FEWEST, History, Roles, read_history
 from costcast.projects.learning import Subject
 from costcast.projects.model import ProjectModel
@@ -51,7 +52,11 @@ def fit_bid_ratio(
     past = read_history(
         history, Roles((low_bid,), estimate, date, attributes, True, bidders), index
     )
-    base, report = fit_projects(past, BID_RATIO, default_candidates, method, progress)
+    paper = TwoStages.of(past, contract_type) if method == "paper" else None
+    learner = paper.candidates if paper else default_candidates
+    base, report = fit_projects(past, BID_RATIO, learner, method, progress)
+    if paper:
+        report = with_tables(report, past, paper.study)
     parts, competition = parts_of(base), None
     if bidders:
         counts = columns.amounts(history[bidders])[past.places]

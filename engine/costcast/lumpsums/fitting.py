@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from costcast.lumpsums.paper.pipeline import paper_candidates
+from costcast.lumpsums.paper.study import paper_study
 from costcast.projects.candidates import default_candidates
-from costcast.projects.fitting import Progress, check_method, fit_projects
+from costcast.projects.fitting import Progress, check_method, fit_projects, with_tables
 from costcast.projects.history import Roles, read_history
 from costcast.projects.learning import Subject
 from costcast.projects.model import ProjectModel
@@ -35,5 +37,8 @@ def fit_lump_sum(
     """
     check_method(method)
     past = read_history(history, Roles((price,), size, date, attributes, True), index)
-    predictor, report = fit_projects(past, LUMP_SUM, default_candidates, method, progress)
+    learner = paper_candidates if method == "paper" else default_candidates
+    predictor, report = fit_projects(past, LUMP_SUM, learner, method, progress)
+    if method == "paper":
+        report = with_tables(report, past, paper_study)
     return ProjectModel.of(predictor, report, history)

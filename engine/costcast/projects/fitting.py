@@ -16,10 +16,11 @@ from costcast.projects.forecaster import Forecaster
 from costcast.projects.history import History
 from costcast.projects.learning import Learner, Subject
 from costcast.projects.predictor import Predictor
-from costcast.projects.report import Method, Report
+from costcast.projects.report import Method, Report, Table
 from costcast.projects.scoring import scored
 
 Progress = Callable[[int, int], None]
+Study = Callable[[History, Report], tuple[Table, ...]]
 _SLIPS = 1000
 
 
@@ -76,6 +77,12 @@ def fit_projects(
         **accuracy,
     )
     return predictor, report
+
+
+def with_tables(report: Report, history: History, study: Study) -> Report:
+    """The report, with a paper's own comparisons and checks."""
+    with threadpool_limits(1):
+        return report.model_copy(update={"tables": study(history, report)})
 
 
 def parts_of(predictor: Predictor) -> dict[str, Any]:

@@ -46,7 +46,8 @@ class Forecaster:
         features = self.encoder(rows)
         corrections, informed = self.partial(self.encoder, features)
         answers = np.repeat((self.bare(features) + corrections)[:, None], len(self.members), axis=1)
-        trust = np.minimum(informed / _WELL_INFORMED, 1)
+        # A lone member is a paper's model, which always answers by itself.
+        trust = np.minimum(informed / _WELL_INFORMED + (len(self.members) == 1), 1)
         if trust.max(initial=0) > 1e-12:
             full = np.stack([member(features) for member in self.members], axis=1)
             answers += trust[:, None, None] * (full - answers)

@@ -19,11 +19,16 @@ _KINDS = {
     "projects.evaluators": "Kernel Linear Trees",
     "projects.forecaster": "Forecaster",
     "projects.members": "Forest Process Rule",
+    "projects.network": "Networks",
     "projects.partial": "Partial",
     "projects.predictor": "Predictor",
     "projects.spread": "Errors Spread",
     "projects.timing": "PriceIndex Trend",
+    "projects.variables": "Variables",
+    "bidratios.paper.model": "YearlyRatios",
     "bidratios.predictor": "BidRatioPredictor Competition",
+    "lumpsums.paper.model": "Design Neighbours Piecewise Stack Wording",
+    "subcosts.paper.model": "CostNetwork ShareNetwork",
     "subcosts.predictor": "Absence SubcostPredictor",
 }
 _HOMES = {kind: home for home, kinds in _KINDS.items() for kind in kinds.split()}

@@ -6,12 +6,15 @@ import pandas as pd
 
 from costcast.errors import InputError
 from costcast.projects.candidates import default_candidates
-from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of
+from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of, with_tables
 from costcast.projects.history import Roles, read_history
-from costcast.projects.learning import Subject
+from costcast.projects.learning import Sample, Subject
+from costcast.projects.members import PointModel
 from costcast.projects.model import ProjectModel
 from costcast.projects.report import Method
 from costcast.projects.rows import Project
+from costcast.subcosts.paper.learning import paper_candidates, small_network
+from costcast.subcosts.paper.study import paper_study
 from costcast.subcosts.predictor import SubcostPredictor
 
 SUBCOSTS = Subject("unit rate", persistence=10, drift=0.06**2)
@@ -24,6 +27,10 @@ class SubcostModel(ProjectModel[SubcostPredictor]):
         totals = super()._table(projects)
         shares = pd.DataFrame(self.predictor.shares(projects), columns=list(self.predictor.costs))
         return pd.concat([shares.mul(totals["p50"], axis=0), totals], axis=1)
+
+
+def _candidates(sample: Sample) -> dict[str, PointModel]:
+    return {**default_candidates(sample), "multi-output network": small_network(sample)}
 
 
 def fit_subcosts(
@@ -46,5 +53,8 @@ def fit_subcosts(
     if isinstance(costs, str) or len(costs) == 0:
         raise InputError("costs= names no list of columns. Give one column for each trade.")
     past = read_history(history, Roles(tuple(costs), size, date, attributes, False), index)
-    base, report = fit_projects(past, SUBCOSTS, default_candidates, method, progress)
+    learner = paper_candidates if method == "paper" else _candidates
+    base, report = fit_projects(past, SUBCOSTS, learner, method, progress)
+    if method == "paper":
+        report = with_tables(report, past, paper_study)
     return SubcostModel.of(SubcostPredictor(**parts_of(base), costs=tuple(costs)), report, history)

@@ -1,0 +1,1 @@
+"""Networks that fill in a yearly series of bid ratios, and an LSTM that forecasts it."""

@@ -1,0 +1,1 @@
+"""The piecewise regression of the Georgia DOT report on lump-sum pay items."""

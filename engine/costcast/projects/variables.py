@@ -1,0 +1,64 @@
+"""Size and attributes as the papers' models take them: raw numbers and one-hot categories."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from costcast.projects.attributes import Attribute
+from costcast.projects.rows import Rows
+from costcast.projects.storage import Array
+
+_CATEGORIES = 24
+
+
+def frequent(values: Array, most: int) -> tuple[str, ...]:
+    """The commonest categories, among those that occur more than once."""
+    counts = Counter(filter(None, values))
+    return tuple(category for category, count in counts.most_common(most) if count > 1)
+
+
+def one_hot(values: Array, categories: tuple[str, ...]) -> Array:
+    """(n, categories). A blank or another category is all zeros."""
+    return np.asarray(values[:, None] == np.array(categories, dtype=object), dtype=float)
+
+
+@dataclass(frozen=True)
+class Variables:
+    """The columns are size, the attributes at the places `numbers`, then each one's `categories`.
+
+    low, median, high: (1 + numbers,). A gap takes the median, and a value is held between the
+    other two, which lie a whole range beyond the history's.
+    """
+
+    numbers: tuple[int, ...]
+    low: Array
+    median: Array
+    high: Array
+    categories: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def learn(cls, attributes: tuple[Attribute, ...], rows: Rows) -> "Variables":
+        columns = list(zip(attributes, rows.values.T, strict=True))
+        numbers = tuple(
+            place
+            for place, (attribute, values) in enumerate(columns)
+            if attribute.kind == "number" and len(set(values) - {None}) > 1
+        )
+        given = np.column_stack([rows.size, rows.values[:, numbers].astype(float)])
+        low, median, high = np.nanquantile(given, [0, 0.5, 1], axis=0)
+        categories = tuple(
+            frequent(values, _CATEGORIES) if attribute.kind == "category" else ()
+            for attribute, values in columns
+        )
+        return cls(numbers, 2 * low - high, median, 2 * high - low, categories)
+
+    def names(self, size: str, attributes: tuple[Attribute, ...]) -> list[str]:
+        names = [size, *(attributes[place].name for place in self.numbers)]
+        pairs = zip(attributes, self.categories, strict=True)
+        return names + [f"{attribute.name}: {each}" for attribute, own in pairs for each in own]
+
+    def __call__(self, rows: Rows) -> Array:
+        given = np.column_stack([rows.size, rows.values[:, self.numbers].astype(float)])
+        numbers = np.where(np.isnan(given), self.median, given).clip(self.low, self.high)
+        return np.hstack([numbers, *map(one_hot, rows.values.T, self.categories)])

@@ -1,0 +1,1 @@
+"""One network with an output for each trade and for the total."""

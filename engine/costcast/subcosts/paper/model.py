@@ -1,0 +1,49 @@
+"""The multi-output networks as they are stored and run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costcast.projects.encoding import Features
+from costcast.projects.members import Process
+from costcast.projects.network import Networks
+from costcast.projects.rows import Rows
+from costcast.projects.storage import Array
+from costcast.projects.variables import Variables
+
+
+def inputs_of(variables: Variables, rows: Rows) -> Array:
+    """(n, d): the variables, then the date in years."""
+    return np.column_stack([variables(rows), rows.year])
+
+
+@dataclass(frozen=True)
+class CostNetwork:
+    """The paper's network, whose outputs are money: each trade's cost, then the total.
+
+    The answer is the sum of the trades, none below zero, held within the history's unit `rates`.
+    What it lacks of the lowest rate is made up in the history's average `split` (trades,).
+    """
+
+    variables: Variables
+    network: Networks
+    rates: tuple[float, float]
+    split: Array
+
+    def __call__(self, features: Features) -> Array:
+        rows, (lowest, highest) = features.rows, self.rates
+        trades = self.network(inputs_of(self.variables, rows))[:, :-1].clip(0) / rows.size[:, None]
+        trades += (lowest - trades.sum(axis=1, keepdims=True)).clip(0) * self.split
+        total = trades.sum(axis=1, keepdims=True)
+        return np.hstack([np.log(total.clip(max=highest)), trades / total])
+
+
+@dataclass(frozen=True)
+class ShareNetwork:
+    """The default's networks, which correct a base model's log unit rate and shares."""
+
+    base: Process
+    networks: Networks
+
+    def __call__(self, features: Features) -> Array:
+        return np.asarray(self.base(features) + self.networks(features.dense))

@@ -1,0 +1,105 @@
+"""The paper's tables: the cases under repeated K-fold, correlations and importances."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import RepeatedKFold
+
+from costcast.projects.history import History
+from costcast.projects.network import train
+from costcast.projects.report import Report, Table
+from costcast.projects.storage import Array
+from costcast.projects.variables import Variables
+from costcast.subcosts.paper.learning import CASES, costs_of
+from costcast.subcosts.paper.model import inputs_of
+
+_LATEST, _FOLDS, _REPEATS, _CORRELATED = 700, 5, 3, 12
+_HEADINGS = ("Case", "Sum of trades", "Deviation", "Direct total", "Deviation")
+
+
+def paper_study(history: History, report: Report) -> tuple[Table, ...]:
+    rows = history.rows[-_LATEST:]
+    costs = costs_of(rows, history.target[-_LATEST:])
+    splits = RepeatedKFold(n_splits=_FOLDS, n_repeats=_REPEATS, random_state=0).split(costs)
+    taught = np.array([np.isin(np.arange(len(rows)), places) for places, _ in splits])
+    variables = Variables.learn(history.attributes, rows)
+    inputs = inputs_of(variables, rows)
+    answers = {
+        name: train(inputs, costs, taught, recipe).each(inputs) for name, recipe in CASES.items()
+    }
+    names = [*variables.names(history.roles.size, history.attributes), history.roles.date or ""]
+    note = (
+        f"{_FOLDS} folds of the latest {len(rows)} projects, drawn {_REPEATS} times. These are "
+        "the networks' own outputs, so a trade may be negative."
+    )
+    return (
+        *_accuracy(answers, costs, ~taught, history.roles.values, note),
+        *_influences(inputs, costs[:, -1], names),
+    )
+
+
+def r_squared(answers: Array, actual: Array) -> float | None:
+    """None where the actual values do not vary."""
+    if np.ptp(actual) <= 1e-9 * actual.max():
+        return None
+    return float(1 - np.mean((answers - actual) ** 2) / actual.var())
+
+
+def _summary(values: list[float | None]) -> tuple[float | None, float | None]:
+    given = [value for value in values if value is not None]
+    return (float(np.mean(given)), float(np.std(given))) if given else (None, None)
+
+
+def _accuracy(
+    answers: dict[str, Array], costs: Array, tested: Array, trades: tuple[str, ...], note: str
+) -> tuple[Table, ...]:
+    """answers: (folds, n, trades + 1) for each case. tested: (folds, n)."""
+    fits, errors, total = [], [], costs[:, -1]
+    for name, found in answers.items():
+        ways = found[..., :-1].sum(axis=2), found[..., -1]
+        scores = [
+            [r_squared(way[k, own], total[own]) for k, own in enumerate(tested)] for way in ways
+        ]
+        summed, direct = (100 * np.abs(way / total - 1)[tested] for way in ways)
+        negative = 100 * (found[tested][:, :-1] < 0).any(axis=1).mean()
+        fits.append((name, *_summary(scores[0]), *_summary(scores[1])))
+        errors.append((name, summed.mean(), summed.std(), direct.mean(), direct.std(), negative))
+    actual = costs[tested.nonzero()[1]]
+    by_trade = tuple(
+        (trade, *(r_squared(found[tested][:, k], actual[:, k]) for found in answers.values()))
+        for k, trade in enumerate(trades)
+    )
+    return (
+        Table(title="Mean R squared of the total", headings=_HEADINGS, rows=(*fits,), note=note),
+        Table(
+            title="Mean error rate of the total, %",
+            headings=(*_HEADINGS, "Projects with a negative trade, %"),
+            rows=(*errors,),
+            note=note,
+        ),
+        Table(
+            title="R squared of each trade", headings=("Trade", *CASES), rows=by_trade, note=note
+        ),
+    )
+
+
+def _influences(inputs: Array, total: Array, names: list[str]) -> tuple[Table, Table]:
+    forest = RandomForestRegressor(100, random_state=0).fit(inputs, total)
+    importances = forest.feature_importances_
+    ranked = [k for k in np.argsort(-importances, kind="stable") if np.ptp(inputs[:, k])]
+    shown = ranked[:_CORRELATED]
+    centred = inputs[:, shown] - inputs[:, shown].mean(axis=0)
+    centred /= np.linalg.norm(centred, axis=0)
+    return (
+        Table(
+            title="Correlations of the inputs",
+            headings=("Input", *(names[k] for k in shown)),
+            rows=tuple((names[k], *own) for k, own in zip(shown, centred.T @ centred, strict=True)),
+            note=f"Up to {_CORRELATED} inputs, the most important first.",
+        ),
+        Table(
+            title="Importance of the inputs",
+            headings=("Input", "Importance"),
+            rows=tuple((names[k], importances[k]) for k in ranked),
+            note="Each input's share of what a random forest explains of the total.",
+        ),
+    )
