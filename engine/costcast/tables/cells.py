@@ -31,7 +31,7 @@ def words(cell: Cell) -> str:
     return " ".join(re.findall(r"[^\W_]+|%", text(cell).casefold()))
 
 
-def each(read: Callable[[Any], object], cells: Cells, dtype: type = object) -> NDArray[Any]:
+def each(read: Callable[[Any], object], cells: Cells, dtype: type | str = object) -> NDArray[Any]:
     """Apply `read` to a column, once for each distinct cell."""
     codes, distinct = pd.factorize(cells)
     return np.fromiter(map(read, distinct), dtype, len(distinct))[codes]

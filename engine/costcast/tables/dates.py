@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,13 @@ def is_year(cell: Cell) -> bool:
 def is_date(cell: Cell) -> bool:
     """Whether a cell is a date or a period, with the day or the month first."""
     return any(_readings(cell))
+
+
+def date_order(cells: Cells) -> Literal["dmy", "mdy"] | None:
+    """The order of day and month that a column proves, if it does."""
+    distinct = pd.unique(cells)
+    orders = _fitting_orders([_readings(cell) for cell in distinct], distinct, periods=False)
+    return None if len(orders) != 1 else "dmy" if "dmy" in orders else "mdy"
 
 
 def read_dates(cells: Cells, rows: Rows, order: str | None, *, periods: bool) -> Cells:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,13 @@ def is_number(cell: Cell) -> bool:
     return bool(digits) and any(spelling.fullmatch(digits) for spelling in _SPELLINGS.values())
 
 
+def decimal_mark(cells: Cells) -> Literal["point", "comma"] | None:
+    """The decimal mark that the first telling cell proves."""
+    marks = (_decimal_mark(cell) for cell in pd.unique(cells) if isinstance(cell, str))
+    mark = next(filter(None, marks), None)
+    return None if mark is None else "point" if mark == "point" else "comma"
+
+
 def read_numbers(
     cells: Cells, rows: Rows, decimal: str | None, separator: str | None
 ) -> NDArray[np.float64]:
@@ -80,7 +88,11 @@ def read_numbers(
     for cell in distinct[written & ~np.isfinite(values)][:1]:
         if _decimal_mark(cell) in (None, mark):
             raise InputError(f"{place(cell)} is not a number. Correct the cell or empty it.")
-        cause = "--decimal" if decimal else place(next(filter(_decimal_mark, texts)))
+        cause = (
+            "--decimal or the rest of the file"
+            if decimal
+            else place(next(filter(_decimal_mark, texts)))
+        )
         raise InputError(
             f"{place(cell)} is not a number with a decimal {mark}, which {cause} calls for. "
             "Write every number with one decimal mark, the one in --decimal point|comma if given."

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from costcast_server.cli import histories
 from costcast_server.cli.options import WorkspaceOption
 from costcast_server.cli.printing import shown
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 imports = typer.Typer(help="Bring files into the workspace.", no_args_is_help=True)
 commands.add_typer(imports, name="import")
+imports.add_typer(histories.commands)
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="That column's heading.")]
 

@@ -1,0 +1,83 @@
+"""What a column of a history is for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from costcast.errors import InputError
+from costcast.tables.options import ReadOptions
+
+HistoryKind = Literal["lumpsums", "subcosts", "bids"]
+
+# Each role is also the name of the option that gives it.
+ROLES = {
+    "id": "the project's identifier",
+    "date": "the date",
+    "year": "the year",
+    "month": "the month",
+    "size": "the size",
+    "estimate": "the engineer's estimate",
+    "low-bid": "the low bid",
+    "price": "a lump sum's price",
+    "item-estimate": "the estimate of a lump sum",
+    "cost": "a trade's cost",
+    "total": "the total cost",
+    "contract-type": "the contract type",
+    "bidders": "the number of bidders",
+    "item": "the pay item",
+    "unit": "the item's unit",
+    "quantity": "the item's quantity",
+    "bidder": "the bidder",
+    "unit-price": "the item's unit price",
+    "amount": "the item's amount",
+    "rank": "the bidder's rank",
+    "attribute": "an attribute",
+    "category": "an attribute in words or codes",
+    "ignore": "not used",
+}
+REPEATABLE = ("price", "item-estimate", "cost", "attribute", "category", "ignore")
+TAB_ROLES = ("item", "unit", "quantity", "bidder", "unit-price", "amount", "rank")
+_COMMON = ("id", "date", "year", "month", "attribute", "category", "ignore")
+KIND_ROLES: dict[HistoryKind, tuple[str, ...]] = {
+    "lumpsums": (*_COMMON, "size", "estimate", "low-bid", "price", "item-estimate", *TAB_ROLES),
+    "subcosts": (*_COMMON, "size", "cost", "total"),
+    "bids": (*_COMMON, "estimate", "low-bid", "contract-type", "bidders", *TAB_ROLES),
+}
+
+
+class Column(NamedTuple):
+    """`why` says where the role came from, or why the column is not used."""
+
+    heading: str
+    role: str
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a user says about the files: `roles` by heading, and a bid tab's missing date."""
+
+    roles: dict[str, str] = field(default_factory=dict)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    letting: str | None = None
+
+
+def places(columns: Sequence[Column], *roles: str) -> list[int]:
+    return [place for place, column in enumerate(columns) if column.role in roles]
+
+
+def check_single(columns: Sequence[Column]) -> None:
+    """Two candidates for a role that one column plays are the user's to choose between."""
+    for role, meaning in ROLES.items():
+        rivals = [f"'{columns[place].heading}'" for place in places(columns, role)]
+        if len(rivals) > 1 and role not in REPEATABLE:
+            raise InputError(
+                f"{' and '.join(rivals)} could each be {meaning}. Choose one with --{role} COLUMN."
+            )
+
+
+def lacking(columns: Sequence[Column], role: str) -> InputError:
+    headings = ", ".join(f"'{column.heading}'" for column in columns[:40])
+    return InputError(
+        f"No column was recognised as {ROLES[role]}. Name it with --{role} COLUMN, from {headings}."
+    )

@@ -1,0 +1,92 @@
+"""A history's columns as numbers, days and text."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from costcast.errors import about
+from costcast.periods import MONTH_NUMBERS, Period
+from costcast.tables.cells import Cell, Cells, each, text
+from costcast.tables.dates import date_order, is_year, read_dates
+from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
+from costcast.tables.options import ReadOptions
+from costcast.tables.table import Table
+
+Numbers = NDArray[np.float64]
+Days = NDArray[np.datetime64]
+_NO_TEXT = re.compile(r"[-\u2013\u2014.]*|#?n/a|nan|null", re.IGNORECASE)
+
+
+@dataclass
+class Values:
+    """Reads the columns of one table, whose `numeric` ones share a decimal mark.
+
+    `usual` is how the data set's earlier files were written. It settles only what this file and
+    `options` leave open.
+    """
+
+    table: Table
+    numeric: list[int]
+    options: ReadOptions
+    usual: ReadOptions
+    order: Literal["dmy", "mdy"] | None = None
+
+    @cached_property
+    def decimal(self) -> Literal["point", "comma"] | None:
+        sample = self.table.cells[:: len(self.table.rows) // 1000 + 1, self.numeric]
+        return self.options.decimal or decimal_mark(sample.ravel()) or self.usual.decimal
+
+    def numbers(self, place: int, cells: Cells | None = None) -> Numbers:
+        """(rows,) with NaN for a gap. A cell that is no number stops the import."""
+        cells = self.table.cells[:, place] if cells is None else cells
+        with about(f"Column '{self.table.headings[place]}'"):
+            return read_numbers(cells, self.table.rows, self.decimal, self.table.separator)
+
+    def measures(self, place: int) -> tuple[Numbers, list[int]]:
+        """An attribute's numbers (rows,), and the rows where words such as TBD became a gap."""
+        cells = self.table.cells[:, place]
+        odd = each(lambda cell: not (is_number(cell) or is_missing(cell)), cells, bool)
+        return self.numbers(place, np.where(odd, "", cells)), self.table.rows[odd].tolist()
+
+    def texts(self, place: int) -> Cells:
+        """(rows,) with None for a gap."""
+        return each(_text, self.table.cells[:, place])
+
+    def days(self, place: int) -> Days:
+        """(rows,) with NaT for what is no date. A year, a quarter or a month is its middle."""
+        cells = self.table.cells[:, place]
+        self.order = self.options.dates or date_order(cells) or self.usual.dates
+        with about(f"Column '{self.table.headings[place]}'"):
+            read = read_dates(cells, self.table.rows, self.order, periods=False)
+        codes, distinct = pd.factorize(cells)
+        firsts = np.unique(codes, return_index=True)[1]
+        return np.array(list(map(_day, distinct, read[firsts])), "datetime64[D]")[codes]
+
+    def days_of(self, year: int, month: int | None) -> Days:
+        """(rows,) from a column of years, and one of months where there is one."""
+        cells = self.table.cells
+        years = each(lambda cell: text(cell) if is_year(cell) else "NaT", cells[:, year], "M8[M]")
+        months = np.zeros(len(cells), int) if month is None else each(_month, cells[:, month], int)
+        days: Days = np.where(months > 0, (years + months - 1).astype("M8[D]") + 14, years + 6)
+        return days
+
+
+def _text(cell: Cell) -> str | None:
+    return None if _NO_TEXT.fullmatch(said := text(cell)) else said
+
+
+def _month(cell: Cell) -> int:
+    said = text(cell).casefold().rstrip(".")
+    return int(said) if re.fullmatch(r"0?[1-9]|1[0-2]", said) else MONTH_NUMBERS.get(said, 0)
+
+
+def _day(cell: Cell, when: date | Period | None) -> date | None:
+    if isinstance(when, Period):
+        return date(when.middle_month // 12, when.middle_month % 12 + 1, 15)
+    return date(int(text(cell)), 7, 1) if is_year(cell) else when

@@ -1,0 +1,190 @@
+"""Commands that import past projects."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from costcast.errors import InputError
+from costcast_server.cli.options import WorkspaceOption
+from costcast_server.cli.printing import shown
+
+if TYPE_CHECKING:
+    from costcast.tables.histories.roles import HistoryKind
+    from costcast.workspace.history_import import FileAccount
+
+commands = typer.Typer()
+
+
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=meaning)
+
+
+Files = Annotated[list[Path], typer.Argument(help="CSV, xlsx, xls, ods or zip.")]
+Name = Annotated[str, typer.Option(help="The data set to start or add to, such as michigan.")]
+Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="Settles 1.234.")]
+Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles 01/02/2024.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Drop the stored projects first.")]
+Id = Annotated[str | None, _column("What tells projects apart.")]
+Date = Annotated[str | None, _column("The date of the prices.")]
+Year = Annotated[str | None, _column("The year, where there is no date.")]
+Month = Annotated[str | None, _column("The month beside that year.")]
+Estimate = Annotated[str | None, _column("The engineer's estimate of the whole contract.")]
+LowBid = Annotated[str | None, _column("The low bid for the whole contract.")]
+Attribute = Annotated[list[str] | None, _column("Known before pricing. Repeatable.")]
+Category = Annotated[list[str] | None, _column("An attribute whose numbers are codes. Repeatable.")]
+Ignore = Annotated[list[str] | None, _column("Not to be used. Repeatable.")]
+Letting = Annotated[str | None, typer.Option(metavar="DATE", help="Bid tabs: the letting's date.")]
+Item = Annotated[str | None, _column("Bid tabs: the pay item's description.")]
+Unit = Annotated[str | None, _column("Bid tabs: the unit, such as LS.")]
+Quantity = Annotated[str | None, _column("Bid tabs: the quantity.")]
+Bidder = Annotated[str | None, _column("Bid tabs: the bidder's name.")]
+UnitPrice = Annotated[str | None, _column("Bid tabs: the unit price.")]
+Amount = Annotated[str | None, _column("Bid tabs: quantity times unit price.")]
+Rank = Annotated[str | None, _column("Bid tabs: 1 for the low bidder.")]
+
+
+@commands.command()
+def lumpsums(
+    context: typer.Context,
+    files: Files,
+    name: Name,
+    id: Id = None,
+    date: Date = None,
+    year: Year = None,
+    month: Month = None,
+    price: Annotated[list[str] | None, _column("A lump sum's price. Repeatable.")] = None,
+    size: Annotated[str | None, _column("The construction cost before all lump sums.")] = None,
+    estimate: Estimate = None,
+    item_estimate: Annotated[
+        list[str] | None, _column("A lump sum's estimate. Repeatable.")
+    ] = None,
+    low_bid: LowBid = None,
+    attribute: Attribute = None,
+    category: Category = None,
+    ignore: Ignore = None,
+    letting: Letting = None,
+    item: Item = None,
+    unit: Unit = None,
+    quantity: Quantity = None,
+    bidder: Bidder = None,
+    unit_price: UnitPrice = None,
+    amount: Amount = None,
+    rank: Rank = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    replace: Replace = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Import past contracts or bid tabs with lump-sum prices, for LSPRICE."""
+    _import("lumpsums", context.params)
+
+
+@commands.command()
+def subcosts(
+    context: typer.Context,
+    files: Files,
+    name: Name,
+    id: Id = None,
+    date: Date = None,
+    year: Year = None,
+    month: Month = None,
+    size: Annotated[str | None, _column("A physical measure, such as floor area.")] = None,
+    cost: Annotated[list[str] | None, _column("A trade's cost. Repeatable.")] = None,
+    total: Annotated[str | None, _column("The total cost.")] = None,
+    attribute: Attribute = None,
+    category: Category = None,
+    ignore: Ignore = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    replace: Replace = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Import past projects with their costs by trade, for SUBCOSTS."""
+    _import("subcosts", context.params)
+
+
+@commands.command()
+def bids(
+    context: typer.Context,
+    files: Files,
+    name: Name,
+    id: Id = None,
+    date: Date = None,
+    year: Year = None,
+    month: Month = None,
+    estimate: Estimate = None,
+    low_bid: LowBid = None,
+    contract_type: Annotated[str | None, _column("BIDRATIO's contract type.")] = None,
+    bidders: Annotated[str | None, _column("The number of bidders, for what-ifs.")] = None,
+    attribute: Attribute = None,
+    category: Category = None,
+    ignore: Ignore = None,
+    letting: Letting = None,
+    item: Item = None,
+    unit: Unit = None,
+    quantity: Quantity = None,
+    bidder: Bidder = None,
+    unit_price: UnitPrice = None,
+    amount: Amount = None,
+    rank: Rank = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    replace: Replace = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Import past lettings or bid tabs with estimates and low bids, for BIDRATIO."""
+    _import("bids", context.params)
+
+
+def _import(kind: "HistoryKind", given: dict[str, Any]) -> None:
+    from costcast.tables.histories.roles import Choices
+    from costcast.tables.options import ReadOptions
+    from costcast.workspace.history_import import preview_history, save_history
+    from costcast.workspace.registry import workspace_for_import
+
+    options = ReadOptions(given["decimal"], given["dates"], given["sheet"])
+    choices = Choices(_roles(given), options, given.get("letting"))
+    target, paths = workspace_for_import(given["workspace"]), list(map(Path, given["files"]))
+    account = preview_history(target, kind, given["name"], paths, choices, replace=given["replace"])
+    for file in account.files:
+        _print_file(file)
+    data = save_history(target, account)
+    print(f"{account.name} in {target.folder} now holds {len(data.ids):,} projects.")
+    print("Run `costcast refresh` to publish them.")
+
+
+def _roles(given: dict[str, Any]) -> dict[str, str]:
+    from costcast.tables.histories.roles import ROLES
+
+    roles: dict[str, str] = {}
+    for role in ROLES:
+        named = given.get(role.replace("-", "_")) or []
+        for heading in [named] if isinstance(named, str) else named:
+            if roles.setdefault(heading, role) != role:
+                raise InputError(
+                    f"'{heading}' is given to --{roles[heading]} and to --{role}. A column has "
+                    "one role: drop one of them."
+                )
+    return roles
+
+
+def _print_file(file: "FileAccount") -> None:
+    from costcast.tables.histories.projects import row_list
+
+    if not file.columns:
+        return
+    print(shown(f"{file.path}: {file.summary}"))
+    groups: dict[str, list[str]] = {}
+    for heading, role, why in file.columns:
+        groups.setdefault(f"{role} ({why})" if why else role, []).append(heading)
+    lines = [f"{role}: {', '.join(headings)}" for role, headings in groups.items()]
+    lines.sort(key=lambda line: line.startswith("ignore"))
+    lines += file.notes
+    lines += [f"Left out, {row_list(rows)}: {reason}" for reason, rows in file.left_out.items()]
+    for line in lines:
+        print(shown(f"  {line}"))
