@@ -9,8 +9,8 @@ from costcast.indices.trends import anchored, seasonal_pattern
 
 _AHEAD = np.arange(1, QUARTERS + 1)
 _SIDES = np.array([0.84, 1.16])  # Prices overshoot further than they undershoot.
-_NOISE_MULTIPLE = 1.5
-_RATE_DOUBT = 0.0045  # In logs a quarter: even a smooth index may change its pace.
+_NOISE_MULTIPLE = 1.6
+_RATE_DOUBT = 0.0048  # In logs a quarter: even a smooth index may change its pace.
 _EXCESS_DOUBT = 0.3  # The further inflation is from the prior, the less it can be counted on.
 _PANEL_DOUBT = 15.0  # The worth of outcomes at which a record is half believed.
 _OWN_DOUBT = 300.0

@@ -16,6 +16,8 @@ _WEIGHTS = {
     "inputs": 0.15,
     "reversion": -0.4,
     "inflation": 0.5,
+    "demand": 0.5,
+    "spikes": -0.05,
     "interest": -0.33,
 }
 _HALF_LIFE = 60  # Quarters after which an outcome counts half.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from costcast.indices.history import HORIZON, History
-from costcast.indices.panel import Floats
+from costcast.indices.panel import MACRO, Floats
 from costcast.indices.smoothing import known_mean, known_median, lagged, running_mean, running_total
 from costcast.indices.trends import anchored, noise_of, seasonal_pattern
 
 # A series whose quarterly surprises are this large is half contractor's price, half commodity.
 _COMMODITY_NOISE = 0.008
 _PANEL_NOISE = 0.012
-_LARGEST_RATE_MOVE = 0.03
+_LARGEST_SWING = 0.0075
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def signals_of(history: History) -> Signals:
     persistence *= seen / (seen + 10) / (running_total(surprise**2, 60) + 1e-12)
     # The median of a few commodities is no better a guide than one of them.
     panel_momentum = (running_mean(panel, 1) - anchor) / (1 + (noise_of(panel) / _PANEL_NOISE) ** 2)
-    inflation, rate = _economy(history)
+    inflation, boom, rate = _economy(history)
     levels = {
         "last quarter": (persistence * (own - anchor), 0.4),
         "own momentum": (steady * (running_mean(own, 1) - anchor), 0.7),
@@ -73,7 +73,9 @@ def signals_of(history: History) -> Signals:
         "panel momentum": ((1 - steady) * panel_momentum, 0.75),
         "inputs": (steady * running_mean(known_mean(own, 0) - panel, 1), 0.8),
         "reversion": ((1 - steady) * running_total(own - panel, 40) / 20, 0.95),
-        "inflation": (running_mean(inflation, 2) - running_mean(inflation, 20), 0.85),
+        "inflation": (inflation, 0.85),
+        "demand": (steady * boom, 0.85),
+        "spikes": (noise, 1.0),
         "interest": (rate, 0.9),
         "prior": (anchor - running_mean(panel, 12), 1.0),
     }
@@ -84,9 +86,14 @@ def signals_of(history: History) -> Signals:
     return Signals(anchor, noise, season, whole)
 
 
-def _economy(history: History) -> tuple[Floats, Floats]:
-    """Inflation and the interest rate's recent rise, each a quarter; zero without their data."""
-    nothing = np.zeros(history.length)
-    rate = history.macro.get("rate", nothing)
-    rise = (rate - running_mean(rate, 8)).clip(-_LARGEST_RATE_MOVE, _LARGEST_RATE_MOVE)
-    return np.diff(history.macro.get("cpi", nothing), prepend=np.nan), rise / 4
+def _economy(history: History) -> tuple[Floats, Floats, Floats]:
+    """How far inflation, GDP growth and the interest rate are above their usual levels, a quarter.
+
+    Each is zero without its data. A lockdown or a currency crisis counts as no more than a slump.
+    """
+    cpi, gdp, rate = (history.macro.get(name, np.zeros(history.length)) for name in MACRO)
+    inflation, growth = np.diff([cpi, gdp], prepend=np.nan)
+    boom = running_mean(growth, 3) - running_mean(growth, 40)
+    rise = (rate - running_mean(rate, 8)) / 4
+    boom, rise = np.clip([boom, rise], -_LARGEST_SWING, _LARGEST_SWING)
+    return running_mean(inflation, 2) - running_mean(inflation, 20), boom, rise

@@ -100,9 +100,13 @@ def standardised(history: History, rows: Whole, orders: Whole) -> tuple[Floats, 
 
 def fit_penalised(
     history: History, rows: Whole, orders: Whole, penalty: str, fraction: float
-) -> System:
+) -> System | None:
+    """At a fraction of the strength that leaves no coefficient; None if the solver gives up."""
     y, x, scales = standardised(history, rows, orders)
-    return System(varxl.fit_fraction(y, x, penalty, fraction, LAGS), y, rows, orders, scales)
+    try:
+        return System(varxl.fit_fraction(y, x, penalty, fraction, LAGS), y, rows, orders, scales)
+    except varxl.ConvergenceError:
+        return None
 
 
 def fit_small_varx(levels: Floats, x: Floats, row: int, orders: Whole) -> System | None:

@@ -18,25 +18,31 @@ def regressors_of(history: History) -> tuple[str, ...]:
 def diagnostics_of(study: Study, panel: Panel, history: History) -> tuple[Diagnostics, ...]:
     """One for each series studied. Coefficients are from a fit to all quarters."""
     penalised = {
-        name: next(trial.recipe for trial in trials if trial.recipe.model == VARXL.name)
+        name: trial.recipe
         for name, trials in study.trials.items()
+        for trial in trials
+        if trial.recipe.model == VARXL.name
     }
     fitted = {recipe: study.fit(recipe, history) for recipe in set(penalised.values())}
     lengths, found = sample_lengths(history), []
-    for name, recipe in penalised.items():
-        system, trials = fitted[recipe], study.trials[name]
-        assert system
+    for name, trials in study.trials.items():
+        vintage = penalty = None
+        coefficients: tuple[float | None, ...] = ()
+        if (recipe := penalised.get(name)) and (system := fitted[recipe]):
+            vintage = panel.quarters_back(int(lengths[system.rows].min()) - 1)
+            penalty = recipe.penalty
+            coefficients = _equation(system, recipe.names.index(name), len(history.names))
         found.append(
             Diagnostics(
                 series=name,
                 unit_roots=study.unit_roots[name],
                 differences=study.orders[name],
                 cointegration_rank=study.ranks.get(name),
-                vintage=panel.quarters_back(int(lengths[system.rows].min()) - 1),
-                penalty=recipe.penalty,
+                vintage=vintage,
+                penalty=penalty,
                 hold_out=tuple(trial.score for trial in trials),
-                chosen=trials[0].recipe.model,
-                coefficients=_equation(system, recipe.names.index(name), len(history.names)),
+                chosen=trials[0].recipe.model if trials else None,
+                coefficients=coefficients,
             )
         )
     return tuple(found)

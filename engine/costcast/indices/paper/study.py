@@ -108,7 +108,10 @@ def _recipes(study: Study, training: History) -> Iterator[Recipe]:
         names = tuple(training.names[row] for row in rows)
         y, x, _ = systems.standardised(training, rows, np.array([study.orders[n] for n in names]))
         for penalty in varxl.PENALTIES:
-            selection = varxl.select(y, x, penalty, systems.LAGS)
+            try:
+                selection = varxl.select(y, x, penalty, systems.LAGS)
+            except varxl.ConvergenceError:
+                continue
             yield Recipe(VARXL.name, names, penalty, selection.fraction)
     for name in study.orders:
         yield Recipe(SMALL_VARX.name, (name,))
