@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from commands import run
-from costcast.sample import sample_indices
+from costcast.sample.indices import sample_indices
 from needs import shared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -44,6 +44,17 @@ def small_home(tmp_path_factory):
         (home / file).write_text("\n".join(["series,period,value", *rows]))
     files = [home / "prices.csv", "--name", "sample", "--macro", home / "macro.csv"]
     return refreshed_home(home, *files)
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory):
+    """A user's folder after `costcast demo`, with its workspace `demo`, workbooks and printout."""
+    home = tmp_path_factory.mktemp("demo")
+    try:
+        (home / "printed.txt").write_text(run(home, "demo", "--no-browser"), "utf-8")
+    finally:
+        run(home, "stop")
+    return home
 
 
 @pytest.fixture

@@ -64,7 +64,9 @@ def publish(folder, outlooks, settings="", labels=None):
     data = store_part(workspace.editions, IndexData().model_dump(mode="json"))
     for name, each in outlooks.items():
         fit = Fit(inputs=data, model=store_outlook(workspace, each, labels or {}), report=report)
-        datasets.append(DataSet(kind="indices", name=name, summary="", data=data, fits={"": fit}))
+        datasets.append(
+            DataSet(kind="indices", name=name, summary="", inputs=data, data=data, fits={"": fit})
+        )
     manifest = Manifest(
         number=1,
         published=datetime(2026, 1, 1, tzinfo=UTC),

@@ -20,21 +20,24 @@ class When(NamedTuple):
     """`month` is the ordinal of the month that stands for the date: a quarter's middle one.
 
     `start` and `end` bound it in months on the same count, where a day is a part of its month.
+    `day` stands for it in a project model: of a period, the 15th of that month.
     """
 
     month: int
     start: float
     end: float
+    day: date
 
     @classmethod
     def of_day(cls, day: date) -> "When":
         month, days = day.year * 12 + day.month - 1, calendar.monthrange(day.year, day.month)[1]
-        return cls(month, month + (day.day - 1) / days, month + day.day / days)
+        return cls(month, month + (day.day - 1) / days, month + day.day / days, day)
 
     @classmethod
     def of_period(cls, period: Period) -> "When":
-        months = 12 // period.per_year
-        return cls(period.middle_month, period.ordinal * months, (period.ordinal + 1) * months)
+        months, middle = 12 // period.per_year, period.middle_month
+        day = date(middle // 12, middle % 12 + 1, 15)
+        return cls(middle, period.ordinal * months, (period.ordinal + 1) * months, day)
 
 
 def read_date(value: object, date1904: bool = False) -> When:
@@ -43,8 +46,8 @@ def read_date(value: object, date1904: bool = False) -> When:
         if period := parse_period(value):
             return When.of_period(period)
         return When.of_day(_spelt_day(value.strip()))
-    if isinstance(value, date):
-        return When.of_day(value)
+    if isinstance(value, date) and value.year > 0:  # pandas' missing date has the year NaN.
+        return When.of_day(date(value.year, value.month, value.day))
     if isinstance(value, int | float) and not isinstance(value, bool):
         zero = _DAY_ZERO[date1904]
         if (_FIRST_DAY - zero).days <= value <= (_LAST_DAY - zero).days:

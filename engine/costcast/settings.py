@@ -95,6 +95,10 @@ class Settings(_Section):
     baskets: dict[str, Basket] = {}
     views: dict[str, View] = {}
 
+    def of_history(self, kind: str, name: str) -> HistorySettings:
+        sections: dict[str, HistorySettings] = getattr(self, kind)
+        return sections.get(name, HistorySettings())
+
 
 def faults(error: ValidationError) -> str:
     """What pydantic refused, as sentences that give each place, value and cause."""

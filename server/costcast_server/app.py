@@ -15,6 +15,7 @@ from costcast_server.pages import pages
 def create_app(token: str, port: int, workspace: str | None, stop: Callable[[], None]) -> Flask:
     """`workspace` overrides the user's current one."""
     app = Flask(__name__)
+    app.config["MAX_FORM_MEMORY_SIZE"] = 2_000_000  # Room for a report's pasted text.
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     Guard(token, port).protect(app)
     app.register_blueprint(api(workspace, stop))

@@ -53,7 +53,7 @@ def server(small_home, tmp_path_factory):
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def serving():
     return running
 

@@ -69,7 +69,7 @@ EDITION = Argument(
 )
 
 _ESCALATE = (COST, TRADE, BASE_DATE, TARGET_DATE, PERCENTILE, END_DATE, SCENARIO, BASIS, EDITION)
-_EXPLAINED = (
+_ON_INDICES = (
     Formula(
         "ESCALATE",
         "Carries a cost from one date to another with its trade's price index.",
@@ -126,17 +126,100 @@ _EXPLAINED = (
         (500_000, 0.2, [["Concrete", "Structural steel"]], [[0.5, 0.3]], "2024-Q1", "2026-Q2"),
     ),
 )
-_EXPLAIN = Formula(
-    "EXPLAIN",
-    "Gives the working behind a formula's number, or the reason for its error.",
-    (
-        Argument("formula", "name", "The formula's name in quotes, such as ESCALATE."),
-        *(
-            Argument(f"argument{place}", "any", f"Its argument {place}.", required=False)
-            for place in range(1, max(len(each.arguments) for each in _EXPLAINED) + 1)
+
+_ATTRIBUTES = (
+    Argument("attribute_names", "list", "What is known of the project, across or down.", False),
+    Argument("attribute_values", "list", "Their values: a row or column for each project.", False),
+)
+_PRICE_DATE = Argument("price_date", "date", "The date whose prices the answer is in.")
+_LETTING = (
+    Argument("estimate", "number", "The owner's estimate."),
+    Argument(
+        "contract_type",
+        "name",
+        "A type, blank for any, or with its data set: michigan/ or michigan/Bridge.",
+        may_be_blank=True,
+    ),
+    Argument("letting_date", "date", "The date when the bids are opened."),
+)
+_ON_PROJECTS = (
+    Formula(
+        "LSPRICE",
+        "Prices a lump-sum pay item from past projects.",
+        (
+            Argument("item", "name", "The pay item, such as Traffic Control."),
+            Argument("construction_cost", "number", "The project's cost before all lump sums."),
+            _PRICE_DATE,
+            *_ATTRIBUTES,
+            PERCENTILE,
+            EDITION,
+        ),
+        (
+            "Traffic Control",
+            6_000_000,
+            "2027-03",
+            [["Project type", "Length"]],
+            [["Widening", 2.5]],
         ),
     ),
-    ("ESCALATE", *_EXPLAINED[0].example),
-    decimals=6,
+    Formula(
+        "SUBCOSTS",
+        "Gives a table of a building's cost by trade, and its total.",
+        (
+            Argument("history", "name", "The data set of past buildings."),
+            Argument("size", "number", "The building's size, in the history's unit."),
+            _PRICE_DATE,
+            *_ATTRIBUTES,
+            PERCENTILE,
+            EDITION,
+        ),
+        ("sample", 9000, "2026-Q2", [["Floors", "Basement floors"]], [[6, 1]]),
+    ),
+    Formula(
+        "BIDRATIO",
+        "Gives the low bid over the owner's estimate.",
+        (*_LETTING, *_ATTRIBUTES, PERCENTILE, EDITION),
+        (2_000_000, "Building", "2027-06"),
+        decimals=4,
+    ),
+    Formula(
+        "BIDCHANCE",
+        "Gives the chance of a low bid between two amounts, or else within 10% of the estimate.",
+        (
+            *_LETTING,
+            Argument("at_most", "number", "The budget, as an amount of money.", required=False),
+            Argument("at_least", "number", "The lowest amount to count.", required=False),
+            *_ATTRIBUTES,
+            EDITION,
+        ),
+        (2_000_000, "Building", "2027-06", 2_100_000),
+        decimals=4,
+    ),
 )
-FORMULAS = {formula.name: formula for formula in (*_EXPLAINED, _EXPLAIN)}
+
+
+def _about_a_formula(name: str, text: str, subjects: tuple[Formula, ...]) -> Formula:
+    count = max(len(each.arguments) for each in subjects)
+    arguments = (
+        Argument("formula", "name", f"The formula's name in quotes, such as {subjects[0].name}."),
+        *(
+            Argument(f"argument{n}", "any", f"Its argument {n}.", False)
+            for n in range(1, count + 1)
+        ),
+    )
+    return Formula(name, text, arguments, (subjects[0].name, *subjects[0].example), decimals=6)
+
+
+ABOUT_FORMULAS = (
+    _about_a_formula(
+        "EXPLAIN",
+        "Gives the working behind a formula's number, or the reason for its error.",
+        _ON_INDICES + _ON_PROJECTS,
+    ),
+    _about_a_formula(
+        "COMPARABLES",
+        "Lists the nearest past projects, with their prices raw and brought to the price date.",
+        _ON_PROJECTS,
+    ),
+)
+FORMULAS = {formula.name: formula for formula in (*_ON_INDICES, *_ON_PROJECTS, *ABOUT_FORMULAS)}

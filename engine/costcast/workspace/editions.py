@@ -19,6 +19,7 @@ from costcast.workspace.datasets import ANY_DATA, Data
 from costcast.workspace.files import check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import Workspace
 from costcast.workspace.manifest import DataSet, Fit, Manifest
+from costcast.workspace.models import Histories
 from costcast.workspace.parts import damaged, load_part, store_part
 
 # Its number in the workspace, and the start of its manifest's checksum.
@@ -49,6 +50,10 @@ class Edition:
     def catalogue(self) -> Catalogue:
         names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
         return Catalogue(map(self.panel, names), self.manifest.settings)
+
+    @cached_property
+    def histories(self) -> Histories:
+        return Histories(self.workspace.editions, self.manifest)
 
     def panel(self, name: str) -> Panel:
         return _load_panel(self.workspace.editions, self.dataset("indices", name).fit.model, name)

@@ -1,32 +1,35 @@
-"""Fitting one data set for an edition, reusing each earlier fit whose inputs are the same.
-
-The modelling libraries are imported where they are used, so that a Refresh with nothing to fit
-takes no time to load them.
-"""
+"""Fitting one data set for an edition, reusing each earlier fit whose inputs are the same."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 from pydantic_core import to_json
 
 import costcast
-from costcast.errors import CostcastError
+from costcast.dates import When
+from costcast.errors import CostcastError, InputError, about, quoted
 from costcast.home import home
-from costcast.settings import PanelSettings
-from costcast.workspace.datasets import Data, IndexData
+from costcast.names import suggestion
+from costcast.settings import HistorySettings, PanelSettings
+from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.editions import Edition, store_outlook
 from costcast.workspace.files import checksum
 from costcast.workspace.manifest import DataSet, Fit
 from costcast.workspace.parts import store_part, verified_part
 
-_CACHE_BYTES = "500M"
+_PROJECT_CODE = ("projects", "lumpsums", "subcosts", "bidratios")
 
 
 class Fitter:
-    """`draft` holds the settings, and the data sets fitted so far: the indices come first."""
+    """`draft` holds the settings, and the data sets fitted so far: the indices come first.
+
+    The module `learning` is imported late, so that a Refresh with nothing to fit never loads the
+    modelling libraries.
+    """
 
     def __init__(
         self,
@@ -41,45 +44,90 @@ class Fitter:
         self._earlier = earlier if earlier and self._is_whole(earlier) else None
 
     def fit(self, data: Data) -> DataSet:
-        assert isinstance(data, IndexData)
-        return self._panel(data)
-
-    def _panel(self, data: IndexData) -> DataSet:
-        options = self._draft.manifest.settings.indices.get(self._name, PanelSettings())
-        inputs = _fingerprint(data, options, _code("indices"))
-        if self._earlier and self._earlier.fit.inputs == inputs:
+        settings = self._draft.manifest.settings
+        if isinstance(data, IndexData):
+            options = settings.indices.get(self._name, PanelSettings())
+            inputs = _fingerprint(data, options, _code("indices"))
+            work = partial(self._panel, data, options)
+        else:
+            choices = settings.of_history(data.kind, self._name)
+            index = self._linked_index(data, choices)
+            inputs = _fingerprint(data, choices, index, _code(*_PROJECT_CODE))
+            work = partial(self._history, data, choices, index)
+        if self._earlier and self._earlier.inputs == inputs:
             return self._earlier
-        import joblib
-        import pandas as pd
-
-        prices, macro = (
-            pd.DataFrame(
-                [(name, *item) for name, values in series.items() for item in values.items()],
-                columns=["series", "period", "value"],
-            )
-            for series in (data.prices, data.macro)
-        )
-        # The cache holds pickles, so it stays in the user's own folder and out of the workspace.
-        with joblib.parallel_config(n_jobs=-1):
-            model = costcast.fit_indices(
-                prices,
-                macro if data.macro else None,
-                progress=partial(self._progress, f"{self._name} indices"),
-                memory=joblib.Memory(home() / "cache" / _code("indices")[:12], verbose=0),
-                **options.model_dump(),
-            )
-        joblib.Memory(home() / "cache", verbose=0).reduce_size(_CACHE_BYTES)
         self.has_fitted = True
+        return work(inputs)
+
+    def _panel(self, data: IndexData, options: PanelSettings, inputs: str) -> DataSet:
+        from costcast.workspace.learning import learn_panel
+
+        # The cache holds pickles, so it stays in the user's own folder and out of the workspace.
+        cache_folder = home() / "cache" / _code("indices")[:12]
+        progress = partial(self._progress, f"{self._name} indices")
+        model = learn_panel(data, options, cache_folder, progress)
         outlook = store_outlook(self._draft.workspace, model.outlook, data.labels)
-        origin = "simulated " if data.simulated else ""
+        origin = "simulated " * data.simulated
         return DataSet(
             kind="indices",
             name=self._name,
             summary=f"{len(data.prices)} {origin}series to {model.report.latest}",
+            inputs=inputs,
             data=self._store(data),
             fits={"": Fit(inputs=inputs, model=outlook, report=self._store(model.report))},
             refused=model.outlook.refused,
         )
+
+    def _history(
+        self, data: HistoryData, choices: HistorySettings, index: dict[str, float], inputs: str
+    ) -> DataSet:
+        from costcast.workspace.learning import learn_history, projects_of
+
+        for label in choices.exclude.keys() - set(data.ids):
+            raise InputError(
+                f"costcast.toml excludes the project {quoted(label)}, which it does not hold."
+                f"{suggestion(label, data.ids)} Mend the id, or remove the line."
+            )
+        fits, refused = {}, {}
+        for item, table in projects_of(data, choices):
+            title = f"{self._name} {item or data.kind}"
+            own = _fingerprint(
+                table.to_csv(), data.contract_type, choices.method, index, _code(*_PROJECT_CODE)
+            )
+            if self._earlier and (fit := self._earlier.fits.get(item)) and fit.inputs == own:
+                fits[item] = fit
+                continue
+            try:
+                model = learn_history(data, table, choices, index, partial(self._progress, title))
+            except InputError as error:
+                refused[item] = f"{title} has no model. {error}"
+                continue
+            stored = store_part(self._parts, *model.predictor.stored())
+            fits[item] = Fit(inputs=own, model=stored, report=self._store(model.report))
+        return DataSet(
+            kind=data.kind,
+            name=self._name,
+            summary=_summary(data, len(fits)),
+            inputs=inputs,
+            data=self._store(data),
+            fits=fits,
+            refused=refused,
+        )
+
+    def _linked_index(self, data: HistoryData, choices: HistorySettings) -> dict[str, float]:
+        """The trade's published values and then its P50 forecast, by period."""
+        if not choices.index:
+            return {}
+        with about(f"Its index {quoted(choices.index)} in costcast.toml"):
+            trade = self._draft.catalogue.find(choices.index)
+            days = [day for day in data.dates if day]
+            if not days:
+                raise InputError("The history has no dates. Import it with --date.")
+            curve = self._draft.catalogue.curve(trade)
+            for day in (min(days), max(days)):
+                curve.column(When.of_day(day))
+        columns = np.flatnonzero(np.isfinite(trade.median[0])).tolist()
+        return {str(trade.panel.period(column)): curve.levels[column] for column in columns}
 
     def _store(self, content: BaseModel) -> str:
         return store_part(self._parts, content.model_dump(mode="json"))
@@ -88,6 +136,14 @@ class Fitter:
         with suppress(CostcastError):
             return all(verified_part(self._parts, digest) for digest in dataset.parts)
         return False
+
+
+def _summary(data: HistoryData, models: int) -> str:
+    noun = "lettings" if data.kind == "bids" else "projects"
+    items = f"{models} lump-sum item{'s' * (models != 1)} from " * (data.kind == "lumpsums")
+    latest = max(filter(None, data.dates), default=None)
+    until = f" to {latest:%Y-%m}" if latest else ""
+    return f"{items}{len(data.ids):,} {'simulated ' * data.simulated}{noun}{until}"
 
 
 def _fingerprint(*inputs: object) -> str:

@@ -22,7 +22,7 @@ class Fit(BaseModel):
 
 
 class DataSet(BaseModel):
-    """`data` is the part with the data as it stood.
+    """`data` is the part with the data as it stood, and `inputs` stands for all that was fitted.
 
     fits: by lump-sum item. Any other kind has one, under the empty name.
     refused: why a series or an item has no model, by its name.
@@ -31,6 +31,7 @@ class DataSet(BaseModel):
     kind: Kind
     name: str
     summary: str
+    inputs: Checksum
     data: Checksum
     fits: dict[str, Fit]
     refused: dict[str, str] = {}

@@ -9,7 +9,7 @@ import typer
 
 from costcast.errors import CostcastError, InputError
 from costcast_server.cli.options import EditionOption, WorkspaceOption
-from costcast_server.cli.printing import print_table
+from costcast_server.cli.printing import print_table, shown
 
 commands = typer.Typer()
 
@@ -98,13 +98,32 @@ def trades(edition: EditionOption = None, workspace: WorkspaceOption = None) -> 
 
 
 @commands.command()
-def backtest(name: str, edition: EditionOption = None, workspace: WorkspaceOption = None) -> None:
-    """Show a data set's past errors beside the simple rules'."""
-    from costcast.indices.report import Report
+def histories(edition: EditionOption = None, workspace: WorkspaceOption = None) -> None:
+    """List the items, histories and attributes that formulas can name."""
+    from costcast.workspace.models import contract_types
     from costcast.workspace.pins import Pins
-    from costcast_server.cli.records import print_panel_record
 
-    chosen = Pins(workspace, edition).edition()
-    for dataset in chosen.datasets(name):
-        print(f"{dataset.name}: {dataset.summary}")
-        print_panel_record(Report.model_validate(chosen.report(dataset.fit)))
+    formulas = {"lumpsums": "LSPRICE", "subcosts": "SUBCOSTS", "bids": "BIDRATIO"}
+    models = Pins(workspace, edition).edition().histories.models
+    for model in (each for each in models if each.item in each.dataset.fits):
+        predictor, name = model.predictor, model.full_name + "/" * (model.dataset.kind == "bids")
+        attributes = ", ".join(f"{each.name} ({each.kind})" for each in predictor.attributes)
+        print(shown(f'{formulas[model.dataset.kind]} "{name}", by {predictor.size.name}'))
+        print(shown(f"  Attributes: {attributes or 'none'}"))
+        if types := contract_types(model):
+            print(shown(f"  Contract types: {', '.join(types[:30])}"))
+    if not models:
+        print("This edition has none. `costcast import --help` shows how to add one.")
+
+
+@commands.command()
+def backtest(
+    name: Annotated[str, typer.Argument(help="A data set, or one lump-sum item.")],
+    edition: EditionOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show a data set's past errors beside the simple rules'."""
+    from costcast.workspace.pins import Pins
+    from costcast_server.cli.records import print_records
+
+    print_records(Pins(workspace, edition).edition(), name)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from costcast_server.cli.options import BrowserOption
-from costcast_server.cli.printing import print_table
+from costcast_server.cli.printing import print_table, shown
 from costcast_server.cli.running import show_page
 from costcast_server.cli.workspaces import refresh_with_bar
 
@@ -90,5 +90,9 @@ def _print_examples(edition: "Edition") -> None:
     print("\nEach formula")
     for formula in FORMULAS.values():
         value = calc(formula.name, *formula.example, workspace=edition.workspace.folder)
-        result = f"a table of {len(value)} rows" if isinstance(value, list) else f"{value:,.2f}"
+        result = (
+            f"a table of {len(value)} rows"
+            if isinstance(value, list)
+            else shown(value, formula.decimals)
+        )
         print(f"  {formula.example_text}\n      {result}")

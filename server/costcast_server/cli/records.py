@@ -1,12 +1,60 @@
 """Back-test records, for the terminal."""
 
 from costcast.indices.report import Report
+from costcast.names import plain
+from costcast.workspace.editions import Edition
+from costcast.workspace.models import Model
 from costcast_server.cli.printing import print_table, shown
 
+_SHOWN_SLIPS = 10
 _SHOWN_QUARTERS = (1, 2, 4, 8, 12, 20)
 
 
-def print_panel_record(report: Report) -> None:
+def print_records(edition: Edition, name: str) -> None:
+    models = [each for each in edition.histories.models if each.item in each.dataset.fits]
+    items = [m for m in models if m.item and plain(name) in (plain(m.item), plain(m.full_name))]
+    for dataset in [] if items else edition.datasets(name):
+        print(f"== {dataset.title}: {dataset.summary}")
+        if dataset.kind == "indices":
+            _print_panel(Report.model_validate(edition.report(dataset.fit)))
+        for model in models:
+            if model.dataset is dataset:
+                _print_history(model)
+        for reason in dataset.refused.values():
+            print(shown(reason))
+        print()
+    for model in items:
+        _print_history(model)
+
+
+def _print_history(model: Model) -> None:
+    report = model.report
+    print(
+        f"\n{shown(model.full_name)}, method {report.method}: {report.rows_tested:,} of "
+        f"{report.rows_used:,} projects tested, {report.backtest}"
+    )
+    heads = ["", "", "Median % error", "Mean log error x100", "Weight %"]
+    scores = [[s.name, s.kind, s.median_error, s.loss, _percent(s.weight)] for s in report.scores]
+    print_table([heads, *scores], 1)
+    print(
+        f"Inside P10 to P90: {report.coverage:.0%} (aim: 80%). Told only size and date: "
+        f"{report.bare_coverage:.0%}, with a mean log error of {report.bare_loss:.1f}."
+    )
+    for table in report.tables:
+        print(f"\n{table.title}")
+        print_table([table.headings, *table.rows], 3)
+        print(table.note)
+    for label, reason in model.settings.exclude.items():
+        print(shown(f"{label} is excluded: {reason}"))
+    for slip in report.slips[:_SHOWN_SLIPS]:
+        print(shown(f"{slip.label} is {slip.action}: {slip.reason}"))
+    if len(report.slips) > _SHOWN_SLIPS:
+        print(f"The web page lists {len(report.slips) - _SHOWN_SLIPS} more.")
+    for note in report.notes:
+        print(shown(note))
+
+
+def _print_panel(report: Report) -> None:
     print(f"Method: {report.method}")
     if report.origins:
         print(

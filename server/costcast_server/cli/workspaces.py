@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from costcast.workspace.folder import Workspace
     from costcast.workspace.refresh import Refreshed
 
+_SHOWN_REFUSALS = 5
 commands = typer.Typer()
 folders = typer.Typer(help="Add, choose and list workspaces.", no_args_is_help=True)
 commands.add_typer(folders, name="workspace")
@@ -65,9 +66,12 @@ def refresh(workspace: WorkspaceOption = None) -> None:
     edition, is_new, refitted = refresh_with_bar(Registry.load().workspace(workspace))
     for dataset in edition.manifest.datasets:
         is_fitted = dataset.key in refitted
-        print(f"{dataset.name}: {dataset.summary}, {'fitted' if is_fitted else 'unchanged'}")
-        for reason in dataset.refused.values() if is_fitted else ():
+        print(f"{dataset.title}: {dataset.summary}, {'fitted' if is_fitted else 'unchanged'}")
+        reasons = list(dataset.refused.values()) if is_fitted else []
+        for reason in reasons[:_SHOWN_REFUSALS]:
             print(f"  {shown(reason)}")
+        if len(reasons) > _SHOWN_REFUSALS:
+            print(f"  `costcast backtest {dataset.name}` lists all {len(reasons)} with no model.")
     if is_new:
         print(f"Published edition {edition.pin}. Pinned workbooks keep their numbers.")
     else:
@@ -76,6 +80,7 @@ def refresh(workspace: WorkspaceOption = None) -> None:
 
 def refresh_with_bar(workspace: "Workspace") -> "Refreshed":
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress, TaskID, TimeElapsedColumn
 
     from costcast.workspace.refresh import refresh as run
@@ -86,7 +91,7 @@ def refresh_with_bar(workspace: "Workspace") -> "Refreshed":
 
         def advance(name: str, done: int, total: int) -> None:
             if name not in tasks:
-                tasks[name] = bar.add_task(f"Fitting {name}")
+                tasks[name] = bar.add_task(escape(shown(name)))
             bar.update(tasks[name], completed=done, total=total)
 
         return run(workspace, advance)

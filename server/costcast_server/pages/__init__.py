@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from costcast.workspace.editions import Edition, edition_ids
 from costcast.workspace.pins import Pins
+from costcast_server.pages.history import history_page
 from costcast_server.pages.panel import panel_page
 
 
@@ -24,9 +25,10 @@ def pages(workspace: str | None) -> Blueprint:
         edition = edition_at(workspace_id, edition_id)
         return render_template("home.html", edition=edition, ids=edition_ids(edition.workspace))
 
-    @routes.get("/<workspace_id>/<edition_id>/<kind>/<name>")
+    @routes.route("/<workspace_id>/<edition_id>/<kind>/<name>", methods=["GET", "POST"])
     def dataset(workspace_id: str, edition_id: str, kind: str, name: str) -> str:
         edition = edition_at(workspace_id, edition_id)
-        return panel_page(edition, edition.dataset(kind, name))
+        page = panel_page if kind == "indices" else history_page
+        return page(edition, edition.dataset(kind, name))
 
     return routes

@@ -1,0 +1,103 @@
+"""What defends a project's number: EXPLAIN's working, and the COMPARABLES table."""
+
+from typing import cast
+
+from costcast.formulas import pricing
+from costcast.formulas.arguments import percentile_label
+from costcast.formulas.cells import Cell, Table
+from costcast.formulas.pricing import Job
+from costcast.formulas.working import source
+
+_COMPARABLES = 10
+# Older Excel fails a whole array that holds a longer text.
+_LONGEST_TEXT = 255
+_VALUES = {"lumpsums": "Price", "subcosts": "Total", "bids": "Ratio"}
+_RATES = {"lumpsums": "% of cost", "subcosts": "Unit rate"}
+
+
+def working(job: Job) -> Table:
+    predictor, kind = job.model.predictor, job.model.dataset.kind
+    steps = predictor.working(job.project)
+    rule = "The history's median " + ("ratio" if kind == "bids" else steps.rule)
+    table: Table = [
+        ["History", job.model.full_name, f"{job.model.report.rows_used:,} projects"],
+        ["Size", job.project.size, predictor.size.name],
+        [
+            "Baseline",
+            steps.baseline,
+            rule + ("" if kind == "bids" else f", {steps.rate:.6g} * Size"),
+        ],
+    ]
+    table += [[f"Factor: {name}", factor, ""] for name, factor in steps.drivers]
+    table.append(["P50", steps.p50, f"Baseline * every factor, for {job.project.day}"])
+    table += _chance(job) if job.bounds else _range(job, steps.p50)
+    table += [["Model", steps.model, ""], *_record(job)]
+    table += [["Warning", field, warning] for field, warning in steps.warnings.items()]
+    return [*table, *source(job.edition)]
+
+
+def _range(job: Job, middle: float) -> Table:
+    (result,), kind = pricing.quantiles([job]), job.model.dataset.kind
+    table: Table = [
+        ["Range factor", result / middle, f"{percentile_label(job.rank)} over P50"],
+        ["Result", result, "P50 * Range factor"],
+    ]
+    if kind in _RATES:
+        table.append([_RATES[kind], _rate(kind, result, job.project.size), "Result over Size"])
+    if kind == "subcosts":
+        (split,) = pricing.splits([job])
+        table += [[f"Share: {name}", cast(float, cost) / result, ""] for name, cost in split[:-1]]
+    return table
+
+
+def _chance(job: Job) -> Table:
+    assert job.bounds
+    table: Table = []
+    for name, ratio, unbounded in zip(("lower", "upper"), job.bounds, (0.0, 1.0), strict=True):
+        below = (
+            unbounded if ratio is None else pricing.chances([job._replace(bounds=(None, ratio))])[0]
+        )
+        note = "No bound" if ratio is None else f"The percentile of a ratio of {ratio:.6g}"
+        table.append([f"Chance below the {name} bound", below, note])
+    return [*table, ["Result", pricing.chances([job])[0], "The upper chance less the lower"]]
+
+
+def _record(job: Job) -> Table:
+    report, settings = job.model.report, job.model.settings
+    rule = min((score for score in report.scores if score.kind == "rule"), key=lambda s: s.loss)
+    tested = f"Median % error on {report.rows_tested:,} unseen projects, with all attributes"
+    table: Table = [
+        ["Back-test error", report.scores[0].median_error, tested],
+        ["Rule's error", rule.median_error, f"The same for the rule: {rule.name}"],
+        ["Back-test coverage", report.coverage, "Share of those between P10 and P90"],
+    ]
+    if settings.index:
+        table.append(["Price index", settings.index, "Brings past projects to the price date"])
+    if settings.exclude:
+        table.append(["Excluded projects", len(settings.exclude), "Reasons are in costcast.toml"])
+    return table
+
+
+def comparables(job: Job) -> Table:
+    """With the attributes that were given, which are those that the likeness was judged on."""
+    predictor, kind = job.model.predictor, job.model.dataset.kind
+    pairs = zip(predictor.attributes, job.project.values, strict=True)
+    names = [attribute.name for attribute, value in pairs if value is not None]
+    value, rate = _VALUES[kind], [_RATES[kind]] if kind in _RATES else []
+    heads = [predictor.size.name, value, f"{value} at {job.project.day:%Y-%m}", *rate]
+    table: Table = [["Project", "Date", *heads, "Similarity", *names]]
+    for past in predictor.comparables(job.project, _COMPARABLES):
+        # A percentage of cost is the same in any year's prices. A unit rate is not.
+        basis = past.value if kind == "lumpsums" else past.adjusted
+        row: list[Cell] = [str(past.label), str(past.day or ""), past.size, past.value]
+        row += [past.adjusted, *(_rate(kind, basis, past.size) for _ in rate), past.similarity]
+        table.append(row + [_shown(past.attributes.get(name)) for name in names])
+    return table
+
+
+def _rate(kind: str, value: float, size: float) -> float:
+    return value / size * (100 if kind == "lumpsums" else 1)
+
+
+def _shown(value: float | str | None) -> Cell:
+    return value[:_LONGEST_TEXT] if isinstance(value, str) else "" if value is None else value

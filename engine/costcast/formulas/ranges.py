@@ -1,0 +1,173 @@
+"""From a call's values and ranges to rows of arguments that a formula's body can take."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from costcast.errors import CostcastError, InputError, about, quoted
+from costcast.formulas.arguments import default, read_cell, read_name, reader, refuse_error_cell
+from costcast.formulas.cells import Grid, Lines, check_size, is_blank
+from costcast.formulas.declarations import Argument, Formula
+from costcast.workspace.pins import Pins
+
+_Given = list[tuple[Argument, Grid]]
+# One row's arguments as read, or why they cannot be, or None for a blank row.
+Row = tuple[Any, ...] | CostcastError | None
+
+
+class Call:
+    """`lines` names the arguments that list a plan's lines. Any other range spills."""
+
+    def __init__(
+        self,
+        formula: Formula,
+        arguments: Sequence[Any],
+        lines: tuple[str, ...],
+        pins: Pins,
+        date1904: bool,
+    ) -> None:
+        count = len(formula.arguments)
+        if not all(map(is_blank, arguments[count:])):
+            raise InputError(f"There are too many arguments. Write {formula.signature}.")
+        grids = [Grid.of(value) for value in (*arguments, *[None] * count)[:count]]
+        check_size(sum(len(grid.cells) for grid in grids if not grid.is_single))
+        given = list(zip(formula.arguments, grids, strict=True))
+        self._lines = [pair for pair in given if pair[0].name in lines]
+        self._spilling = list(_gathered([pair for pair in given if pair[0].name not in lines]))
+        self._pins, self._date1904 = pins, date1904
+
+    def shape(self, single: str) -> tuple[int, int]:
+        """The result's rows and columns. `single` is why, if at all, there may be only one."""
+        given = self._spilling
+        height, width = max(g.height for _, g in given), max(g.width for _, g in given)
+        if height * width == 1:
+            return 1, 1
+        if single:
+            name = next(argument.name for argument, grid in given if not grid.is_single)
+            raise InputError(f"{name} is a range, and {single}. Give {name} a single value.")
+        if any(g.height not in (1, height) or g.width not in (1, width) for _, g in given):
+            raise _mismatch(given)
+        check_size(height * width)
+        return height, width
+
+    def rows(self, height: int, width: int) -> list[Row]:
+        """A plan's lines, if there are any, stand first in each row."""
+        rows = self._read_rows(self._spilling, height, width)
+        if not self._lines:
+            return rows
+        plan = self._plan()
+        return (
+            [(plan, *row) if isinstance(row, tuple) else row for row in rows]
+            if plan.rows
+            else [None]
+        )
+
+    def _plan(self) -> Lines:
+        """Lines pair up cell by cell, across or down, and never multiply out into a table."""
+        sizes = {len(grid.cells) for _, grid in self._lines if not grid.is_single}
+        blocks = {grid[:2] for _, grid in self._lines if min(grid.height, grid.width) > 1}
+        if len(sizes) > 1 or len(blocks) > 1:
+            raise _mismatch(self._lines)
+        columns = [(argument, Grid(len(g.cells), 1, g.cells)) for argument, g in self._lines]
+        rows = {}
+        for number, row in enumerate(self._read_rows(columns, max(sizes, default=1), 1), 1):
+            if isinstance(row, CostcastError):
+                raise row.within(f"Line {number}")
+            if row:
+                rows[number] = row
+        return Lines(rows)
+
+    def _read_rows(self, given: _Given, height: int, width: int) -> list[Row]:
+        read = [Grid(g.height, g.width, list(self._read(argument, g))) for argument, g in given]
+        rows: list[Row] = list(zip(*(g.stretched(height, width) for g in read), strict=True))
+        if not any(isinstance(value, CostcastError) for grid in read for value in grid.cells):
+            return rows
+        # A row is blank when its amount is, or when all that it alone supplies is.
+        needed = [pair for pair in given if pair[0].required and not pair[0].may_be_blank]
+        needed.sort(key=lambda pair: pair[0].kind != "number")
+        subject = needed[0][1].stretched(height, width) if needed else ()
+        varying = [grid.stretched(height, width) for _, grid in needed if not grid.is_single]
+        for place, values in enumerate(rows):
+            assert isinstance(values, tuple)
+            if failure := next((v for v in values if isinstance(v, CostcastError)), None):
+                unused = bool(varying) and all(is_blank(cells[place]) for cells in varying)
+                rows[place] = None if unused or (subject and is_blank(subject[place])) else failure
+        return rows
+
+    def _read(self, argument: Argument, grid: Grid) -> Iterator[Any]:
+        """Each cell's value, or its failure."""
+        read = reader(argument, self._date1904)
+        for cell in grid.cells:
+            try:
+                if argument.kind == "list":
+                    yield cell if cell or not argument.required else default(argument)
+                elif argument.kind == "edition":
+                    yield self._pins.edition(read_cell(cell, argument, read))
+                else:
+                    yield read(cell) if type(cell) is float else read_cell(cell, argument, read)
+            except CostcastError as error:
+                yield error.within(argument.name)
+
+
+def _gathered(given: _Given) -> Iterator[tuple[Argument, Grid]]:
+    """Each list as one cell, and the two attribute ranges as one cell for each project."""
+    names = Grid.of(None)
+    for argument, grid in given:
+        if argument.name == "attribute_names":
+            names = grid
+        elif argument.name == "attribute_values":
+            yield argument, _projects(names, grid)
+        else:
+            yield argument, _as_list(argument, grid) if argument.kind == "list" else grid
+
+
+def _as_list(argument: Argument, grid: Grid) -> Grid:
+    """A range's cells up to the last filled one, with None for a blank."""
+    cells = [None if is_blank(cell) else cell for cell in grid.cells]
+    with about(argument.name):
+        for cell in cells:
+            refuse_error_cell(cell)
+    while cells and cells[-1] is None:
+        cells.pop()
+    return Grid(1, 1, [cells])
+
+
+def _projects(names: Grid, values: Grid) -> Grid:
+    """Under names that run across, each row is a project. Beside names that run down, a column."""
+    with about("attribute_names"):
+        if min(names.height, names.width) > 1:
+            raise InputError("They fill a block. Give one row or one column of names.")
+        for cell in names.cells:
+            refuse_error_cell(cell)
+        labels = [None if is_blank(cell) else read_name(cell) for cell in names.cells]
+    count, (height, width, cells) = len(labels), values
+    if width == count and (height != count or names.height == 1):
+        rows = (cells[start : start + width] for start in range(0, len(cells), width))
+        return Grid(height, 1, [_known(labels, row) for row in rows])
+    if height == count:
+        return Grid(1, width, [_known(labels, cells[start::width]) for start in range(width)])
+    raise InputError(
+        f"There are {count} attribute_names, and attribute_values is {height} by {width}. "
+        "Give each project one value for each name."
+    )
+
+
+def _known(labels: list[str | None], cells: Sequence[Any]) -> dict[str, Any] | CostcastError:
+    """A name with no value is kept, so that a misspelt one is refused all the same."""
+    known: dict[str, Any] = {}
+    try:
+        for label, cell in zip(labels, cells, strict=True):
+            refuse_error_cell(cell)
+            if label is None and not is_blank(cell):
+                raise InputError(f"{quoted(cell)} has no name. Name it, or leave it out.")
+            if label in known:
+                raise InputError(f"{quoted(label)} is given twice. Keep one.")
+            if label is not None:
+                known[label] = None if is_blank(cell) else cell
+    except CostcastError as error:
+        return error.within("attribute_values")
+    return known
+
+
+def _mismatch(given: _Given) -> InputError:
+    shapes = ", ".join(f"{a.name} is {g.height} by {g.width}" for a, g in given if not g.is_single)
+    return InputError(f"The ranges do not match: {shapes}. Give them the same rows.")

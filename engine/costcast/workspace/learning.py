@@ -1,0 +1,97 @@
+"""Stored data sets, put to the `fit_` functions on all cores."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+
+import costcast
+from costcast.indices.model import IndexModel
+from costcast.projects.history import FEWEST
+from costcast.projects.model import ProjectModel
+from costcast.settings import HistorySettings, PanelSettings
+from costcast.workspace.datasets import HistoryData, IndexData
+
+_CACHE_BYTES = "500M"
+_DATE, _PRICE, _BIDDERS = "date", "price", "bidders"
+
+
+def learn_panel(
+    data: IndexData, options: PanelSettings, cache: Path, progress: Callable[[int, int], None]
+) -> IndexModel:
+    prices, macro = (
+        pd.DataFrame(
+            [(name, *item) for name, values in series.items() for item in values.items()],
+            columns=["series", "period", "value"],
+        )
+        for series in (data.prices, data.macro)
+    )
+    with _all_cores():
+        model = costcast.fit_indices(
+            prices,
+            macro if data.macro else None,
+            progress=progress,
+            memory=joblib.Memory(cache, verbose=0),
+            **options.model_dump(),
+        )
+    joblib.Memory(cache.parent, verbose=0).reduce_size(_CACHE_BYTES)
+    return model
+
+
+def projects_of(data: HistoryData, choices: HistorySettings) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The table for each model: one for each lump-sum item, of the projects that have it."""
+    columns: dict[str, Any] = {**data.attributes, data.size_name: data.sizes}
+    columns |= {_DATE: pd.to_datetime(pd.Series(data.dates)).to_numpy()} if any(data.dates) else {}
+    columns |= {_BIDDERS: data.bidders} if data.bidders else {}
+    table = pd.DataFrame(columns, index=data.ids)
+    amounts = pd.DataFrame(data.amounts, index=data.ids, dtype=float)
+    kept = ~table.index.isin(choices.exclude)
+    if data.kind != "lumpsums":
+        yield "", pd.concat([table, amounts], axis=1)[kept]
+        return
+    for item in data.amounts:
+        rows = kept & amounts[item].notna()
+        yield item, table[rows].assign(**{_PRICE: amounts[item][rows]})
+
+
+def learn_history(
+    data: HistoryData,
+    table: pd.DataFrame,
+    choices: HistorySettings,
+    index: dict[str, float],
+    progress: Callable[[int, int], None],
+) -> ProjectModel[Any]:
+    shared: dict[str, Any] = {
+        "date": _DATE if _DATE in table else None,
+        "attributes": list(data.attributes),
+        "index": pd.DataFrame(index.items(), columns=["period", "value"]) if index else None,
+        "method": choices.method,
+        "progress": progress,
+    }
+    with _all_cores():
+        if data.kind == "lumpsums":
+            return costcast.fit_lump_sum(table, price=_PRICE, size=data.size_name, **shared)
+        if data.kind == "subcosts":
+            return costcast.fit_subcosts(
+                table, costs=list(data.amounts), size=data.size_name, **shared
+            )
+        told = table[_BIDDERS].count() if data.bidders else 0
+        return costcast.fit_bid_ratio(
+            table,
+            estimate=data.size_name,
+            low_bid="low_bid",
+            contract_type=data.contract_type,
+            bidders=_BIDDERS if told >= FEWEST else None,
+            **shared,
+        )
+
+
+def _all_cores() -> AbstractContextManager[Any]:
+    # The short wait lets the workers of a killed Refresh end by themselves.
+    config: AbstractContextManager[Any] = joblib.parallel_config(
+        "loky", n_jobs=-1, idle_worker_timeout=10
+    )
+    return config

@@ -1,0 +1,101 @@
+"""The project models of an edition, found by the names that formulas use."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from costcast.errors import InputError, UnavailableError, quoted
+from costcast.names import Directory, plain
+from costcast.projects.predictor import Predictor, load_predictor
+from costcast.projects.report import Report
+from costcast.settings import HistorySettings
+from costcast.workspace.manifest import DataSet, Fit, Manifest
+from costcast.workspace.parts import load_part
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A data set's model, or one lump-sum item's. It is read when it is first used."""
+
+    folder: Path
+    dataset: DataSet
+    item: str
+    settings: HistorySettings
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.dataset.name}/{self.item}" if self.item else self.dataset.name
+
+    @property
+    def predictor(self) -> Predictor:
+        return _predictor(self.folder, self._fit.model)
+
+    @property
+    def report(self) -> Report:
+        return _report(self.folder, self._fit.report)
+
+    @property
+    def _fit(self) -> Fit:
+        if self.item in self.dataset.refused:
+            raise UnavailableError(self.dataset.refused[self.item])
+        return self.dataset.fits[self.item]
+
+
+class Histories:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.models = [
+            Model(folder, each, item, manifest.settings.of_history(*each.key))
+            for each in manifest.datasets
+            if each.kind != "indices"
+            for item in (*each.fits, *each.refused)
+        ]
+        items = Directory[Model]("lump-sum item", "`costcast histories` lists the names.")
+        buildings = Directory[Model]("sub-cost history", "`costcast histories` lists the names.")
+        for model in self.of_kind("lumpsums"):
+            items.add(model, model.dataset.name, model.item)
+        for model in self.of_kind("subcosts"):
+            buildings.add(model, model.dataset.name, model.dataset.name, f"{model.dataset.name}/")
+        self.item = lru_cache(maxsize=1024)(items.find)
+        self.buildings = lru_cache(maxsize=1024)(buildings.find)
+        self.bids = lru_cache(maxsize=1024)(self._bids)
+
+    def of_kind(self, kind: str) -> list[Model]:
+        return [model for model in self.models if model.dataset.kind == kind]
+
+    def _bids(self, typed: str | None) -> tuple[Model, str]:
+        """The model that a contract type belongs to, and the type without its data set."""
+        models = self.of_kind("bids")
+        if not models:
+            raise UnavailableError(
+                "This edition has no history of bids. Run `costcast import bids`, then refresh."
+            )
+        name, slash, rest = (typed or "").partition("/")
+        for model in models:
+            if model.dataset.name == plain(name) and (slash or not _knows(model, name)):
+                return model, rest.strip()
+        if typed:
+            models = [model for model in models if _knows(model, typed)] or models
+        if len(models) > 1:
+            choices = " or ".join(quoted(f"{m.dataset.name}/{typed or ''}") for m in models)
+            raise InputError(f"There is more than one history of bids. Write {choices}.")
+        return models[0], typed or ""
+
+
+def contract_types(model: Model) -> tuple[str, ...]:
+    """Most frequent first, and none where the history has no such column."""
+    name = getattr(model.predictor, "contract_type", None)
+    return next((each.categories for each in model.predictor.attributes if each.name == name), ())
+
+
+def _knows(model: Model, contract_type: str) -> bool:
+    return not model.dataset.refused and plain(contract_type) in map(plain, contract_types(model))
+
+
+@lru_cache(maxsize=24)
+def _predictor(folder: Path, digest: str) -> Predictor:
+    return load_predictor(*load_part(folder, digest))
+
+
+@lru_cache(maxsize=24)
+def _report(folder: Path, digest: str) -> Report:
+    return Report.model_validate(load_part(folder, digest)[0])

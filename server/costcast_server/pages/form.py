@@ -1,0 +1,131 @@
+"""The form for a new project, made from a history's attributes."""
+
+import re
+from dataclasses import dataclass
+
+from flask import request
+
+from costcast.dates import read_date
+from costcast.errors import CostcastError, InputError, quoted
+from costcast.projects.attributes import Attribute
+from costcast.projects.predictor import Predictor
+from costcast.projects.rows import Project
+from costcast_server.pages.documents import document_lines, sections
+
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+@dataclass
+class Field:
+    """`key` is its name in the request, and `label` the history's name for it."""
+
+    key: str
+    label: str
+    kind: str
+    help: str
+    choices: tuple[str, ...] = ()
+    value: str = ""
+    error: str = ""
+    warning: str = ""
+
+
+class ProjectForm:
+    def __init__(self, predictor: Predictor, *, with_budget: bool) -> None:
+        self._predictor = predictor
+        span = " to ".join(predictor.dates or ())
+        dated = f"Past projects: {span}." if span else "The history has no dates."
+        self.size = _field("size", predictor.size)
+        self.day = Field("date", "Date", "date", f"A day, month or quarter, as 2027-06. {dated}")
+        self.budget = Field("budget", "Budget", "number", "For the chance of a low bid under it.")
+        self.attributes = [_field(f"a{n}", each) for n, each in enumerate(predictor.attributes)]
+        self.texts = [field for field in self.attributes if field.kind == "text"]
+        self.fields = [self.size, self.day, *[self.budget] * with_budget, *self.attributes]
+        self.upload = Field("report", "Report", "file", "")
+        for field in self.fields:
+            field.value = request.form.get(field.key, "").strip()
+
+    def project(self) -> Project | None:
+        """What was entered, or None with each fault beside its field."""
+        self._read_upload()
+        values = {}
+        for field in self.fields:
+            try:
+                values[field.key] = self._read(field)
+            except CostcastError as error:
+                field.error = str(error)
+        if any(field.error for field in (*self.fields, self.upload)):
+            return None
+        known = {field.label: values[field.key] for field in self.attributes}
+        try:
+            project = self._predictor.project(
+                read_typed_number(self.size.value), read_date(self.day.value).day, known
+            )
+        except CostcastError as error:
+            self._culprit(known).error = str(error)
+            return None
+        warnings = self._predictor.warnings(project)
+        for field in self.fields:
+            name = self._predictor.date_name if field is self.day else field.label
+            field.warning = warnings.get(name, "")
+        return project
+
+    def _read(self, field: Field) -> object:
+        if not field.value:
+            if field in (self.size, self.day):
+                raise InputError("This is needed.")
+            return None
+        if field in (self.size, self.budget) and read_typed_number(field.value) <= 0:
+            raise InputError(f"{field.value} is not above zero.")
+        if field is self.day:
+            return read_date(field.value)
+        return read_typed_number(field.value) if field.kind == "number" else field.value
+
+    def _culprit(self, known: dict[str, object]) -> Field:
+        """The field that the model refuses by itself."""
+        size, day = read_typed_number(self.size.value), read_date(self.day.value).day
+        for field in (self.day, *self.attributes):
+            try:
+                alone = {} if field is self.day else {field.label: known[field.label]}
+                self._predictor.project(size, day, alone)
+            except CostcastError:
+                return field
+        return self.size
+
+    def _read_upload(self) -> None:
+        file = request.files.get(self.upload.key)
+        if not (file and file.filename and self.texts):
+            return
+        try:
+            lines = document_lines(file.filename, file.read())
+        except InputError as error:
+            self.upload.error = str(error)
+            return
+        chosen = [field for field in self.texts if field.key == request.form.get("into")]
+        found = {} if chosen else sections(lines, [field.label for field in self.texts])
+        if not found and len(chosen or self.texts) == 1:
+            found = {(chosen or self.texts)[0].label: " ".join(lines)}
+        if not found:
+            self.upload.error = "It has none of these headings. Choose the field for its text."
+        for field in self.texts:
+            field.value = found.get(field.label, field.value)
+
+
+def read_typed_number(text: str) -> float:
+    digits = text.replace(",", "") if _GROUPED.fullmatch(text) else text
+    if not re.fullmatch(r"-?(\d{1,15}(\.\d*)?|\.\d+)", digits):
+        raise InputError(f"{quoted(text)} is not a number. Write it as 1250000 or 2.5.")
+    return float(digits)
+
+
+def _field(key: str, attribute: Attribute) -> Field:
+    if attribute.kind == "number":
+        low, middle, high = (
+            f"{value or 0:,.0f}" if abs(value or 0) >= 100 else f"{value or 0:.3g}"
+            for value in (attribute.low, attribute.median, attribute.high)
+        )
+        text = f"Past projects: {low} to {high}, typically {middle}."
+    elif attribute.kind == "category":
+        text = f"Most often {quoted(attribute.categories[0])}." if attribute.categories else ""
+    else:
+        text = "Paste the text, or take it from a report."
+    return Field(key, attribute.name, attribute.kind, text, attribute.categories[:500])

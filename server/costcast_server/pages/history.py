@@ -1,0 +1,91 @@
+"""A project history's page: price a new project, and see the model's record."""
+
+from typing import Any
+
+import numpy as np
+from flask import render_template, request
+
+from costcast.formulas import evidence, pricing
+from costcast.formulas.pricing import Job
+from costcast.projects.report import Report
+from costcast.workspace.editions import Edition
+from costcast.workspace.manifest import DataSet
+from costcast_server.pages.charts import Axis, Chart, Mark, band, short
+from costcast_server.pages.form import ProjectForm, read_typed_number
+
+_RANKS = (100, 500, 800, 900)
+
+
+def history_page(edition: Edition, dataset: DataSet) -> str:
+    models = [each for each in edition.histories.models if each.dataset is dataset]
+    fitted = [each for each in models if each.item in dataset.fits]
+    item = request.args.get("item")
+    model = edition.histories.item(f"{dataset.name}/{item}") if item else (fitted or models)[0]
+    form = ProjectForm(model.predictor, with_budget=dataset.kind == "bids")
+    project = form.project() if request.method == "POST" else None
+    return render_template(
+        "history.html",
+        edition=edition,
+        dataset=dataset,
+        model=model,
+        models=fitted,
+        form=form,
+        answer=_answer(Job(edition, model, project), form) if project else None,
+        report=model.report,
+        record=_record_charts(model.report, is_ratio=dataset.kind == "bids"),
+    )
+
+
+def _answer(job: Job, form: ProjectForm) -> dict[str, Any]:
+    kind, jobs = job.model.dataset.kind, [job._replace(rank=rank) for rank in _RANKS]
+    levels = dict(zip((f"P{rank // 10}" for rank in _RANKS), pricing.quantiles(jobs), strict=True))
+    answer: dict[str, Any] = {
+        "levels": levels,
+        "working": evidence.working(job),
+        "comparables": evidence.comparables(job),
+    }
+    if kind == "subcosts":
+        *answer["split"], _ = pricing.splits([job])[0]
+    if kind == "bids":
+        bounds: dict[str, tuple[float | None, float]] = {"Within 10%": pricing.WITHIN}
+        if form.budget.value:
+            bounds["Under budget"] = (None, read_typed_number(form.budget.value) / job.project.size)
+        chances = pricing.chances([job._replace(bounds=each) for each in bounds.values()])
+        answer |= {"chances": dict(zip(bounds, chances, strict=True)), "chart": _distribution(job)}
+    return answer
+
+
+def _distribution(job: Job) -> Chart:
+    ranks = list(range(10, 991, 10))
+    ratios = pricing.quantiles([job._replace(rank=rank) for rank in ranks])
+    marks = [
+        band("Within 10% of the estimate", "range", [*pricing.WITHIN], [0, 0], [100, 100]),
+        Mark("line", "forecast", "Chance", ratios, [rank / 10 for rank in ranks]),
+    ]
+    return Chart("Chance of a lower ratio", marks, Axis("Low bid / estimate"), Axis("%"))
+
+
+def _record_charts(report: Report, *, is_ratio: bool) -> list[Chart]:
+    charts = []
+    if report.points:
+        actual, forecast = np.array([(p.actual, p.p50) for p in report.points]).T.tolist()
+        ends = [min(*actual, *forecast), max(*actual, *forecast)]
+        marks = [
+            Mark("line", "rule history", "Exact", ends, ends),
+            Mark("dots", "forecast", "A project that the model had not seen", forecast, actual),
+        ]
+        x, y = (Axis(title, label=short, log=not is_ratio) for title in ("Predicted P50", "Actual"))
+        charts.append(Chart("Actual against predicted", marks, x, y))
+    if report.record:
+        years = [each.year for each in report.record]
+        marks = [
+            Mark("line", look, label, years, [100 * getattr(each, key) for each in report.record])
+            for key, label, look in (
+                ("over", "Over", "colour3"),
+                ("under", "Under", "colour4"),
+                ("within", "Within 10%", "forecast"),
+            )
+        ]
+        share = Axis("% of lettings", covers=[0, 100])
+        charts.append(Chart("Low bids against the estimate", marks, Axis("", whole=True), share))
+    return charts

@@ -1,0 +1,106 @@
+import io
+import shutil
+
+import docx
+import pytest
+
+import costcast
+from costcast.workspace.pins import Pins
+
+STAGING = "Traffic is shifted in four stages behind temporary barrier."
+
+
+@pytest.fixture(scope="module")
+def server(demo_home, tmp_path_factory, serving):
+    home = tmp_path_factory.mktemp("pages")
+    shutil.copy(demo_home / "workspaces.json", home)
+    with serving(home) as server:
+        yield server
+
+
+@pytest.fixture
+def visit(server, page, demo_home):
+    def visit(kind, **entries):
+        page.goto(server.link(f"/{Pins(demo_home / 'demo').edition().pin}/{kind}/sample"))
+        for label, text in entries.items():
+            page.get_by_label(label.replace("_", " "), exact=True).fill(text)
+
+    return visit
+
+
+def estimate(page):
+    with page.expect_navigation():
+        page.get_by_role("button", name="Estimate").click()
+    names, values = (page.locator(f".figures {tag}").all_inner_texts() for tag in ("dt", "dd"))
+    return dict(zip(names, values, strict=True))
+
+
+def test_a_lump_sum_is_priced_as_its_formula_prices_it(visit, page, demo_home):
+    visit("lumpsums")
+    page.get_by_role("link", name="Grading Complete").click()
+    for label, text in (("Construction cost", "6,000,000"), ("Date", "2027-03"), ("Length", "900")):
+        page.get_by_label(label, exact=True).fill(text)
+    call = ("LSPRICE", "Grading Complete", 6e6, "2027-03", "Length", 900, "P80")
+    assert estimate(page)["P80"] == f"{costcast.calc(*call, workspace=demo_home / 'demo'):,.0f}"
+    assert "far outside" in page.locator(".field", has_text="Length").inner_text()
+    assert page.locator("#comparables tr").count() == 11
+    assert page.locator("#backtest .dots circle").count() > 20
+    assert page.locator(".simulated").is_visible()
+
+
+def test_each_fault_stands_beside_its_field(visit, page):
+    visit("lumpsums", Construction_cost="<b>x</b>", Date="2027")
+    assert estimate(page) == {}
+    cost, day = page.locator(".field .error").all_inner_texts()
+    assert '"<b>x</b>" is not a number' in cost
+    assert "no date or period" in day
+
+
+def word_report():
+    report, content = docx.Document(), io.BytesIO()
+    report.add_heading("3. Construction Staging")
+    report.add_table(1, 1).cell(0, 0).text = STAGING
+    report.add_paragraph("Special provisions: Lanes may be closed at night only.")
+    report.save(content)
+    return content.getvalue()
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("[type=file]").set_input_files(file)
+    return estimate(page)
+
+
+def test_text_is_taken_from_a_word_or_pdf_report(visit, page, browser):
+    printer = browser.new_page()
+    printer.set_content(f"<h1>Construction staging</h1><p>{STAGING}</p>")
+    for name, content in (("report.pdf", printer.pdf()), ("report.docx", word_report())):
+        visit("lumpsums", Construction_cost="6000000", Date="2027-03")
+        assert upload(page, name, content)
+        assert page.get_by_label("Construction staging", exact=True).input_value() == STAGING
+    assert "night only" in page.get_by_label("Special provisions", exact=True).input_value()
+    assert upload(page, "report.docx", b"not a document") == {}
+    assert "is damaged" in page.locator(".error").inner_text()
+
+
+def test_a_building_is_split_by_trade(visit, page, demo_home):
+    visit("subcosts", Total_area="9000", Date="2026-Q2", Floors="6")
+    call = ("SUBCOSTS", "sample", 9000, "2026-Q2", "Floors", 6)
+    *trades, (_, total) = costcast.calc(*call, workspace=demo_home / "demo")
+    assert estimate(page)["P50"] == f"{total:,.0f}"
+    assert page.locator("#split rect").count() == len(trades)
+    assert f"{trades[0][1]:,.0f}" in page.locator("#split").inner_text()
+
+
+def test_a_letting_gets_its_ratio_and_chances(visit, page, demo_home):
+    visit("bids", Estimate="2000000", Date="2027-06", Budget="2100000", Contract_type="Bilding")
+    assert estimate(page) == {}
+    assert 'Did you mean "Building"' in page.locator(".field .error").inner_text()
+    page.get_by_label("Contract type").fill("Building")
+    shown, letting, demo = estimate(page), (2e6, "Building", "2027-06"), demo_home / "demo"
+    assert shown["P50"] == f"{costcast.calc('BIDRATIO', *letting, workspace=demo):.4f}"
+    assert (
+        shown["Under budget"]
+        == f"{costcast.calc('BIDCHANCE', *letting, 2.1e6, workspace=demo):.0%}"
+    )
+    assert page.get_by_role("img", name="Low bids against the estimate").is_visible()
