@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from pytest import approx
 
@@ -47,6 +49,44 @@ def test_a_new_base_year_is_linked(workspace):
     account = bring(workspace, {"Steel": quarters(3, [51.5, 52, 52.5, 53])})
     assert account.linked == {"Steel": 0.5}
     assert stored(workspace) == approx([50, 50.5, 51, 51.5, 52, 52.5, 53])
+
+
+LONG = [round(80 * 1.01**place + place % 3 / 2, 1) for place in range(24)]
+
+
+def steps(values):
+    return [later / earlier for earlier, later in pairwise(values)]
+
+
+@pytest.mark.parametrize("factor", [0.75, 0.95, 0.992, 1.3])
+def test_a_new_base_with_new_weights_leaves_the_published_steps(workspace, factor):
+    bring(workspace, {"Steel": quarters(0, LONG)}, replace=True)
+    new = [value * factor * 0.998**place for place, value in enumerate(LONG[12:])]
+    bring(workspace, {"Steel": quarters(12, new)})
+    assert steps(stored(workspace)) == approx(steps(LONG[:13]) + steps(new))
+
+
+def test_a_whole_series_on_a_new_base_is_one_record_and_its_revision_another(workspace):
+    bring(workspace, {"Steel": quarters(0, LONG)}, replace=True)
+    new = [round(value * 0.8, 1) for value in LONG[:-1]] + [85]
+    account = bring(workspace, {"Steel": quarters(0, new)})
+    assert stored(workspace) == new
+    assert [(each.period, each.was, each.now) for each in account.data.revisions] == [
+        (None, 100, approx(80, abs=0.05)),
+        ("2025-Q4", LONG[-1], 85),
+    ]
+
+
+def test_a_slip_where_two_bases_meet_does_not_set_the_link(workspace):
+    bring(workspace, {"Steel": quarters(0, LONG)}, replace=True)
+    bring(workspace, {"Steel": quarters(12, [60] + [value / 2 for value in LONG[13:]])})
+    assert stored(workspace)[:12] == approx([value / 2 for value in LONG[:12]])
+
+
+def test_the_latest_values_all_moved_alike_never_rescale_the_history(workspace):
+    with pytest.raises(InputError, match="another base year, a revision or a slip"):
+        bring(workspace, {"Steel": quarters(3, [value * 1.02 for value in OLD[3:]])})
+    assert stored(workspace) == OLD
 
 
 @pytest.mark.parametrize(

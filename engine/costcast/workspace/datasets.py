@@ -33,13 +33,39 @@ class _Data(BaseModel):
     simulated: bool = False
 
 
+class Source(BaseModel, frozen=True, extra="forbid"):
+    """The preset that each Refresh downloads again, and the FRED ids that users added to it."""
+
+    preset: str
+    series: list[str] = []
+
+
+class Revision(BaseModel, frozen=True, extra="forbid"):
+    """A stored value that changed on a day. With no period it is a new base: `was` became `now`."""
+
+    day: date
+    series: str
+    period: str | None
+    was: float
+    now: float
+
+
 class IndexData(_Data):
-    """A panel of price indices as imported, with its macro series and its series' labels."""
+    """A panel of price indices as imported or fetched, with its macro series.
+
+    labels, aliases: a price series' readable name, and further names that find it.
+    covers: what a price series measures, in words.
+    revisions: oldest first.
+    """
 
     kind: Literal["indices"] = "indices"
     labels: dict[str, str] = {}
     prices: SeriesValues = {}
     macro: SeriesValues = {}
+    aliases: dict[str, list[str]] = {}
+    covers: dict[str, str] = {}
+    source: Source | None = None
+    revisions: list[Revision] = []
 
 
 class HistoryData(_Data):
@@ -48,6 +74,7 @@ class HistoryData(_Data):
     sizes: the cost before lump sums, a building's size, or the owner's estimate, by kind.
     amounts: each lump-sum item's price, each trade's cost, or `low_bid`, by kind.
     contract_type: the attribute that BIDRATIO's argument of that name stands for.
+    rare_amounts: by item and id, the lump sums of bid tabs that too few projects have so far.
     mapping: how its files are read, so that the next one needs no options.
     """
 
@@ -60,6 +87,7 @@ class HistoryData(_Data):
     attributes: dict[str, list[float | str | None]]
     contract_type: str | None = None
     bidders: list[float | None] | None = None
+    rare_amounts: dict[str, dict[str, float]] = {}
     mapping: dict[str, Any] = {}
 
 

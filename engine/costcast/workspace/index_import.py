@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
 
 from costcast.errors import InputError, about, quoted
 from costcast.limits import PANEL_SERIES
@@ -10,12 +12,13 @@ from costcast.periods import parse_period
 from costcast.workspace.datasets import (
     IndexData,
     Key,
+    Revision,
     SeriesValues,
     store_dataset,
     stored_dataset,
 )
 from costcast.workspace.folder import Workspace
-from costcast.workspace.merging import Values, merge
+from costcast.workspace.merging import Merged, Values, merge
 
 MACRO_SERIES = ("cpi", "gdp", "rate")
 # The series of each file, by the file's name.
@@ -30,6 +33,19 @@ class Imported:
     added: int = 0
     revised: int = 0
     linked: dict[str, float] = field(default_factory=dict)
+    revisions: list[Revision] = field(default_factory=list)
+
+    def record(self, series: str, merged: Merged) -> None:
+        self.added += merged.added
+        self.revised += len(merged.revised)
+        change = partial(Revision, day=date.today(), series=series)
+        if merged.link != 1:
+            self.linked[series] = merged.link
+            self.revisions.append(change(period=None, was=100, now=100 * merged.link))
+        self.revisions += [
+            change(period=str(period), was=was, now=merged.values[period])
+            for period, was in merged.revised.items()
+        ]
 
 
 def import_indices(
@@ -42,21 +58,44 @@ def import_indices(
     replace: bool = False,
 ) -> Imported:
     """Add to a data set, or start it. Nothing is stored unless every file is good."""
+    stored = stored_indices(workspace, name)
+    if replace and prices:
+        # The files take the place of any download, which would bring the dropped series back.
+        stored = stored.model_copy(update={"prices": {}, "source": None})
+    if replace and macro:
+        stored = stored.model_copy(update={"macro": {}})
+    account = join_indices(stored, prices, macro, labels)
+    store_dataset(workspace, name, account.data)
+    return account
+
+
+def stored_indices(workspace: Workspace, name: str) -> IndexData:
     stored = stored_dataset(workspace, Key("indices", name)) or IndexData()
     assert isinstance(stored, IndexData)
+    return stored
+
+
+def join_indices(
+    stored: IndexData, prices: Files, macro: Files, labels: Mapping[str, str]
+) -> Imported:
+    """The stored data with the new values in it. Values that it already has leave it the same."""
     account = Imported(stored)
-    joined = _join(account, {} if replace and prices else stored.prices, prices, is_macro=False)
+    joined = _join(account, stored.prices, prices, is_macro=False)
     _check_panel(joined)
     spellings = {plain(series): series for series in joined}
     labels = {
         spellings[plain(key)]: text for key, text in labels.items() if plain(key) in spellings
     }
+    economy = _join(account, stored.macro, macro, is_macro=True)
     account.data = IndexData(
         labels={key: text for key, text in (stored.labels | labels).items() if key in joined},
         prices=joined,
-        macro=_join(account, {} if replace and macro else stored.macro, macro, is_macro=True),
+        macro=economy,
+        aliases={key: names for key, names in stored.aliases.items() if key in joined},
+        covers={key: text for key, text in stored.covers.items() if key in joined},
+        source=stored.source,
+        revisions=stored.revisions + account.revisions,
     )
-    store_dataset(workspace, name, account.data)
     return account
 
 
@@ -74,10 +113,7 @@ def _join(account: Imported, stored: SeriesValues, files: Files, *, is_macro: bo
                 is_index = not (is_macro and name == "rate")
                 merged = merge(name, _by_period(joined.get(name, {})), values, is_index=is_index)
             joined[name] = {str(period): value for period, value in merged.values.items()}
-            account.added += merged.added
-            account.revised += merged.revised
-            if merged.link != 1:
-                account.linked[name] = merged.link
+            account.record(name, merged)
     return dict(sorted(joined.items()))
 
 

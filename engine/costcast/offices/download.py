@@ -1,0 +1,100 @@
+"""A preset's series from its offices: all of them, or a failure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from costcast.errors import InputError, UnavailableError
+from costcast.offices import german_trades
+from costcast.offices.connection import Connection
+from costcast.offices.fred import fred_series
+from costcast.offices.genesis import CPI, genesis_series, trades_query
+from costcast.offices.presets import Preset
+from costcast.periods import MONTHLY, QUARTERLY, Period
+
+Values = dict[Period, float]
+# FRED answers a withdrawn id with a web page, and so does a network that blocks FRED.
+_MOST_WITHDRAWN = 3
+
+
+@dataclass
+class Download:
+    """Values as published. `names` are each price series' readable ones, the office's own first.
+
+    `withdrawn` has the ids that FRED does not know.
+    """
+
+    prices: dict[str, Values] = field(default_factory=dict)
+    macro: dict[str, Values] = field(default_factory=dict)
+    names: dict[str, list[str]] = field(default_factory=dict)
+    covers: dict[str, str] = field(default_factory=dict)
+    withdrawn: list[str] = field(default_factory=list)
+
+
+def download(
+    connection: Connection,
+    preset: Preset,
+    added: Sequence[str],
+    token: str,
+    progress: Callable[[int, int], None],
+) -> Download:
+    """`added` are the user's own FRED ids. `token` is used only if the preset needs GENESIS."""
+    got = Download()
+    for covers, labels in preset.fred.items():
+        got.names |= {series: [label] for series, label in labels.items()}
+        got.covers |= dict.fromkeys(labels, covers)
+    prices = [*added, *got.names]
+    ids = list(dict.fromkeys([*preset.macro.values(), *prices]))
+    steps, published = len(ids) + bool(preset.building), {}
+    progress(0, steps)
+    for done, (series, values) in enumerate(fred_series(connection, ids), 1):
+        if values is None:
+            got.withdrawn.append(series)
+            _check_withdrawn(got.withdrawn, len(ids), preset.macro.get("cpi"))
+        else:
+            published[series] = values
+        progress(done, steps)
+    got.macro = {name: published[each] for name, each in preset.macro.items() if each in published}
+    got.prices = {each: published[each] for each in prices if each in published}
+    if preset.building:
+        got.prices = {series: _quarterly(values) for series, values in got.prices.items()}
+        _add_german(got, connection, preset.building, token)
+        progress(steps, steps)
+    elif preset.fred:
+        _check_monthly(got.prices)
+    return got
+
+
+def _check_withdrawn(withdrawn: list[str], asked: int, cpi: str | None) -> None:
+    """Every forecast rests on the CPI, so the others are not taken without it."""
+    if len(withdrawn) > _MOST_WITHDRAWN or len(withdrawn) == asked or cpi in withdrawn:
+        raise UnavailableError(
+            f"FRED sent a web page in place of {', '.join(withdrawn)}. Check the ids, and that "
+            "fred.stlouisfed.org opens in a browser: your network may want you to sign in."
+        )
+
+
+def _add_german(got: Download, connection: Connection, building: str, token: str) -> None:
+    trades = genesis_series(connection, token, trades_query(building))
+    others = german_trades.other_names({code: trade.label for code, trade in trades.items()})
+    for code, trade in trades.items():
+        got.prices[code] = trade.values
+        got.names[code] = [trade.label, *others.get(code, [])]
+        got.covers[code] = german_trades.covers(trade.label)
+    got.macro["cpi"] = next(iter(genesis_series(connection, token, CPI).values())).values
+
+
+def _quarterly(values: Values) -> Values:
+    """A quarter takes its middle month, which is when the German trades are priced."""
+    quarters = {Period.holding(period.middle_month, QUARTERLY) for period in values}
+    months = {period.middle_month: value for period, value in values.items()}
+    return {each: months[each.middle_month] for each in quarters if each.middle_month in months}
+
+
+def _check_monthly(prices: dict[str, Values]) -> None:
+    for series, values in prices.items():
+        if min(values).per_year != MONTHLY:
+            raise InputError(
+                f"{series} is quarterly and this data set is monthly, so two of every three "
+                f"values would have to be made up. Give it a data set of its own: `costcast fetch "
+                f"fred --name quarterly --series {series}`."
+            )

@@ -1,0 +1,192 @@
+"""`costcast fetch`: data sets that come from a statistics office, and stay up to date.
+
+The HTTP library and the table reader are imported where they are used, so that a Refresh with no
+such data set takes no time to load them.
+"""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from costcast.errors import CostcastError, InputError, UnavailableError
+from costcast.home import home
+from costcast.names import plain
+from costcast.offices.presets import PRESETS, fred_id, preset_name
+from costcast.workspace.datasets import (
+    IndexData,
+    Source,
+    dataset_keys,
+    load_dataset,
+    store_dataset,
+)
+from costcast.workspace.files import read_whole, write_whole
+from costcast.workspace.folder import Workspace
+from costcast.workspace.index_import import Imported, join_indices, stored_indices
+
+if TYPE_CHECKING:
+    from costcast.offices.connection import Connection
+    from costcast.offices.download import Download
+
+# Called with what is being downloaded, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+
+def fetch(
+    workspace: Workspace,
+    name: str,
+    preset: str,
+    series: Mapping[str, str],
+    progress: Progress,
+    *,
+    replace: bool = False,
+) -> list[str]:
+    """Start or update a data set, and say what changed. A failure changes nothing.
+
+    `series` are FRED ids to add from now on, each with a label or with none.
+    """
+    preset, labels = preset_name(preset), {fred_id(each): text for each, text in series.items()}
+    stored = stored_indices(workspace, name)
+    known = stored.source if stored.source and not replace else Source(preset=preset)
+    if not replace and stored.prices and (not stored.source or known.preset != preset):
+        origin = f"the preset {known.preset}" if stored.source else "imported files"
+        raise InputError(
+            f"The data set {name} holds {origin}, not {preset}. Choose another --name, or start "
+            "it afresh with --replace."
+        )
+    source = Source(preset=preset, series=sorted({*known.series, *labels}))
+    if not (source.series or PRESETS[preset].fred or PRESETS[preset].building):
+        raise InputError(f"The preset {preset} has no series of its own. Name some with --series.")
+    with ExitStack() as stack:
+        got = _download(partial(_connect, stack), name, source, progress)
+    for unknown in sorted(labels.keys() & got.withdrawn):
+        raise UnavailableError(f"FRED has no series {unknown}. Check the id on its site.")
+    return _store(workspace, name, source, got, labels, replace=replace)
+
+
+def update_fetched(workspace: Workspace, progress: Progress) -> list[str]:
+    """Download each fetched data set again. The lines say what changed, or why nothing could."""
+    lines = []
+    with ExitStack() as stack:
+        connect = cache(partial(_connect, stack))
+        for name, source in _sources(workspace).items():
+            try:
+                got = _download(connect, name, source, progress)
+                lines += _store(workspace, name, source, got, {})
+            except CostcastError as error:
+                lines.append(f"{name} was not updated, and its stored data stays in use. {error}")
+    return lines
+
+
+def genesis_token() -> str | None:
+    """The token belongs to one user, so it is never in a workspace."""
+    token, path = os.environ.get("COSTCAST_GENESIS_TOKEN"), home() / "genesis-token"
+    if not token and path.exists():
+        token = read_whole(path).decode("utf-8-sig", "replace")
+    return _checked(token) if token else None
+
+
+def save_genesis_token(token: str) -> None:
+    write_whole(home() / "genesis-token", _checked(token).encode(), private=True)
+
+
+def _checked(token: str) -> str:
+    if not re.fullmatch(r"[!-~]{8,200}", token.strip()):
+        raise InputError(
+            "The GENESIS token is too short, or has a space or a letter that no token has. Copy "
+            "it again, for `costcast fetch PRESET --new-token` or COSTCAST_GENESIS_TOKEN."
+        )
+    return token.strip()
+
+
+def _sources(workspace: Workspace) -> dict[str, Source]:
+    sources = {}
+    for key in dataset_keys(workspace):
+        # The Refresh itself reports a file that is damaged.
+        with suppress(CostcastError):
+            data = load_dataset(workspace, key) if key.kind == "indices" else None
+            if isinstance(data, IndexData) and data.source:
+                sources[key.name] = data.source
+    return sources
+
+
+def _connect(stack: ExitStack) -> "Connection":
+    from costcast.offices.connection import Connection
+
+    return stack.enter_context(closing(Connection()))
+
+
+def _download(
+    connect: Callable[[], "Connection"], name: str, source: Source, progress: Progress
+) -> "Download":
+    from costcast.offices.download import download
+
+    preset = PRESETS[preset_name(source.preset)]
+    token = genesis_token() if preset.building else ""
+    if token is None:
+        raise UnavailableError(
+            "GENESIS needs a token of your own. Register for a free one at genesis.destatis.de, "
+            f"and give it to `costcast fetch {source.preset} --name {name} --new-token`."
+        )
+    added = [fred_id(each) for each in source.series]
+    return download(connect(), preset, added, token, partial(progress, f"{name} download"))
+
+
+def _store(
+    workspace: Workspace,
+    name: str,
+    source: Source,
+    got: "Download",
+    labels: Mapping[str, str],
+    *,
+    replace: bool = False,
+) -> list[str]:
+    # Read again, since a colleague may have imported into it during the download.
+    stored = IndexData() if replace else stored_indices(workspace, name)
+    # A name that has worked in a formula goes on working when the office rewords it.
+    names = {
+        series: _distinct(
+            labels.get(series, ""),
+            stored.labels.get(series, ""),
+            *stored.aliases.get(series, []),
+            *got.names.get(series, []),
+        )
+        for series in got.prices
+    }
+    first = {series: each[0] for series, each in names.items() if each}
+    account = join_indices(stored, {"The download": got.prices}, {"The download": got.macro}, first)
+    aliases = stored.aliases | {series: each[1:] for series, each in names.items()}
+    covers = stored.covers | {each: got.covers[each] for each in got.prices if each in got.covers}
+    added = {*source.series, *(stored.source.series if stored.source else ())}
+    described = {
+        "source": Source(preset=source.preset, series=sorted(added)),
+        "aliases": {series: each for series, each in sorted(aliases.items()) if each},
+        "covers": dict(sorted(covers.items())),
+    }
+    store_dataset(workspace, name, account.data.model_copy(update=described))
+    return _account(name, account, got.withdrawn)
+
+
+def _distinct(*names: str) -> list[str]:
+    spellings: dict[str, str] = {}
+    for name in filter(None, names):
+        spellings.setdefault(plain(name), name)
+    return list(spellings.values())
+
+
+def _account(name: str, account: Imported, withdrawn: list[str]) -> list[str]:
+    prices = account.data.prices
+    held = f"{len(prices)} series to {max(max(values) for values in prices.values())}"
+    changes = f"{account.added:,} values added, {account.revised:,} revised"
+    lines = [f"{name}: {held}, {changes if account.added or account.revised else 'nothing new'}."]
+    if linked := list(account.linked):
+        which = ", ".join(linked) if len(linked) <= 3 else f"{len(linked)} series"
+        lines.append(f"{name}: a new base for {which}. Older stored values were linked to it.")
+    if account.revised or linked:
+        lines[-1] += f" `costcast revisions {name}` lists the changes."
+    return lines + [
+        f"{name}: FRED sent no series {each}, and may have withdrawn it. Any stored values stay."
+        for each in withdrawn
+    ]

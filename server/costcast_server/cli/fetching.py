@@ -1,0 +1,91 @@
+"""Commands for data sets that come from a statistics office."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from costcast_server.cli.options import WorkspaceOption
+from costcast_server.cli.printing import print_table, shown
+
+commands = typer.Typer()
+
+
+@commands.command()
+def fetch(
+    preset: Annotated[
+        str, typer.Argument(help="us-ppi, de-office, de-residential, de-industrial or fred.")
+    ],
+    name: Annotated[
+        str | None, typer.Option(help="The data set, if not the preset's name.")
+    ] = None,
+    series: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID[=LABEL]", help="A FRED series to add, now and at each Refresh."),
+    ] = None,
+    new_token: Annotated[
+        bool, typer.Option("--new-token", help="Ask for your GENESIS token, and keep it.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Start afresh: drop stored values and added series.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Download official price indices. Each Refresh then updates them."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from costcast.offices.presets import PRESETS, preset_name
+    from costcast.workspace import fetching
+    from costcast.workspace.datasets import dataset_name
+    from costcast.workspace.registry import workspace_for_import
+
+    preset = preset_name(preset)
+    name = dataset_name(name or preset)
+    if new_token or (
+        PRESETS[preset].building and sys.stdin.isatty() and not fetching.genesis_token()
+    ):
+        fetching.save_genesis_token(_ask_for_token())
+    added = {key: label.strip() for key, _, label in (each.partition("=") for each in series or [])}
+    target, console = workspace_for_import(workspace), Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(f"Downloading {name}")
+
+        def advance(_: str, done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+
+        lines = fetching.fetch(target, name, preset, added, advance, replace=replace)
+    print(*map(shown, lines), sep="\n")
+    print(f"It is in {target.folder}. Run `costcast refresh` to publish it.")
+
+
+def _ask_for_token() -> str:
+    """It is no option's value, which would show in the shell's history and the process list."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline()
+    return str(typer.prompt("Your GENESIS token (free at genesis.destatis.de)", hide_input=True))
+
+
+@commands.command()
+def revisions(
+    name: Annotated[str, typer.Argument(help="A data set of indices.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the stored index values that a download or an import has changed, newest last."""
+    from costcast.errors import UnavailableError, quoted
+    from costcast.workspace.index_import import stored_indices
+    from costcast.workspace.registry import Registry
+
+    data = stored_indices(Registry.load().workspace(workspace), name)
+    if not data.prices:
+        raise UnavailableError(
+            f"No data set of indices is named {quoted(name)}. `costcast editions` lists the names."
+        )
+    rows = [
+        [r.day, r.series, data.labels.get(r.series, ""), r.period or "new base", r.was, r.now]
+        for r in data.revisions
+    ]
+    if rows:
+        print_table([["Changed", "Series", "Label", "Period", "Was", "Now"], *rows], decimals=3)
+    else:
+        print(f"No value of {shown(name)} has been revised.")
