@@ -36,13 +36,18 @@ class Grid(NamedTuple):
     separator: str | None
 
 
-def read_grid(path: Path, sheet: str | None) -> Grid:
-    """Read a file by what it holds, whatever its extension says."""
+def read_grid(
+    path: Path, sheet: str | None, usual_sheet: str | None = None, *, typed: bool = False
+) -> Grid:
+    """Read a file by what it holds, whatever its extension says.
+
+    `usual_sheet` is read if there is one of that name and `sheet` names none.
+    """
     try:
         _check_size(path.stat().st_size)
         content = _unpack(path.read_bytes())
         if content.startswith((_ZIP + b"\3\4", _XLS)):
-            return Grid(_read_workbook(content, sheet), None)
+            return Grid(_read_workbook(content, sheet, usual_sheet), None)
         return _read_text(content)
     except OSError as error:
         cause = error.strerror or error
@@ -84,9 +89,11 @@ def _unpack(content: bytes, nested: bool = False) -> bytes:
         return _unpack(archive.read(tables[0]), nested=True)
 
 
-def _read_workbook(content: bytes, name: str | None) -> Cells:
+def _read_workbook(content: bytes, name: str | None, usual: str | None) -> Cells:
     """The named sheet, or else the only visible one that holds numbers."""
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+        if not name and usual and usual.casefold() in map(str.casefold, book.sheet_names):
+            name = usual
         names = [
             sheet.name
             for sheet in book.sheets_metadata

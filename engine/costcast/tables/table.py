@@ -10,7 +10,7 @@ import numpy as np
 from costcast.errors import InputError
 from costcast.tables.cells import Cell, Cells, Mask, Rows, carried_on, each, text, words
 from costcast.tables.dates import is_date
-from costcast.tables.files import read_grid
+from costcast.tables.files import Grid, read_grid
 from costcast.tables.numbers import is_missing, is_number
 from costcast.tables.options import ReadOptions
 
@@ -70,7 +70,11 @@ class Table:
 
 def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> Table:
     """Read a file's table. `expected` headings decide between rows that could be the header."""
-    grid, separator = read_grid(path, options.sheet)
+    return table_in(read_grid(path, options.sheet), expected)
+
+
+def table_in(whole: Grid, expected: tuple[str, ...]) -> Table:
+    grid, separator = whole
     filled = grid != ""
     if not filled.any():
         raise InputError("The file is empty. Save or download it again.")

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
 
 from costcast.errors import InputError, about
-from costcast.tables.histories.guessing import guess_roles
-from costcast.tables.histories.headings import spoken
-from costcast.tables.histories.projects import read_projects
-from costcast.tables.histories.roles import Choices, Column, check_single, places
-from costcast.tables.histories.values import Values
-from costcast.tables.options import ReadOptions
-from costcast.tables.table import read_table
+from costcast.tables.histories.guessing import CHOSEN
+from costcast.tables.histories.headings import item_name
+from costcast.tables.histories.projects import Projects
+from costcast.tables.histories.reading import LEAK, Habits, Reading
+from costcast.tables.histories.roles import Choices
 from costcast.workspace.datasets import (
     HistoryData,
     HistoryKind,
@@ -27,25 +24,15 @@ from costcast.workspace.folder import Workspace
 from costcast.workspace.history_merging import Ledger
 
 
-class _Mapping(BaseModel):
-    """`columns` has the role of each heading, and `chosen` the headings whose role a user gave."""
-
-    columns: dict[str, str] = {}
-    chosen: list[str] = []
-    usual: ReadOptions = ReadOptions()
+_NAMED = 20
 
 
 @dataclass
-class FileAccount:
-    """What one file was understood to hold. `left_out` has row numbers by reason."""
+class FileAccount(Reading):
+    """What a file was understood to hold, and what it changes. `revised` has projects' ids."""
 
-    path: Path
-    columns: list[Column] = field(default_factory=list)
-    left_out: dict[str, list[int]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
     summary: str = ""
     added: int = 0
-    unchanged: int = 0
     revised: list[str] = field(default_factory=list)
 
 
@@ -72,14 +59,19 @@ def preview_history(
     account = Account(dataset_name(name))
     stored = stored_dataset(workspace, Key(kind, account.name))
     assert stored is None or isinstance(stored, HistoryData)
-    mapping = _Mapping.model_validate(stored.mapping if stored else {})
+    habits = Habits.model_validate(stored.mapping if stored else {})
     ledger = Ledger(kind, None if replace else stored)
     try:
+        if choices.letting and len(paths) > 1:
+            raise InputError(
+                "--letting would give several files one date. Import them one at a time, or put "
+                "each date in its file's name, as in tab_2024-12-06.xlsx."
+            )
         for path in paths:
             account.files.append(FileAccount(path))
             with about(str(path)):
-                _add_file(account.files[-1], ledger, mapping, choices)
-        account.data = ledger.data(mapping.model_dump())
+                _add_file(account.files[-1], ledger, habits, choices)
+        account.data = ledger.data(habits.model_dump())
     except InputError as problem:
         account.problem = problem
     return account
@@ -93,29 +85,54 @@ def save_history(workspace: Workspace, account: Account) -> HistoryData:
     return account.data
 
 
-def _add_file(file: FileAccount, ledger: Ledger, mapping: _Mapping, choices: Choices) -> None:
-    table = read_table(file.path, choices.options, ())
-    saved = {spoken(heading): role for heading, role in mapping.columns.items()}
-    file.columns = columns = guess_roles(ledger.kind, table, choices.roles, saved)
-    check_single(columns)
-    words = places(columns, "id", "date", "category", "contract-type", "ignore")
-    numeric = [place for place in range(len(columns)) if place not in words]
-    values = Values(table, numeric, choices.options, mapping.usual)
-    found = read_projects(ledger.kind, values, columns)
-    for row, reason in table.left_out:
-        file.left_out.setdefault(reason, []).append(row)
-    usable = np.ones(len(found.rows), bool)
-    for reason, fault in found.faults.items():
-        if (fault & usable).any():
-            file.left_out[reason] = found.rows[fault & usable].tolist()
-        usable &= ~fault
-    if not usable.any():
-        raise InputError("No row holds a usable project. Check the columns' roles.")
-    joined = ledger.join(found, usable)
+def _add_file(file: FileAccount, ledger: Ledger, habits: Habits, choices: Choices) -> None:
+    found = file.read(ledger.kind, choices, habits)
+    _withdraw(file, ledger)
+    joined = ledger.join(found)
     if joined.repeats:
         file.left_out["the same as an earlier row"] = joined.repeats
-    file.added, file.unchanged, file.revised = joined.added, joined.unchanged, joined.revised
-    file.notes = found.notes
-    file.summary = f"{usable.sum() - len(joined.repeats):,} projects"
-    mapping.columns |= {c.heading: c.role for c in columns if c.why != "empty"}
-    mapping.usual = ReadOptions(values.decimal, values.order)
+    file.added, file.revised = joined.added, joined.revised
+    count = joined.added + len(joined.revised) + joined.unchanged
+    file.summary = (
+        f"{count:,} project{'s' * (count != 1)}{_span(found)}: {joined.added:,} added, "
+        f"{len(joined.revised):,} revised, {joined.unchanged:,} already stored"
+    )
+    if joined.revised:
+        file.notes.append(f"Revised: {_some(joined.revised)}.")
+    if file.is_tab and ledger.kind == "lumpsums" and not habits.items:
+        ledger.set_aside_rare()
+    if ledger.kind != "bids":
+        noun = "Trades" if ledger.kind == "subcosts" else "Lump sums"
+        file.notes.append(f"{noun} in the history, with their projects: {_some(_counted(ledger))}.")
+    if ledger.rare:
+        file.notes.append(f"{len(ledger.rare):,} rarer lump sums are kept until they are frequent.")
+
+
+def _withdraw(file: FileAccount, ledger: Ledger) -> None:
+    """A column that the user or the data has turned against leaves the stored projects too."""
+    changed = [column for column in file.columns if column.why in (CHOSEN, LEAK)]
+    kept = ("attribute", "category", "contract-type")
+    dropped = ledger.drop("attribute", [c.heading for c in changed if c.role not in kept])
+    if ledger.kind == "lumpsums":
+        others = [item_name(c.heading) for c in changed if c.role in ("ignore", *kept)]
+        prices = {item_name(c.heading) for c in file.columns if c.role == "price"}
+        dropped += ledger.drop("amount", set(others) - prices)
+    if dropped:
+        file.notes.append(f"No longer in the history: {', '.join(dropped)}.")
+
+
+def _span(found: Projects) -> str:
+    days = found.dates[found.usable & ~np.isnat(found.dates)]
+    if not len(days):
+        return ", undated"
+    return f" of {days[0]}" if days.min() == days.max() else f", {days.min()} to {days.max()}"
+
+
+def _counted(ledger: Ledger) -> list[str]:
+    counts = {name: (ledger.columns["amount", name] > 0).sum() for name in ledger.names("amount")}
+    return [f"{name} ({counts[name]:,})" for name in sorted(counts, key=lambda n: -counts[n])]
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more

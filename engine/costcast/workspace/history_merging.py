@@ -19,6 +19,7 @@ Array = NDArray[Any]
 # A column's group (date, size, amount, attribute or bidders), and its name within the group.
 Field = tuple[str, str]
 _DATE, _SIZE, _BIDDERS = ("date", ""), ("size", ""), ("bidders", "")
+_FREQUENT, _FREQUENT_SHARE = 20, 0.1
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Ledger:
         self.size_name = stored.size_name if stored else ""
         self.contract_type = stored.contract_type if stored else None
         self.columns: dict[Field, Array] = {_DATE: np.empty(0, "M8[D]"), _SIZE: np.empty(0)}
+        self.rare = dict(stored.rare_amounts) if stored else {}
         if stored:
             self.columns = _fields(
                 pd.to_datetime(pd.Series(stored.dates)).to_numpy("M8[D]"),
@@ -60,11 +62,17 @@ class Ledger:
             del self.columns[group, name]
         return dropped
 
-    def join(self, found: Projects, usable: Mask) -> Joined:
-        """A known project takes the file's values, and keeps those that the file has no column for."""
+    def join(self, found: Projects) -> Joined:
+        """A known project takes the file's values, and keeps those that the file has none of."""
         self._check_size(found.size_name)
+        usable = found.usable
         given = _fields(found.dates, found.sizes, found.amounts, found.attributes, found.bidders)
         given = {self._spelling(field): column[usable] for field, column in given.items()}
+        given = {f: c for f, c in given.items() if f == _DATE or not pd.isna(c).all()}
+        if self.kind == "subcosts":
+            # The trades are one account of a total, and two accounts must not mix.
+            given = {("amount", n): np.zeros(usable.sum()) for n in self.names("amount")} | given
+        self._recall([name for group, name in given if group == "amount" and name in self.rare])
         if found.contract_type:
             self.contract_type = self._spelling(("attribute", found.contract_type))[1]
         rows, totals = found.rows[usable], sum_of(found.amounts)[usable]
@@ -85,6 +93,21 @@ class Ledger:
         unchanged = int((~is_new & ~changed).sum())
         return Joined(int(is_new.sum()), unchanged, ids[changed].tolist(), rows[again].tolist())
 
+    def set_aside_rare(self) -> None:
+        """Keep by id the lump sums that few projects have, so that thousands take little room."""
+        for name in self.names("amount"):
+            column = self.columns["amount", name]
+            priced = ~np.isnan(column)
+            if priced.sum() < min(_FREQUENT, _FREQUENT_SHARE * len(column)):
+                self.rare[name] = dict(zip(self.ids[priced], column[priced].tolist(), strict=True))
+                del self.columns["amount", name]
+
+    def _recall(self, names: list[str]) -> None:
+        index = pd.Index(self.ids if names else [], object)
+        for name in names:
+            prices = pd.Series(self.rare.pop(name), dtype=float)
+            self.columns["amount", name] = prices.reindex(index).to_numpy()
+
     def data(self, mapping: dict[str, Any]) -> HistoryData:
         lists = {field: _listed(column) for field, column in self.columns.items()}
         # The arrays are typed and finite, and checking millions of values again takes a second.
@@ -100,6 +123,7 @@ class Ledger:
             if self.contract_type in self.names("attribute")
             else None,
             bidders=lists.get(_BIDDERS),
+            rare_amounts=self.rare,
             mapping=mapping,
         )
 
@@ -146,7 +170,6 @@ class Ledger:
             column = np.full(len(self.ids), None, (given[field] if old is None else old).dtype)
             if field == ("amount", REMAINDER):
                 column[:] = 0
-                new = np.zeros(len(at)) if new is None else new
             if old is not None:
                 column[: len(old)] = old
             if new is not None:

@@ -174,7 +174,7 @@ def _roles(given: dict[str, Any]) -> dict[str, str]:
 
 
 def _print_file(file: "FileAccount") -> None:
-    from costcast.tables.histories.projects import row_list
+    from costcast.tables.histories.values import row_list
 
     if not file.columns:
         return

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from costcast.errors import InputError
-from costcast.tables.cells import Cells, mostly, text
+from costcast.tables.cells import Cell, Cells, mostly, text
 from costcast.tables.dates import is_date, is_year
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.roles import (
@@ -58,12 +58,11 @@ class Look:
     def shows(self, pattern: str) -> bool:
         return mostly(lambda cell: re.search(pattern, text(cell)), self.cells)
 
-    @property
-    def is_large(self) -> bool:
-        """Whether most of its numbers, zeros aside, are 100 or more, as sums of money are."""
-        wholes = [re.sub(r"[.,](\d\d?|\d{4,})\D*$|\D", "", text(cell)) for cell in self.cells]
-        digits = [len(whole.lstrip("0")) for whole in wholes if whole.strip("0")]
-        return self.is_numeric and 2 * sum(count > 2 for count in digits) > len(digits)
+    def reaches(self, digits: int) -> bool:
+        """Whether most of its numbers, zeros aside, have so many digits before the decimal mark."""
+        wholes = (re.sub(r"[.,](\d\d?|\d{4,})\D*$|\D", "", _written(cell)) for cell in self.cells)
+        counts = [len(whole.lstrip("0")) for whole in wholes if whole.strip("0")]
+        return self.is_numeric and 2 * sum(count >= digits for count in counts) > len(counts)
 
     @property
     def is_money(self) -> bool:
@@ -74,10 +73,14 @@ class Look:
         return len(set(self.cells)) >= 0.9 * len(self.cells)
 
 
+def _written(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.0f}"
+
+
 def guess_roles(
     kind: HistoryKind, table: Table, chosen: Mapping[str, str], saved: Mapping[str, str]
-) -> list[Column]:
-    """`chosen` is by heading as typed, and `saved` by `spoken` heading.
+) -> tuple[list[Column], list[str]]:
+    """The columns, and a value from each. `chosen` is by heading, `saved` by `spoken` heading.
 
     Where columns have an equal claim to a role, each is given it, for `check_single` to refuse.
     """
@@ -87,7 +90,7 @@ def guess_roles(
     given = {table.find(heading, f"--{role}"): role for heading, role in chosen.items()}
     known = {p: saved[look.said] for p, look in enumerate(looks) if look.said in saved} | given
     is_tab = kind != "subcosts" and _is_tab(looks, set(known.values()))
-    is_marked = any(look.says(h.LUMP_SUM) for look in looks)
+    is_marked = any(look.said.startswith("ls ") for look in looks)
     claims = [
         (known[place], 9 if place in given else 8, "another column was chosen")
         if place in known
@@ -99,14 +102,15 @@ def guess_roles(
         best = max(claim[1] for claim in claims if claim[0] == role)
         if role not in KIND_ROLES[kind] or (strength < best and role not in REPEATABLE):
             role, strength = ("ignore" if why else "attribute"), 0
-        if role == "attribute" and (not look.is_numeric or (strength < 8 and _is_code(look))):
+        is_worded = not look.is_numeric or (strength < 8 and _is_code(look))
+        if role == "attribute" and is_worded and strength != 8:
             role = "category"
         why = {9: CHOSEN, 8: SAVED}.get(strength, why if role == "ignore" else "")
         columns.append(Column(heading, role, why))
     if places(columns, "date"):
         for place in places(columns, "year", "month"):
             columns[place] = Column(table.headings[place], "ignore", "the date says it")
-    return columns
+    return columns, [text(look.cells[0]) if len(look.cells) else "" for look in looks]
 
 
 def _is_tab(looks: list[Look], known: set[str]) -> bool:
@@ -127,6 +131,8 @@ def _claim(kind: HistoryKind, look: Look, *, is_tab: bool, is_marked: bool) -> C
         return "ignore", 0, "empty"
     if is_tab and (claim := _tab_claim(look)):
         return claim
+    if is_tab and look.says(h.ID):
+        return "id", 1 + bool(re.search("contract|proposal", look.said)), IDENTIFIER
     if claim := _time_claim(look) or _total_claim(kind, look) or _name_claim(look):
         return claim
     if look.is_numeric and (claim := _part_claim(kind, look, is_marked=is_marked)):
@@ -137,7 +143,7 @@ def _claim(kind: HistoryKind, look: Look, *, is_tab: bool, is_marked: bool) -> C
         return "ignore", 0, PRICE
     if look.says(h.CONTRACT_TYPE):
         return "contract-type", 1 + look.said.startswith("contract"), ""
-    if look.is_large and not (look.says(h.MEASURE) or _is_code(look)):
+    if look.reaches(4) and not (look.says(h.MEASURE) or _is_code(look)):
         return "ignore", 0, UNSURE
     is_token = not look.is_numeric and look.shows(r"^(?=.*\d)\S+$")
     if is_token and len(look.cells) >= 20 and look.is_distinct and not look.says(h.CODE):
@@ -148,8 +154,11 @@ def _claim(kind: HistoryKind, look: Look, *, is_tab: bool, is_marked: bool) -> C
 def _tab_claim(look: Look) -> Claim | None:
     for role, pattern in _TAB_HEADINGS.items():
         if look.says(pattern) and look.is_numeric == (role not in ("item", "unit", "bidder")):
-            return role, 1 + ("desc" in look.said), f"not {ROLES[role]}"
-    return ("item", 0, "") if look.says(h.DESCRIPTION) else None
+            is_code = role == "item" and look.shows(r"^\d\S*$")
+            return role, 0 if is_code else 2 + ("desc" in look.said), f"not {ROLES[role]}"
+    if look.says(h.DESCRIPTION):
+        return "item", 1, ""
+    return ("ignore", 0, "it describes a line, not a contract") if look.says(h.LINE) else None
 
 
 def _time_claim(look: Look) -> Claim | None:
@@ -209,8 +218,9 @@ def _part_claim(kind: HistoryKind, look: Look, *, is_marked: bool) -> Claim | No
     if "%" in look.said or look.shows("%") or re.search(r"\b(pct|percent|share)\b", look.said):
         return ("ignore", 0, "a share of a price") if is_part or look.says(h.MONEY) else None
     if look.says(h.RATE) or look.says(h.SUBTOTAL):
-        return ("ignore", 0, PRICE) if look.is_money else None
-    is_named = is_part and (look.is_money or (look.is_large and not look.says(h.MEASURE)))
+        is_price = look.is_money or look.says(h.LUMP_SUM) or (is_part and look.reaches(3))
+        return ("ignore", 0, PRICE) if is_price else None
+    is_named = is_part and (look.is_money or (look.reaches(3) and not look.says(h.MEASURE)))
     if look.says(h.AFTERWARDS) and not (is_named and look.says(re.compile(r"\bbid\b"))):
         return None
     if kind == "subcosts":
@@ -219,6 +229,7 @@ def _part_claim(kind: HistoryKind, look: Look, *, is_marked: bool) -> Claim | No
     if look.says(h.ESTIMATED):
         is_item = is_named or look.said.startswith("ee ") or look.says(h.LUMP_SUM)
         return ("item-estimate", 1, PRICE) if is_item else None
-    if look.says(h.LUMP_SUM) or (is_named and not is_marked):
+    is_lump_sum = look.says(h.LUMP_SUM) and (look.reaches(3) or look.said.startswith("ls "))
+    if is_lump_sum or (is_named and not is_marked):
         return "price", 1, PRICE
     return None

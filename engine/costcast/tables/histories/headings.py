@@ -8,7 +8,7 @@ _SIGNS = str.maketrans({"#": " no ", "$": " usd ", "€": " eur ", "£": " gbp "
 _CURRENCY = r"usd|eur|gbp|chf|cad|aud|dollars?"
 _NUMBER = r"id|identifier|no|nr|num|number|nummer|code|ref|reference|key"
 _PROJECT = r"contract|proposal|proje[ck]t|proj|job|permit|building|tender|scheme|record|case"
-_COUNT = r"(?:n|no|nr|num|number|count|total|anzahl)(?: of)?"
+_COUNT = r"(?:n|no|nr|num|number|count|anzahl)(?: of)?"
 _BIDDERS = r"bidders?|bids|tenders|tenderers|offers|bieter"
 _SUM = r"(?: (?:amount|amt|price|total|value|sum|cost))*"
 _OWNER = r"engineers?|engr?s?|owners?|agency|agencys|state|dot|official|pre ?(?:bid|tender)"
@@ -42,6 +42,7 @@ ESTIMATE = _whole(
     r"estimated (?:construction|contract) (?:cost|value)|kostensch\w+"
 )
 ESTIMATED = _any(rf"ee|(?:(?:{_OWNER}) )?(?:estimated?|est)")
+OWNER = _whole(rf"{_OWNER}|.*\b(?:{_OWNER}) (?:estimate|est)")
 LOW_BID = _whole(rf"(?:apparent |total )?(?:low|lowest) ?(?:bid|tender|offer){_SUM}")
 AWARD = _whole(
     rf"(?:winning|awarded|accepted|successful|total) (?:bid|tender){_SUM}|(?:bid|tender){_SUM}|"
@@ -63,7 +64,7 @@ FLOOR_AREA = _any(r"gfa|gifa|gia|gsf|bgf|gross (?:\w+ )*(?:area|sq\w*|sf)|total 
 EXTENT = _any(r"area|sq ?(?:ft|m|feet|footage)|square \w+|sf|m2|ft2|length|miles|\w*fläche")
 AFTERWARDS = _any(
     rf"{_BIDDERS}|bid|winner|winning|won|award\w*|vendor|contractor(?! (?:stak|survey|quality))|"
-    r"(?:second|2nd|third|3rd|next) low\w*|runner up|final|actual|as built|outturn|paid|overruns?|"
+    r"(?:second|2nd|third|3rd|next) low\w*|runner up|final(?! clean)|actual|as built|outturn|paid|overruns?|"
     r"underruns?|change orders?|claims?|rank|spread|variance|deviation|savings?|diff|difference|"
     r"(?:over|under|above|below|of|to|vs) (?:under|below|est|estimate|ee)|^ratio$|rejected|status|"
     r"result|outcome|plan ?holders"
@@ -88,7 +89,8 @@ SUBTOTAL = _any(r"sub ?total|total|summe")
 MONEY = _any(rf"costs?|prices?|amount|amt|value|budget|fees?|\w*kosten|estimate|{_CURRENCY}")
 RATE = _any(rf"per|(?:costs?|price|{_CURRENCY}) (?:m2|sqm|sf|sq ?ft|ft2|gfa|mile|km)|unit rate")
 MEASURE = _any(
-    rf"{EXTENT.pattern}|{_COUNT}|size|height|width|depth|span|volume|perimeter|a?adt|traffic count|"
+    rf"{EXTENT.pattern}|{_COUNT}|time|items|sheets|beds|seats|rooms|students|"
+    r"size|height|width|depth|span|volume|perimeter|a?adt|traffic count|"
     r"population|days?|weeks|months|years?|duration|ft|feet|m|km|mi|m3|cy|sy|lf|tons?|tonnes|kg|"
     r"acres?|qty|quantity|units|spaces|pages|capacity|elevation|pct|percent|has|is|needs"
 )
@@ -102,6 +104,8 @@ AMOUNT = _whole(
     r"(?:(?:ext|extended|bid|item|line|total) )?(?:amount|amt|total)|extension|ext\w* price"
 )
 RANK = _whole(r"(?:(?:vend|vendor|bid|bidder) )?(?:rank|ranking|position)")
+LINE = _any(r"section|line|ln|seq|sequence|spec|alt|alternate|item")
+_SHORTENED = {"traf": "traffic", "mob": "mobilization", "mobilisation": "mobilization"}
 _DRESSING = _any(rf"{LUMP_SUM.pattern}|costs?|price|amount|bid|(?:in )?(?:{_CURRENCY})")
 
 
@@ -114,4 +118,8 @@ def spoken(heading: str) -> str:
 def item_name(heading: str) -> str:
     """A lump sum or a trade as people say it: `ls_traffic_control` is `traffic control`."""
     said = spoken(heading)
-    return " ".join(_DRESSING.sub("", said).split()) or said
+    return " ".join(_SHORTENED.get(word, word) for word in _DRESSING.sub("", said).split()) or said
+
+
+def may_be_trade(heading: str) -> bool:
+    return TRADE.search(spoken(heading)) is not None and not MEASURE.search(spoken(heading))

@@ -23,6 +23,7 @@ class Projects:
 
     rows: where each stands in its file. faults: why rows cannot be used, in order of precedence.
     notes: what was derived or passed over, in sentences.
+    owners: for a bid tab, the project that each row of the table belongs to.
     """
 
     rows: Rows
@@ -36,6 +37,8 @@ class Projects:
     bidders: Numbers | None = None
     faults: dict[str, Mask] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    owners: Rows | None = None
+    usable: Mask = field(default_factory=lambda: np.empty(0, bool))
 
 
 def read_projects(kind: HistoryKind, values: Values, columns: list[Column]) -> Projects:
@@ -47,6 +50,8 @@ def read_projects(kind: HistoryKind, values: Values, columns: list[Column]) -> P
     blank = np.full(len(rows), "NaT", "datetime64[D]")
     found = Projects(rows, values.texts(ids[0]) if ids else None, blank if days is None else days)
     {"lumpsums": _lump_sums, "subcosts": _trades, "bids": _bids}[kind](found, values, columns)
+    if len(rows) > 3 and np.isclose(found.sizes[-1], np.nansum(found.sizes[:-1]), rtol=1e-9):
+        found.faults["the sum of the rows above"] = rows == rows[-1]
     if days is not None:
         found.faults["no date"] = np.isnat(days)
     read_attributes(found, values, columns, np.arange(len(rows)))
@@ -66,22 +71,11 @@ def read_attributes(found: Projects, values: Values, columns: list[Column], at: 
     for place in places(columns, "attribute", "category", "contract-type"):
         heading, role, _ = columns[place]
         if role == "attribute":
-            numbers, odd = values.measures(place)
-            found.attributes[heading] = numbers[at]
-            if odd:
-                found.notes.append(f"'{heading}' is no number in {row_list(odd)}: read as a gap.")
+            found.attributes[heading] = values.measures(place)[at]
         else:
             found.attributes[heading] = values.texts(place)[at]
         if role == "contract-type":
             found.contract_type = heading
-
-
-def row_list(rows: list[int]) -> str:
-    """Every row, with runs as ranges: `rows 4, 7-12`."""
-    breaks = np.flatnonzero(np.diff(rows) != 1) + 1
-    firsts, lasts = np.take(rows, [0, *breaks]), np.take(rows, [*breaks - 1, -1])
-    runs = (f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
-    return f"row{'s' * (len(rows) > 1)} {', '.join(runs)}"
 
 
 def sum_of(parts: dict[str, Numbers]) -> Numbers:
@@ -106,7 +100,7 @@ def set_bids(found: Projects, estimates: Numbers, low_bids: Numbers) -> None:
 def _one(values: Values, columns: list[Column], role: str) -> Numbers:
     if not (found := places(columns, role)):
         raise lacking(columns, role)
-    return values.numbers(found[0])
+    return values.money(found[0])
 
 
 def _parts(values: Values, columns: list[Column], role: str) -> dict[str, Numbers]:
@@ -119,7 +113,9 @@ def _parts(values: Values, columns: list[Column], role: str) -> dict[str, Number
             )
     if not named:
         raise lacking(columns, role)
-    return {name: values.numbers(place) for name, place in named.items()}
+    # A word among the trades would understate the total.
+    read = values.numbers if role == "cost" else values.money
+    return {name: read(place) for name, place in named.items()}
 
 
 def _lump_sums(found: Projects, values: Values, columns: list[Column]) -> None:
@@ -170,8 +166,3 @@ def _trades(found: Projects, values: Values, columns: list[Column]) -> None:
             f"In {is_short.sum():,} projects the trades fall short of the total. The rest is kept "
             f"as the trade '{REMAINDER}'."
         )
-
-
-def is_gap(column: Numbers | Cells | Days) -> Mask:
-    gaps: Mask = pd.isna(column)
-    return gaps

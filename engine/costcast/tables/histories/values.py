@@ -1,6 +1,8 @@
 """A history's columns as numbers, days and text."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -10,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from costcast.errors import about
+from costcast.errors import InputError, about
 from costcast.periods import MONTH_NUMBERS, Period
 from costcast.tables.cells import Cell, Cells, each, text
 from costcast.tables.dates import date_order, is_year, read_dates
@@ -35,6 +37,7 @@ class Values:
     numeric: list[int]
     options: ReadOptions
     usual: ReadOptions
+    notes: list[str]
     order: Literal["dmy", "mdy"] | None = None
 
     @cached_property
@@ -42,17 +45,32 @@ class Values:
         sample = self.table.cells[:: len(self.table.rows) // 1000 + 1, self.numeric]
         return self.options.decimal or decimal_mark(sample.ravel()) or self.usual.decimal
 
-    def numbers(self, place: int, cells: Cells | None = None) -> Numbers:
+    def numbers(self, place: int) -> Numbers:
         """(rows,) with NaN for a gap. A cell that is no number stops the import."""
-        cells = self.table.cells[:, place] if cells is None else cells
+        return self._read(place, self.table.cells[:, place])
+
+    def money(self, place: int) -> Numbers:
+        """The same, where a word such as TBD or rejected is a gap, and `ca. 98` still stops."""
+        return self._lenient(place, lambda cell: re.fullmatch(r"[^\d#]+", cell))
+
+    def measures(self, place: int) -> Numbers:
+        """The same, where anything but a number is a gap."""
+        return self._lenient(place, lambda cell: not is_number(cell))
+
+    def _lenient(self, place: int, is_passed_over: Callable[[str], object]) -> Numbers:
+        cells = self.table.cells[:, place]
+        with suppress(InputError):
+            return self._read(place, cells)
+        odd = each(lambda c: bool(not is_missing(c) and is_passed_over(text(c))), cells, bool)
+        numbers = self._read(place, np.where(odd, "", cells))
+        rows = row_list(self.table.rows[odd].tolist())
+        note = f"'{self.table.headings[place]}' is no number in {rows}, and is a gap there."
+        self.notes += [note] * (note not in self.notes)
+        return numbers
+
+    def _read(self, place: int, cells: Cells) -> Numbers:
         with about(f"Column '{self.table.headings[place]}'"):
             return read_numbers(cells, self.table.rows, self.decimal, self.table.separator)
-
-    def measures(self, place: int) -> tuple[Numbers, list[int]]:
-        """An attribute's numbers (rows,), and the rows where words such as TBD became a gap."""
-        cells = self.table.cells[:, place]
-        odd = each(lambda cell: not (is_number(cell) or is_missing(cell)), cells, bool)
-        return self.numbers(place, np.where(odd, "", cells)), self.table.rows[odd].tolist()
 
     def texts(self, place: int) -> Cells:
         """(rows,) with None for a gap."""
@@ -75,6 +93,23 @@ class Values:
         months = np.zeros(len(cells), int) if month is None else each(_month, cells[:, month], int)
         days: Days = np.where(months > 0, (years + months - 1).astype("M8[D]") + 14, years + 6)
         return days
+
+
+def read_day(typed: str, order: str | None) -> Days:
+    """(1,), from an option."""
+    cells = np.array([typed.strip()], dtype=object)
+    with suppress(InputError):
+        if day := _day(cells[0], read_dates(cells, np.ones(1, int), order, periods=False)[0]):
+            return np.array([day], "datetime64[D]")
+    raise InputError(f"'{typed}' is no certain date. Give --letting one such as 2024-12-06.")
+
+
+def row_list(rows: list[int]) -> str:
+    """Every row, with runs as ranges: `rows 4, 7-12`."""
+    breaks = np.flatnonzero(np.diff(rows) > 1) + 1
+    firsts, lasts = np.take(rows, [0, *breaks]), np.take(rows, [*breaks - 1, -1])
+    runs = (f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
+    return f"row{'s' * (len(rows) > 1)} {', '.join(runs)}"
 
 
 def _text(cell: Cell) -> str | None:

@@ -1,0 +1,55 @@
+"""Attributes that give the answer away, whatever their headings say."""
+
+import numpy as np
+import pandas as pd
+
+from costcast.tables.cells import Cells
+from costcast.tables.histories.values import Numbers
+
+_SAMPLE, _FEWEST = 2000, 15
+# Nothing that is known beforehand explains a price this well, once size is allowed for.
+_TOO_CLOSE = 0.97
+
+
+def gives_away(column: Numbers | Cells, prices: Numbers, sizes: Numbers) -> bool:
+    """Whether a column (n,) is nearly a function of a price (n,), or of that price and its size."""
+    at = np.flatnonzero((prices > 0) & (sizes > 0))
+    at = at[:: len(at) // _SAMPLE + 1]
+    at = at[~pd.isna(column[at])]
+    if len(at) < _FEWEST:
+        return False
+    column, prices, sizes = column[at], prices[at], sizes[at]
+    rates = np.round(np.log(prices / sizes), 9)
+    if column.dtype == object or len(np.unique(column)) <= 3:
+        return _sorts(column, rates)
+    pairs = [(column, rates), (column, prices - sizes), (column / sizes, rates)]
+    if (column > 0).all():
+        pairs[2] = _beyond(column, sizes), _beyond(prices, sizes)
+    # A difference from a much larger size only follows that size.
+    if abs(np.median(rates)) > np.log(2) or abs(_agreement(prices - sizes, sizes)) > 0.8:
+        del pairs[1]
+    return any(abs(_agreement(*pair)) > _TOO_CLOSE for pair in pairs)
+
+
+def _beyond(numbers: Numbers, sizes: Numbers) -> Numbers:
+    """What size leaves unexplained, in logs."""
+    inputs = np.column_stack([np.ones(len(sizes)), np.log(sizes)])
+    rest: Numbers = np.log(numbers) - inputs @ np.linalg.lstsq(inputs, np.log(numbers))[0]
+    return np.round(rest, 9)
+
+
+def _agreement(first: Numbers, second: Numbers) -> float:
+    """Rank correlation, and 0 where either is constant."""
+    ranks = [pd.Series(each).rank().to_numpy() for each in (first, second)]
+    return float(np.corrcoef(ranks)[0, 1]) if min(map(np.ptp, ranks)) > 0 else 0.0
+
+
+def _sorts(column: Numbers | Cells, rates: Numbers) -> bool:
+    """Whether a few classes, such as over and under, are cuts through an unbroken range."""
+    order = np.argsort(rates)
+    codes, ordered = pd.factorize(column[order])[0], rates[order]
+    cuts, counts = np.flatnonzero(np.diff(codes)), np.bincount(codes)
+    if not 2 <= len(counts) <= 5 or len(cuts) >= len(counts) or counts.min() < _FEWEST / 2:
+        return False
+    # Kinds of project that truly differ in price lie apart, with a gap between them.
+    return bool(np.diff(ordered)[cuts].max() < ordered.std() / 4)

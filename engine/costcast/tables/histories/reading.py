@@ -1,0 +1,177 @@
+"""From a file to its projects, with the role that each column played."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from costcast.errors import InputError
+from costcast.tables.cells import Cell, each
+from costcast.tables.files import read_grid
+from costcast.tables.histories import headings as h
+from costcast.tables.histories.guessing import CHOSEN, UNSURE, guess_roles
+from costcast.tables.histories.leaks import gives_away
+from costcast.tables.histories.ncdot import ncdot_table
+from costcast.tables.histories.projects import Projects, read_projects, sum_of
+from costcast.tables.histories.roles import Choices, Column, HistoryKind, check_single, places
+from costcast.tables.histories.tabs import read_tabs, varying
+from costcast.tables.histories.values import Days, Numbers, Values, read_day
+from costcast.tables.options import ReadOptions
+from costcast.tables.table import Table, table_in
+
+LEAK = "it nearly gives the answer away"
+_HEADINGS = ("id", "date", "year", "contract", "project", "letting date", "low bid", "total")
+_SUMMARY = re.compile(
+    r"(?:(?:grand|sub|section|contract|bid|\d{4})[- ]?)?(?:totals?|sum|summe|gesamt|average|mean)"
+    r"(?:\W*|\W+(?:\d+|(?:all|for|of|section|bid|amount)\b.*))",
+    re.IGNORECASE,
+)
+_DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_. ]?(0\d|1[0-2])[-_. ]?([0-3]\d)(?!\d)")
+
+
+class Habits(BaseModel):
+    """How a data set's files are read. `chosen` has the headings whose role a user gave."""
+
+    columns: dict[str, str] = {}
+    chosen: list[str] = []
+    usual: ReadOptions = ReadOptions()
+
+    @property
+    def items(self) -> list[str]:
+        """The lump sums that files with a row for each project have named."""
+        named = (h.item_name(name) for name, role in self.columns.items() if role == "price")
+        return list(dict.fromkeys(named))
+
+
+@dataclass
+class Reading:
+    """One file. What was understood before a failure stays, so that a user can correct it."""
+
+    path: Path
+    columns: list[Column] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    left_out: dict[str, list[int]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_tab(self) -> bool:
+        return bool(places(self.columns, "item", "bidder"))
+
+    def read(self, kind: HistoryKind, choices: Choices, habits: Habits) -> Projects:
+        """The file's projects. `habits` learns from it."""
+        grid = read_grid(self.path, choices.options.sheet, habits.usual.sheet, typed=True)
+        table = ncdot_table(grid) or table_in(grid, _HEADINGS)
+        saved = {h.spoken(heading): role for heading, role in habits.columns.items()}
+        self.columns, self.examples = guess_roles(kind, table, choices.roles, saved)
+        check_single(self.columns)
+        table = self._without_totals(table)
+        for row, reason in sorted(table.left_out):
+            self.left_out.setdefault(reason, []).append(row)
+        words = places(self.columns, "id", "date", "category", "contract-type")
+        numeric = [place for place in range(len(self.columns)) if place not in words]
+        values = Values(table, numeric, choices.options, habits.usual, self.notes)
+        if self.is_tab:
+            found = self._read_tabs(kind, values, choices.letting, habits.items)
+        else:
+            if kind == "subcosts":
+                self._settle_trades(values)
+            found = read_projects(kind, values, self.columns)
+        self.notes += found.notes
+        habits.chosen += [c.heading for c in self.columns if c.why == CHOSEN]
+        habits.chosen = list(dict.fromkeys(habits.chosen))
+        self._drop_leaks(found, values, set(map(h.spoken, habits.chosen)))
+        self._remember(habits, values)
+        self._leave_out(found, table)
+        return found
+
+    def _assign(self, place: int, role: str, why: str = "") -> None:
+        self.columns[place] = Column(self.columns[place].heading, role, why)
+
+    def _without_totals(self, table: Table) -> Table:
+        def is_summary(cell: Cell) -> bool:
+            return isinstance(cell, str) and _SUMMARY.fullmatch(cell) is not None
+
+        labels = {0, 1, *places(self.columns, "id", "date", "year", "item", "bidder")}
+        totals = [each(is_summary, table.cells[:, place], bool) for place in labels]
+        table = table.without(np.logical_or.reduce(totals), "a total")
+        if not len(table.rows):
+            raise InputError("The file holds totals only. Export it with its projects.")
+        return table
+
+    def _read_tabs(
+        self, kind: HistoryKind, values: Values, letting: str | None, items: Collection[str]
+    ) -> Projects:
+        for place in varying(values, self.columns):
+            self._assign(place, "ignore", "it differs between the rows of one contract")
+        day: Days | None = None
+        if letting:
+            day = read_day(letting, values.options.dates)
+        elif len(named := _DAY_IN_NAME.findall(self.path.name)) == 1:
+            day = read_day("-".join(named[0]), None)
+        if day is not None and not places(self.columns, "date", "year"):
+            source = "as you said" if letting else "as the file's name says"
+            self.notes.append(f"The letting was on {day[0]}, {source}.")
+        return read_tabs(kind, values, self.columns, day, items)
+
+    def _settle_trades(self, values: Values) -> None:
+        """Columns under unknown headings are trades if they are what the total lacks."""
+        doubtful = [
+            place
+            for place, (heading, role, why) in enumerate(self.columns)
+            if why == UNSURE or (role == "attribute" and not why and h.may_be_trade(heading))
+        ]
+        unsure = [self.columns[p].heading for p in doubtful if self.columns[p].why == UNSURE]
+        if not (totals := places(self.columns, "total")) and unsure:
+            raise InputError(
+                f"'{unsure[0]}' may be a trade's cost or a quantity, and there is no total to "
+                "tell by. Name it with --cost, --attribute or --ignore."
+            )
+        if not totals or not doubtful:
+            return
+        total = values.measures(totals[0])
+        parts = {str(p): values.measures(p) for p in (*places(self.columns, "cost"), *doubtful)}
+        if np.isclose(sum_of(parts), total, rtol=0.002)[total > 0].sum() > 0.5 * (total > 0).sum():
+            for place in doubtful:
+                self._assign(place, "cost")
+
+    def _drop_leaks(self, found: Projects, values: Values, chosen: set[str]) -> None:
+        answers: list[tuple[Numbers, Numbers]] = [(sum_of(found.amounts), found.sizes)]
+        if not self.is_tab:
+            answers += [(price, found.sizes) for price in found.amounts.values()]
+            if len(both := places(self.columns, "low-bid") + places(self.columns, "estimate")) == 2:
+                answers.append((values.measures(both[0]), values.measures(both[1])))
+        for place in places(self.columns, "attribute", "category"):
+            heading = self.columns[place].heading
+            # A column may well foretell one trade: only a building's total is tested.
+            tested = answers[:1] if places(self.columns, "cost") else answers
+            if h.spoken(heading) not in chosen and found.amounts:
+                if any(gives_away(found.attributes[heading], *answer) for answer in tested):
+                    self._assign(place, "ignore", LEAK)
+                    del found.attributes[heading]
+
+    def _remember(self, habits: Habits, values: Values) -> None:
+        roles = {c.heading: c.role for c in self.columns if c.why != "empty"}
+        said = set(map(h.spoken, roles))
+        habits.columns = {
+            k: v for k, v in habits.columns.items() if h.spoken(k) not in said
+        } | roles
+        usual, sheet = habits.usual, values.options.sheet
+        habits.usual = ReadOptions(
+            values.decimal, values.order or usual.dates, sheet or usual.sheet
+        )
+
+    def _leave_out(self, found: Projects, table: Table) -> None:
+        found.usable = np.ones(len(found.rows), bool)
+        for reason, fault in found.faults.items():
+            if (newly := fault & found.usable).any():
+                rows = table.rows[newly if found.owners is None else newly[found.owners]]
+                self.left_out[reason] = np.unique(rows).tolist()
+            found.usable &= ~fault
+        if not found.usable.any():
+            reasons = "; ".join(reason for reason in found.faults if reason in self.left_out)
+            raise InputError(
+                f"No row holds a usable project ({reasons}). Check the columns' roles."
+            )
