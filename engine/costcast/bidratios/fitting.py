@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from costcast.bidratios.paper.study import TwoStages
+from costcast.bidratios.paper.stages import TwoStages
 from costcast.bidratios.predictor import BidRatioPredictor, Competition
 from costcast.errors import InputError, quoted
 from costcast.projects import columns
@@ -50,7 +50,7 @@ def fit_bid_ratio(
             attributes if attributes is None else [*dict.fromkeys([contract_type, *attributes])]
         )
     past = read_history(
-        history, Roles((low_bid,), estimate, date, attributes, True, bidders), index
+        history, Roles((low_bid,), estimate, date, attributes, True, bidders, slip_factor=5), index
     )
     paper = TwoStages.of(past, contract_type) if method == "paper" else None
     learner = paper.candidates if paper else default_candidates

@@ -1,6 +1,6 @@
 """Forecasting past projects from other past projects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +10,17 @@ from costcast.projects.encoding import Encoder
 from costcast.projects.forecaster import Forecaster, Opinions
 from costcast.projects.history import History
 from costcast.projects.learning import Learner, Sample, Subject
+from costcast.projects.members import rooted
 from costcast.projects.partial import Partial
 from costcast.projects.process import fit_process
+from costcast.projects.slips import doubtful
 from costcast.projects.spread import Spread
 from costcast.projects.storage import Array
 
 # A model learns from the latest rows up to this many, which bounds its time and memory.
 LEARNT_ROWS = 20_000
-_TESTED_ROWS, _FEWEST_IN_TIME, _BLOCKS = 10_000, 150, 5
+_TESTED_ROWS, _FEWEST_IN_TIME, _BLOCKS = 2500, 150, 5
+_DOUBTED_WEIGHT = 0.2
 
 
 class Block(NamedTuple):
@@ -31,7 +34,9 @@ def plan(history: History) -> tuple[bool, list[Block]]:
     """Whether the back-test is in time order, and its blocks. One day's lettings stay together."""
     years, count = history.rows.year, len(history.rows)
     start = max(0.4 * count, count - _TESTED_ROWS)
-    marks = np.linspace(start, count, _BLOCKS + 1)[:-1].astype(int)
+    # Long histories are dear to fit, and their blocks hold plenty of rows.
+    blocks = _BLOCKS if count < _TESTED_ROWS else 3
+    marks = np.linspace(start, count, blocks + 1)[:-1].astype(int)
     cuts = np.unique(np.searchsorted(years, years[marks]))
     if count >= _FEWEST_IN_TIME and len(cuts) >= 3 and cuts[0] >= count / 5:
         ends = [*cuts[1:], count]
@@ -49,20 +54,28 @@ def plan(history: History) -> tuple[bool, list[Block]]:
 
 @dataclass(frozen=True)
 class Trial:
-    """A block's model, and the names of its members."""
+    """A block's model, the names of its members, and why it doubted some rows, by place."""
 
     block: Block
     names: tuple[str, ...]
     forecaster: Forecaster
+    doubts: dict[int, str]
 
 
 def learn(history: History, subject: Subject, learner: Learner, block: Block) -> Trial:
     train = block.train[-LEARNT_ROWS:]
     encoder, features = Encoder.learn(history.attributes, history.rows[train])
-    sample = Sample(subject, history.attributes, encoder, features, history.target[train])
-    bare, members = fit_process(sample, bare=True), learner(sample)
-    partial = Partial.learn(features, sample.target - bare(features))
-    return Trial(block, tuple(members), Forecaster(encoder, bare, partial, (*members.values(),)))
+    target, trust = history.target[train], np.ones(len(train))
+    sample = Sample(subject, history.attributes, encoder, features, target, trust)
+    bare = fit_process(replace(sample, target=rooted(target)), bare=True)
+    misses = rooted(target) - bare(features)
+    partial = Partial.learn(features, misses)
+    left = misses[:, 0] - partial(encoder, features)[0][:, 0]
+    doubts = doubtful(target, left, history.roles.values)
+    doubted = np.isin(train, [*train[list(doubts)], *history.completed])
+    members = learner(replace(sample, trust=np.where(doubted, _DOUBTED_WEIGHT, 1)))
+    forecaster = Forecaster(encoder, bare, partial, tuple(members.values()), len(members) == 1)
+    return Trial(block, tuple(members), forecaster, {int(train[p]): doubts[p] for p in doubts})
 
 
 @dataclass(frozen=True)
@@ -76,9 +89,7 @@ class Evidence:
     @classmethod
     def of(cls, history: History, trials: list[Trial]) -> "Evidence":
         def joined(opinions: list[Opinions]) -> Opinions:
-            # Each block has its own encoding, and only the size column means the same in all.
-            parts = [each._replace(dense=each.dense[:, :1]) for each in opinions]
-            return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
+            return Opinions(*map(np.concatenate, zip(*opinions, strict=True)))
 
         tests = [(trial.forecaster, history.rows[trial.block.test]) for trial in trials]
         return cls(
@@ -99,7 +110,7 @@ def calibrate(
     target, years = history.target[evidence.places], history.rows.year[train]
     weights = choose_weights(evidence.full.answers, target)
     full, bare = (
-        fit_errors(opinions.blend(weights)[:, 0], opinions.dense, target[:, 0])
+        fit_errors(opinions.blend(weights)[:, 0], opinions.hints, target[:, 0])
         for opinions in (evidence.full, evidence.bare)
     )
     informed = max(float(evidence.full.informed.mean()), 0.01)

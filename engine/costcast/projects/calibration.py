@@ -1,23 +1,80 @@
 """Learning the candidates' weights and the spread of outcomes from back-test errors."""
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.stats import t as student
 
+from costcast.projects.encoding import settled
 from costcast.projects.evaluators import Linear
 from costcast.projects.spread import MIDDLE, ODDS, Errors
 from costcast.projects.storage import Array
 
 _LEVELS = 1 / (1 + np.exp(-ODDS))
+# The bell that few errors are drawn towards, scaled to a mean absolute value of 1.
+_BELL = student.ppf(_LEVELS, 5) / 0.949
+_BELL_ROWS = 60
+# In log-likelihood: what it costs to move all weight, or to double a width in one deviation.
+_WEIGHT_PENALTY, _WIDTH_PENALTY = 8.0, 40.0
 
 
 def choose_weights(answers: Array, target: Array) -> Array:
-    """(members, 1 + trades), from answers (n, members, 1 + trades)."""
-    losses = np.abs(answers[:, :, 0] - target[:, :1]).mean(axis=0) + 1e-9
-    weights = (losses.min() / losses) ** 20
-    return np.tile((weights / weights.sum())[:, None], target.shape[1])
+    """(members, 1 + trades), from answers (n, members, 1 + trades): for the total and the split."""
+    misses = settled(answers - target[:, None])
+    columns = [_weights(misses[:, :, :1])]
+    if target.shape[1] > 1:
+        columns += [_weights(misses[:, :, 1:])] * (target.shape[1] - 1)
+    return np.column_stack(columns)
 
 
-def fit_errors(centre: Array, dense: Array, actual: Array) -> Errors:
-    misses = actual - centre
-    shape = np.quantile(misses, _LEVELS) + 1e-3 * student.ppf(_LEVELS, 5)
-    return Errors(0.0, shape - shape[MIDDLE], Linear(np.zeros((1, 1)), np.zeros(1)), (0.0, 0.0))
+def _weights(misses: Array) -> Array:
+    """The least absolute error, starting from a belief in the first two members alike."""
+    count, members, _ = misses.shape
+    prior = (np.arange(members) < 2) / min(members, 2)
+    flat = misses.transpose(0, 2, 1).reshape(-1, members)
+    flat = flat / (np.abs(flat).mean() + 1e-9)
+
+    def cost(weights: Array) -> tuple[float, Array]:
+        blend, away = flat @ weights, weights - prior
+        sizes, penalty = np.hypot(blend, 0.05), _WEIGHT_PENALTY / count
+        slope = (blend / sizes) @ flat / sizes.sum() + 2 * penalty * away
+        return np.log(sizes.mean()) + penalty * away @ away, slope
+
+    whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
+    found = minimize(cost, prior, jac=True, bounds=[(0, 1)] * members, constraints=whole, tol=1e-9)
+    weights = np.where(found.x < 0.02, 0, found.x.round(3))
+    return np.asarray(weights / weights.sum())
+
+
+def fit_errors(centre: Array, hints: Array, actual: Array) -> Errors:
+    """From forecasts (n,), their hints (n, 2) and the outcomes (n,), all on the log scale."""
+    misses, count = actual - centre, len(actual)
+    log_width, limits = _log_width(np.column_stack([centre, hints]), np.abs(misses) + 1e-4)
+    errors = Errors(np.zeros(len(ODDS)), log_width, limits)
+    scaled = misses / errors.widths(centre, hints)[:, 0]
+    median = np.median(scaled)
+    size = np.abs(scaled - median).mean() + 1e-3
+    # Each quantile is believed as far as there are errors beyond it.
+    beyond = count * np.minimum(_LEVELS, 1 - _LEVELS)
+    belief = np.minimum(beyond / (beyond + 5), count / (count + _BELL_ROWS))
+    seen = np.quantile(scaled - median, _LEVELS, method="weibull")
+    shape = np.sort(belief * seen + (1 - belief) * size * _BELL) + 1e-3 * size * ODDS
+    # A market's swings move a whole block of errors, so even many rows leave the median in doubt.
+    doubt = size**2 * (6 / count + 0.02)
+    bias = median * median**2 / (median**2 + doubt)
+    return Errors((shape - shape[MIDDLE]) * (1 + 2 / count) + bias, log_width, limits)
+
+
+def _log_width(inputs: Array, sizes: Array) -> tuple[Linear, tuple[float, float]]:
+    """A ridge regression for the log of the mean absolute miss, and the range that it may span."""
+    means, spreads = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
+    design = np.column_stack([np.ones(len(sizes)), (inputs - means) / spreads])
+    penalty = _WIDTH_PENALTY * np.diag(np.arange(design.shape[1]) > 0)
+    weights = np.zeros(design.shape[1])
+    weights[0] = np.log(sizes.mean())
+    for _ in range(12):
+        ratios = np.minimum(sizes / np.exp(design @ weights), 5)
+        slope = design.T @ (ratios - 1) - penalty @ weights
+        weights += np.linalg.solve(design.T @ design + penalty, slope)
+    slopes = weights[1:] / spreads
+    low, high = np.quantile(design @ weights, [0.02, 0.99]).tolist()
+    return Linear(slopes[:, None], weights[:1] - means @ slopes), (low, high)

@@ -1,27 +1,26 @@
 """The models among which the back-test chooses by default."""
 
+from dataclasses import replace
+
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
-from costcast.projects.encoding import settled
-from costcast.projects.evaluators import Trees
+from costcast.projects.forest import fit_forest
 from costcast.projects.learning import Sample
-from costcast.projects.members import Forest, PointModel, Rule
-from costcast.projects.process import fit_process
+from costcast.projects.members import PointModel, Rooted, Rule, rooted
+from costcast.projects.process import process_and_misses
+from costcast.projects.storage import Array
 
 
-def usual(target: np.ndarray) -> np.ndarray:
+def usual(target: Array) -> Array:
     """The rule's answer (1 + trades,): the median rate and the average split."""
     return np.append(np.median(target[:, 0]), target[:, 1:].mean(axis=0))
 
 
 def default_candidates(sample: Sample) -> dict[str, PointModel]:
-    base = fit_process(sample, bare=True)
-    misses = settled(sample.target - base(sample.features))
-    grown = ExtraTreesRegressor(60, min_samples_leaf=3, max_features=0.3, random_state=0)
-    grown.fit(settled(sample.features.dense), misses if misses.shape[1] > 1 else misses[:, 0])
+    roots = replace(sample, target=rooted(sample.target))
+    process, misses = process_and_misses(roots)
     return {
-        "Gaussian process": fit_process(sample),
-        "randomised trees": Forest(base, np.arange(0), Trees.of(grown.estimators_)),
+        "Gaussian process": Rooted(process),
+        "randomised trees": Rooted(fit_forest(roots, process, misses)),
         sample.subject.rule: Rule(usual(sample.target)),
     }

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from costcast.projects.attributes import Attribute, category_key
 from costcast.projects.rows import Rows
 from costcast.projects.storage import Array
 
-_TERMS, _TERMS_IN_ALL, _THEMES = 500, 1500, 12
+_TERMS, _TERMS_IN_ALL, _THEMES = 400, 1600, 12
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 
@@ -25,12 +24,16 @@ def settled(values: Array) -> Array:
 
 @lru_cache(maxsize=50_000)
 def terms_of(text: str, free: bool) -> frozenset[str]:
-    """Free text's words and word pairs; or a category and, if it is a list, its members."""
+    """The stems of free text, its opening ones marked; or a category, its members and its words.
+
+    Five letters are a fair stem in most languages, and the opening often names the kind of work.
+    """
+    words = [word for word in _WORD.findall(plain(text)) if "." not in word]
     if free:
-        words = [word for word in _WORD.findall(plain(text)) if "." not in word]
-        return frozenset([*words, *map(" ".join, pairwise(words))])
-    members = map(str.strip, re.split(r"[,;|]", plain(text)))
-    return frozenset([category_key(text), *map(category_key, filter(None, members))])
+        return frozenset([*(word[:5] for word in words), *(f"^{word[:5]}" for word in words[:3])])
+    members = filter(None, map(str.strip, re.split(r"[,;|]", plain(text))))
+    parts = (f"~{word}" for word in words if len(words) > 1 and not word.isdigit())
+    return frozenset([category_key(text), *map(category_key, members), *parts])
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,11 @@ class TermCode:
 
     @classmethod
     def learn(cls, values: Array, free: bool, most: int) -> "TermCode":
-        counts = Counter(term for text in filter(None, values) for term in terms_of(text, free))
+        counts: Counter[str] = Counter()
+        for text in filter(None, values):
+            counts.update(terms_of(text, free))
         ranked = sorted(counts, key=lambda term: (-counts[term], term))[:most]
-        terms = tuple(term for term in ranked if counts[term] > free)
+        terms = tuple(term for term in ranked if counts[term] > (free or term[0] == "~"))
         rarity = 1 + free * np.log(len(values) / np.array([counts[term] for term in terms]))
         blank = cls(free, terms, rarity, np.zeros(len(terms)), np.zeros((len(terms), 0)))
         known, _, weights = blank(values)
@@ -131,6 +136,11 @@ class Features:
     lean: Array
     terms: Array
 
+    def fullness(self) -> Array:
+        """(n,): weights that favour rows with few gaps, whose columns say more than their fill."""
+        counts = self.known.sum(axis=1) + 1
+        return np.asarray((counts / counts.max()) ** 4)
+
     def at_size(self, size: Array) -> Array:
         """`dense`, had the standardised log sizes been these."""
         return np.asarray(self.dense + (size - self.dense[:, 0])[:, None] * self.lean)
@@ -158,7 +168,7 @@ class Encoder:
     @classmethod
     def learn(cls, attributes: tuple[Attribute, ...], rows: Rows) -> tuple["Encoder", Features]:
         """An encoder, and the features of the rows that it learnt from."""
-        worded = sum(attribute.kind == "text" for attribute in attributes)
+        worded = sum(each.kind == "text" or len(each.categories) > 50 for each in attributes)
         most = min(_TERMS, _TERMS_IN_ALL // max(worded, 1))
         codes = tuple(
             NumberCode.learn(values)
@@ -171,9 +181,10 @@ class Encoder:
         limits = (size.min() - centre) / spread - 1, (size.max() - centre) / spread + 1
         encoder = cls(centre, spread, limits, codes, np.empty(0))
         features = encoder._with_gaps(rows)
+        weights = features.fullness()
         for _ in range(3):
-            products = features.dense.T @ features.dense
-            covariance = (products + 3 * np.eye(len(products))) / len(rows)
+            products = (features.dense.T * weights) @ features.dense
+            covariance = (products + 3 * np.eye(len(products))) / weights.sum()
             encoder = replace(encoder, covariance=settled(covariance))
             features = encoder._filled(features)
         return encoder, features
@@ -183,6 +194,13 @@ class Encoder:
         """(d,): the attribute that each dense column belongs to, or -1 for size."""
         widths = [1, *(code.width for code in self.codes)]
         return np.repeat(np.arange(-1, len(self.codes)), widths)
+
+    @cached_property
+    def numbers(self) -> Array:
+        """(d,): which dense columns hold a numeric attribute."""
+        return np.array([*(isinstance(code, NumberCode) for code in self.codes), False])[
+            self.owners
+        ]
 
     @cached_property
     def term_owners(self) -> Array:

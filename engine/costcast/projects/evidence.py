@@ -1,18 +1,104 @@
-"""Robust Bayesian regression on blocks of columns, each with its own prior variance."""
+"""Robust Bayesian regression on blocks of columns, each with its own prior variance.
+
+The variances maximise the marginal likelihood, by MacKay's fixed point, under a weak prior that
+steadies short histories. Rows are reweighted on the way, so that the fit tends to the median.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import blas, lapack
 
 from costcast.projects.encoding import settled
 from costcast.projects.storage import Array
 
+# Before the data speak, the blocks together explain this share of the variance, and that belief
+# is worth one well-measured weight in each block.
+_PRIOR_SHARE = 0.25
+# Misses count by their square up to this many deviations, and by their size beyond.
+_BEND = 0.6
 
-def regress(blocks: list[Array], target: Array) -> tuple[list[Array], Array]:
-    """Weights (p, k) for each block (n, p), and an intercept (k,), for a target (n, k)."""
-    design = np.hstack(blocks)
-    means, centre = design.mean(axis=0), target.mean(axis=0)
-    design -= means
-    products = design.T @ design + 5 * np.eye(len(means))
-    weights = cho_solve(cho_factor(products), design.T @ settled(target - centre))
-    ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
-    return np.split(weights, ends), centre - means @ weights
+
+class Regression(NamedTuple):
+    """weights: (p, k) for each block. intercept: (k,). misses: (n, k), as if each row were new."""
+
+    weights: list[Array]
+    intercept: Array
+    misses: Array
+
+
+def regress(blocks: list[Array], target: Array, trust: Array) -> Regression:
+    """Fit a target (n, k) to blocks (n, p). `trust` (n,) is each row's weight to begin with."""
+    count = len(blocks)
+    owners = np.repeat(np.arange(count), [block.shape[1] for block in blocks])
+    design, centre, unit = np.hstack(blocks), target.mean(axis=0), target.std(axis=0).mean() + 1e-6
+    means, target = np.zeros(len(owners)), settled((target - centre) / unit)
+    energy = np.array([block.var(axis=0).sum() for block in blocks])
+    usual = _PRIOR_SHARE / max((energy > 1e-9).sum(), 1) / np.maximum(energy, 0.1)
+    variances, noise, weights = usual, 0.5, trust
+    for steps in (3, 3, 3) if len(design) < 2000 else (3, 2):
+        shift, level = weights @ design / weights.sum(), weights @ target / weights.sum()
+        design -= shift
+        means, target, centre = means + shift, target - level, centre + unit * level
+        root = np.sqrt(weights)[:, None]
+        form = _ByRows if 1.5 * len(design) < len(owners) else _ByColumns
+        system = form(design * root, target * root, owners)
+        for _ in range(steps):
+            found, settled_by_data = system.solve(variances / noise)
+            misses = target - design @ found
+            sizes = np.bincount(owners, (found**2).mean(axis=1), count)
+            variances = (sizes + usual) / (settled_by_data + 1)
+            spare = max(len(design) - 1 - settled_by_data.sum(), 1)
+            noise = max(weights @ (misses**2).mean(axis=1) / spare, 1e-4)
+        misses /= 1 - system.leverages()[:, None]
+        lengths = np.sqrt((misses**2).mean(axis=1))
+        weights = trust / np.hypot(1, lengths / (_BEND * np.quantile(lengths, 0.7) + 1e-3))
+        weights /= weights.mean()
+    parts = [unit * found[owners == block] for block in range(count)]
+    return Regression(parts, centre - unit * means @ found, unit * misses)
+
+
+def inverse_root(matrix: Array) -> Array:
+    """The lower triangle L with inverse(I + matrix) = L.T @ L. It overwrites `matrix`."""
+    matrix[np.diag_indices_from(matrix)] += 1
+    root, _ = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    return np.asarray(lapack.dtrtri(root, lower=True, overwrite_c=True)[0])
+
+
+class _ByColumns:
+    """The normal equations, for a design with more rows than columns."""
+
+    def __init__(self, design: Array, target: Array, owners: Array) -> None:
+        self._design, self._owners = design, owners
+        self._products, self._moments = design.T @ design, design.T @ target
+
+    def solve(self, ratios: Array) -> tuple[Array, Array]:
+        """Weights (p, k), and how many the data settle in each block, given prior over noise."""
+        scales = np.sqrt(ratios[self._owners])
+        root = self._root = inverse_root(self._products * scales * scales[:, None])
+        shares = 1 - np.einsum("ij,ij->j", root, root)
+        root *= scales
+        return root.T @ (root @ self._moments), np.bincount(self._owners, shares, len(ratios))
+
+    def leverages(self) -> Array:
+        """(n,): how much each row's own target moved its fit in the last solution."""
+        turned = blas.strmm(1.0, self._root, self._design.T, lower=True)
+        return np.asarray(np.einsum("ij,ij->j", turned, turned).clip(0, 0.999))
+
+
+class _ByRows:
+    """The same solutions through each block's kernel, for a design with few rows."""
+
+    def __init__(self, design: Array, target: Array, owners: Array) -> None:
+        self._design, self._target, self._owners = design, target, owners
+        parts = (design[:, owners == block] for block in range(owners.max() + 1))
+        self._kernels = np.array([part @ part.T for part in parts])
+
+    def solve(self, ratios: Array) -> tuple[Array, Array]:
+        root = inverse_root(np.tensordot(ratios, self._kernels, 1))
+        inverse = self._inverse = root.T @ root
+        weights = ratios[self._owners, None] * (self._design.T @ (inverse @ self._target))
+        return weights, ratios * np.tensordot(self._kernels, inverse)
+
+    def leverages(self) -> Array:
+        return np.asarray(1 - np.diag(self._inverse))

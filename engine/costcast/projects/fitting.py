@@ -1,7 +1,7 @@
 """From a checked history and a method's learner to a predictor and its report."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -16,7 +16,7 @@ from costcast.projects.forecaster import Forecaster
 from costcast.projects.history import History
 from costcast.projects.learning import Learner, Subject
 from costcast.projects.predictor import Predictor
-from costcast.projects.report import Method, Report, Table
+from costcast.projects.report import Method, Report, Slip, Table
 from costcast.projects.scoring import scored
 
 Progress = Callable[[int, int], None]
@@ -51,7 +51,7 @@ def fit_projects(
         archive = _archive(history, subject, final.forecaster)
     ranked = np.argsort(-weights[:, 0], kind="stable")
     model = " + ".join(final.names[k] for k in ranked if weights[k, 0] >= 0.05)
-    roles = history.roles
+    roles, used = history.roles, np.flatnonzero(weights.any(axis=1))
     predictor = Predictor(
         model,
         subject.rule,
@@ -62,8 +62,8 @@ def fit_projects(
         (str(history.days[0]), str(history.days[-1])) if roles.date else None,
         history.attributes,
         history.index,
-        final.forecaster,
-        weights,
+        replace(final.forecaster, members=tuple(final.forecaster.members[k] for k in used)),
+        weights[used],
         spread,
         archive,
     )
@@ -72,7 +72,7 @@ def fit_projects(
         model=model,
         rows_used=len(everything),
         rows_left_out=len(history.slips),
-        slips=history.slips[:_SLIPS],
+        slips=_slips(history, final.doubts if method == "default" else None),
         notes=_notes(history),
         **accuracy,
     )
@@ -106,8 +106,18 @@ def _archive(history: History, subject: Subject, forecaster: Forecaster) -> Arch
     )
 
 
+def _slips(history: History, doubts: dict[int, str] | None) -> tuple[Slip, ...]:
+    """`doubts` is None for a method that gives every row the same weight."""
+    reasons = {} if doubts is None else history.completed | doubts
+    doubted = (
+        Slip(label=history.labels[place], action="down-weighted", reason=reasons[place])
+        for place in sorted(reasons)[:_SLIPS]
+    )
+    return (*history.slips, *doubted)[:_SLIPS]
+
+
 def _notes(history: History) -> tuple[str, ...]:
-    notes = []
+    notes = list(history.notes)
     if len(history.rows) > LEARNT_ROWS:
         notes.append(f"The model learns from the latest {LEARNT_ROWS:,} projects.")
     if not history.roles.date:

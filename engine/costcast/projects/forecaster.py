@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costcast.projects.encoding import Encoder
-from costcast.projects.members import PointModel, Process
+from costcast.projects.members import PointModel, Process, unrooted
 from costcast.projects.partial import Partial
 from costcast.projects.rows import Rows
 from costcast.projects.storage import Array
@@ -17,11 +17,14 @@ _BATCH = 2000
 
 
 class Opinions(NamedTuple):
-    """answers: (n, members, 1 + trades). informed: (n,), from 0 to 1. dense: (n, d)."""
+    """answers: (n, members, 1 + trades). informed: (n,), from 0 to 1.
+
+    hints: (n, 2), of how large the miss may be: the size column and the roughness.
+    """
 
     answers: Array
     informed: Array
-    dense: Array
+    hints: Array
 
     def blend(self, weights: Array) -> Array:
         """(n, 1 + trades), from weights (members, 1 + trades)."""
@@ -30,12 +33,16 @@ class Opinions(NamedTuple):
 
 @dataclass(frozen=True)
 class Forecaster:
-    """`bare` knows size and date only. `partial` corrects it for the attributes that are given."""
+    """`bare` knows size and date only. `partial` corrects it for the attributes that are given.
+
+    alone: whether the members answer by themselves however little is given, as a paper's does.
+    """
 
     encoder: Encoder
     bare: Process
     partial: Partial
     members: tuple[PointModel, ...]
+    alone: bool
 
     def __call__(self, rows: Rows) -> Opinions:
         starts = range(0, max(len(rows), 1), _BATCH)
@@ -45,10 +52,11 @@ class Forecaster:
     def _opinions(self, rows: Rows) -> Opinions:
         features = self.encoder(rows)
         corrections, informed = self.partial(self.encoder, features)
-        answers = np.repeat((self.bare(features) + corrections)[:, None], len(self.members), axis=1)
-        # A lone member is a paper's model, which always answers by itself.
-        trust = np.minimum(informed / _WELL_INFORMED + (len(self.members) == 1), 1)
+        plain = unrooted(self.bare(features) + corrections)
+        answers = np.repeat(plain[:, None], len(self.members), axis=1)
+        trust = np.minimum(informed / _WELL_INFORMED + self.alone, 1)
         if trust.max(initial=0) > 1e-12:
             full = np.stack([member(features) for member in self.members], axis=1)
             answers += trust[:, None, None] * (full - answers)
-        return Opinions(answers, informed, features.dense)
+        hints = np.hstack([features.dense[:, :1], self.partial.roughness(features.dense)])
+        return Opinions(answers, informed, hints)

@@ -14,7 +14,7 @@ from costcast.projects import columns
 from costcast.projects.attributes import Attribute
 from costcast.projects.report import Slip
 from costcast.projects.rows import Rows, year_of
-from costcast.projects.slips import implausible
+from costcast.projects.slips import blank_means_none, completed, implausible
 from costcast.projects.storage import Array
 from costcast.projects.timing import PriceIndex
 
@@ -24,7 +24,10 @@ UNDATED = date(2000, 1, 1)
 
 @dataclass(frozen=True)
 class Roles:
-    """Which column is which. `values` is the price or low bid alone, or each trade's cost."""
+    """Which column is which. `values` is the price or low bid alone, or each trade's cost.
+
+    slip_factor: a value within this factor of the usual for its size is never left out.
+    """
 
     values: tuple[str, ...]
     size: str
@@ -32,6 +35,7 @@ class Roles:
     attributes: Sequence[str] | None
     size_is_money: bool
     bidders: str | None = None
+    slip_factor: float = 30
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,8 @@ class History:
     """Usable projects, oldest first.
 
     places: (n,), where each stood in the table. size, value: (n,), in the prices of their day.
-    costs: (n, trades), with NaN for a gap; no columns unless the value is split by trade.
+    costs: (n, trades), with no columns unless the value is split by trade.
+    completed: by place here, the reason for each project whose costs had a gap filled in.
     target: (n, 1 + trades), what a point model learns: see `members.PointModel`.
     """
 
@@ -55,57 +60,82 @@ class History:
     rows: Rows
     target: Array
     slips: tuple[Slip, ...]
+    completed: dict[int, str]
+    notes: tuple[str, ...]
 
 
 def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) -> History:
+    names = _attribute_names(table, roles)
+    prices = _linked(index, roles)
+    labels = [label if isinstance(label, int) else str(label) for label in table.index.tolist()]
+    size = columns.amounts(table[roles.size])
+    costs = np.column_stack([columns.amounts(table[name]) for name in roles.values])
+    days = columns.days(table[roles.date]) if roles.date else [UNDATED] * len(table)
+    lacking = blank_means_none(costs) & (len(roles.values) > 1)
+    costs[:, lacking] = np.nan_to_num(costs[:, lacking])
+    gaps = np.isnan(costs)
+    kept, costs, reasons = _screened(roles, size, costs, days)
+
+    read = [columns.read_attribute(table[name].iloc[kept]) for name in names]
+    values = np.array([column for _, column in read], dtype=object).reshape(len(names), len(kept))
+    dated = tuple(days[place] or UNDATED for place in kept)
+    years, size, value = np.array([year_of(day) for day in dated]), size[kept], costs.sum(axis=1)
+    inflation = prices(years) / prices(years[-1:]) if prices else 1
+    rows = Rows(size / inflation if roles.size_is_money else size, years, values.T)
+    trades = costs[:, : 0 if roles.size_is_money else None]
+    blanks = {int(p): _listed(roles, gaps[kept[p]]) for p in np.flatnonzero(gaps[kept].any(axis=1))}
+    return History(
+        roles,
+        tuple(attribute for attribute, _ in read),
+        prices,
+        kept,
+        tuple(labels[place] for place in kept),
+        dated,
+        size,
+        value,
+        trades,
+        rows,
+        np.column_stack([np.log(value / inflation / rows.size), trades / value[:, None]]),
+        tuple(Slip(label=labels[p], action="left out", reason=reasons[p]) for p in sorted(reasons)),
+        {p: f"Blank, and filled in from projects of its size: {b}." for p, b in blanks.items()},
+        (f"A blank counts as none in: {_listed(roles, lacking)}.",) * bool(lacking.any()),
+    )
+
+
+def _listed(roles: Roles, chosen: Array) -> str:
+    return ", ".join(quoted(roles.values[trade]) for trade in np.flatnonzero(chosen))
+
+
+def _linked(index: pd.DataFrame | None, roles: Roles) -> PriceIndex | None:
+    if index is not None and roles.date is None:
+        raise InputError("An index needs each project's date. Name that column with date=.")
+    return None if index is None else columns.read_index(index)
+
+
+def _screened(
+    roles: Roles, size: Array, costs: Array, days: Sequence[date | None]
+) -> tuple[Array, Array, dict[int, str]]:
+    """The usable places by date, their completed costs, and why each other place is left out."""
+    reasons = _unusable(roles, size, costs, days)
+    places = [place for place in range(len(size)) if place not in reasons]
+    _require_enough(len(places), reasons)
+    usable = np.array(sorted(places, key=lambda place: days[place] or UNDATED))
+    given, whole = np.nansum(costs[usable], axis=1), completed(costs[usable], size[usable])
+    value = whole.sum(axis=1)
+    doubts = implausible(size[usable], value, roles.slip_factor)
+    doubts |= dict.fromkeys(np.flatnonzero(given < value / 2).tolist(), "Its main costs are blank.")
+    reasons |= {int(usable[place]): reason for place, reason in doubts.items()}
+    _require_enough(len(usable) - len(doubts), reasons)
+    return np.delete(usable, list(doubts)), np.delete(whole, list(doubts), axis=0), reasons
+
+
+def _attribute_names(table: pd.DataFrame, roles: Roles) -> list[str]:
     if len(table) > PROJECTS:
         raise InputError(
             f"The history has {len(table):,} projects, and the limit is {PROJECTS:,}. "
             "Leave out the oldest."
         )
-    if index is not None and roles.date is None:
-        raise InputError("An index needs each project's date. Name that column with date=.")
-    names = _attribute_names(table, roles)
-    labels = [label if isinstance(label, int) else str(label) for label in table.index.tolist()]
-    size = columns.amounts(table[roles.size])
-    costs = np.column_stack([columns.amounts(table[name]) for name in roles.values])
-    read = columns.days(table[roles.date]) if roles.date else [UNDATED] * len(table)
-    reasons = _unusable(roles, size, costs, read)
-    days = [day or UNDATED for day in read]
-    usable = np.array([p for p in range(len(table)) if p not in reasons], dtype=int)
-    _require_enough(len(usable), reasons)
-    costs = _completed(costs, usable)
-    value = costs.sum(axis=1)
-    doubts = implausible(size[usable], value[usable], roles.size_is_money)
-    reasons |= {int(usable[place]): reason for place, reason in doubts.items()}
-    kept = np.array(sorted(set(usable.tolist()) - set(reasons), key=lambda p: (days[p], p)))
-    _require_enough(len(kept), reasons)
-
-    read_columns = [columns.read_attribute(table[name].iloc[kept]) for name in names]
-    values = np.array([column for _, column in read_columns], dtype=object)
-    years = np.array([year_of(days[place]) for place in kept])
-    prices = None if index is None else columns.read_index(index)
-    inflation = prices(years) / prices(years[-1:]) if prices else np.ones(len(kept))
-    real_size = size[kept] / inflation if roles.size_is_money else size[kept]
-    trades = costs[kept, : 0 if roles.size_is_money else None]
-    rates = np.log(value[kept] / inflation / real_size)
-    return History(
-        roles,
-        tuple(attribute for attribute, _ in read_columns),
-        prices,
-        kept,
-        tuple(labels[place] for place in kept),
-        tuple(days[place] for place in kept),
-        size[kept],
-        value[kept],
-        trades,
-        Rows(real_size, years, values.reshape(len(names), len(kept)).T),
-        np.column_stack([rates, trades / value[kept, None]]),
-        tuple(Slip(label=labels[p], action="left out", reason=reasons[p]) for p in sorted(reasons)),
-    )
-
-
-def _attribute_names(table: pd.DataFrame, roles: Roles) -> list[str]:
+    _require_enough(len(table), {})
     named = [*roles.values, roles.size, *filter(None, (roles.date, roles.bidders))]
     others = [name for name in table.columns if name not in named]
     names = others if roles.attributes is None else list(roles.attributes)
@@ -116,7 +146,9 @@ def _attribute_names(table: pd.DataFrame, roles: Roles) -> list[str]:
     return names
 
 
-def _unusable(roles: Roles, size: Array, costs: Array, days: list[date | None]) -> dict[int, str]:
+def _unusable(
+    roles: Roles, size: Array, costs: Array, days: Sequence[date | None]
+) -> dict[int, str]:
     value = "The total" if len(roles.values) > 1 else quoted(roles.values[0])
     faults = {
         f"{quoted(roles.date)} is blank.": np.array([day is None for day in days], dtype=bool),
@@ -125,10 +157,6 @@ def _unusable(roles: Roles, size: Array, costs: Array, days: list[date | None]) 
         f"{value} is blank or not above zero.": ~(np.nansum(costs, axis=1) > 0),
     }
     return {int(p): reason for reason, found in faults.items() for p in np.flatnonzero(found)}
-
-
-def _completed(costs: Array, usable: Array) -> Array:
-    return np.nan_to_num(costs)
 
 
 def _require_enough(count: int, reasons: dict[int, str]) -> None:

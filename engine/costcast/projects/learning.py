@@ -30,6 +30,7 @@ class Sample:
     """Training rows, oldest first. target: (n, 1 + trades), as `PointModel` returns it.
 
     `features.rows` holds the raw sizes, dates and values, for a method with its own encoding.
+    trust: (n,), a weight of 1, or less for a row that is in doubt.
     """
 
     subject: Subject
@@ -37,9 +38,10 @@ class Sample:
     encoder: Encoder
     features: Features
     target: Array
+    trust: Array
 
 
 # Fits a method's candidates, always under the same names. It is called once for each back-test
 # block and once for the whole history, perhaps in another process. One candidate is used as it is;
-# several are weighted by the back-test.
+# several are weighted by the back-test, which starts from a belief in the first two.
 Learner = Callable[[Sample], Mapping[str, PointModel]]

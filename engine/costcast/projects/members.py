@@ -53,19 +53,52 @@ class Process:
 
 @dataclass(frozen=True)
 class Forest:
-    """Trees on top of a base model. They read the dense columns, then the chosen `terms`.
+    """Trees for the rate and, if there are trades, for the split, over a plain base.
 
-    A tree jumps at each split, so they are asked at the two nearest of a fixed ladder of sizes,
-    and the answer lies on the line between.
+    The base is `centre`, plus `slope` times the size column and the `trend` for the rate. A tree
+    jumps at each split, so trees are asked at the two nearest of a fixed ladder of sizes, and the
+    answer lies on the line between.
     """
 
-    base: Process
+    centre: Array
+    slope: float
+    trend: Trend
+    last_year: float
+    numbers: Array
     terms: Array
-    trees: Trees
+    trees: tuple[Trees, ...]
+
+    def inputs(self, features: Features, size: Array) -> Array:
+        """The dense columns at these sizes, each number for its size, some terms and the date."""
+        dense, age = features.at_size(size), self.last_year - features.rows.year
+        relative = dense[:, self.numbers] - dense[:, :1]
+        return np.column_stack([dense, relative, features.terms[:, self.terms], age])
 
     def __call__(self, features: Features) -> Array:
-        rung, part = np.divmod(features.dense[:, 0] / _SIZE_STEP, 1)
-        sized = np.vstack([features.at_size((rung + up) * _SIZE_STEP) for up in (0, 1)])
-        inputs = np.hstack([sized, np.tile(features.terms[:, self.terms], (2, 1))])
-        below, above = np.split(self.trees(inputs), 2)
-        return np.asarray(self.base(features) + below + part[:, None] * (above - below))
+        size = features.dense[:, 0]
+        rung, part = np.divmod(size / _SIZE_STEP, 1)
+        inputs = np.vstack([self.inputs(features, (rung + up) * _SIZE_STEP) for up in (0, 1)])
+        below, above = np.split(np.hstack([trees(inputs) for trees in self.trees]), 2)
+        answer = self.centre + below + part[:, None] * (above - below)
+        answer[:, 0] += self.slope * size + self.trend(features.rows.year)
+        return np.asarray(answer)
+
+
+def rooted(target: Array) -> Array:
+    """With shares as their square roots, on which small trades and zeros are learnt better."""
+    return np.column_stack([target[:, 0], np.sqrt(target[:, 1:])])
+
+
+def unrooted(answer: Array) -> Array:
+    shares = answer[:, 1:].clip(1e-9) ** 2
+    return np.column_stack([answer[:, 0], shares / shares.sum(axis=1, keepdims=True)])
+
+
+@dataclass(frozen=True)
+class Rooted:
+    """A point model from one that learnt the rooted target."""
+
+    model: Process | Forest
+
+    def __call__(self, features: Features) -> Array:
+        return unrooted(self.model(features))

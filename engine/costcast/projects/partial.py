@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from costcast.projects.encoding import Encoder, Features, patterns
+from costcast.projects.evaluators import Linear
 from costcast.projects.storage import Array
 
-_PENALTIES = np.geomspace(0.3, 3000, 17)
+_PENALTIES = np.geomspace(1, 3000, 15)
 
 
 def ridge_penalty(inputs: Array, outputs: Array) -> float:
@@ -36,20 +37,28 @@ class Partial:
 
     Its inputs are the dense columns less what size says of them (`by_size`, (d,)), and its outputs
     what size and date leave unexplained. products: (d, d), penalty included. moments: (d, k).
+    roughness: from the dense columns, by what fraction a project's misses exceed the usual.
     """
 
     by_size: Array
     products: Array
     moments: Array
+    roughness: Linear
 
     @classmethod
     def learn(cls, features: Features, misses: Array) -> "Partial":
-        size = features.dense[:, 0]
-        by_size = size @ features.dense / (size @ size + 1e-9)
-        inputs = features.dense - np.outer(size, by_size)
-        misses = misses - misses.mean(axis=0)
-        penalty = ridge_penalty(inputs, misses[:, :1]) * np.eye(len(by_size))
-        return cls(by_size, inputs.T @ inputs + penalty, inputs.T @ misses)
+        size, root = features.dense[:, 0], np.sqrt(features.fullness())[:, None]
+        weighted = size * root[:, 0] ** 2
+        by_size = weighted @ features.dense / (weighted @ size + 1e-9)
+        inputs = (features.dense - np.outer(size, by_size)) * root
+        reach = 2.5 * np.quantile(np.abs(misses), 0.7, axis=0)
+        misses = misses.clip(-reach, reach)
+        misses = misses - np.average(misses, axis=0, weights=root[:, 0] ** 2)
+        penalty = ridge_penalty(inputs, misses[:, :1] * root) * np.eye(len(by_size))
+        products, moments = inputs.T @ inputs + penalty, inputs.T @ (misses * root)
+        left = np.abs(misses[:, :1] - inputs / root @ np.linalg.solve(products, moments[:, :1]))
+        left = (left - left.mean()) / (left.mean() + 1e-9)
+        return cls(by_size, products, moments, Linear(ridge(features.dense, left), np.zeros(1)))
 
     def _solved(self, given: Array) -> tuple[Array, float]:
         weights = np.linalg.solve(self.products[given][:, given], self.moments[given])

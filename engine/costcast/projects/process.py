@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from costcast.limits import FORECAST_YEARS
-from costcast.projects.encoding import NumberCode, settled
+from costcast.projects.encoding import settled
 from costcast.projects.evaluators import Kernel, Linear
 from costcast.projects.evidence import regress
 from costcast.projects.learning import Sample
@@ -18,57 +18,56 @@ from costcast.projects.members import Process
 from costcast.projects.storage import Array
 from costcast.projects.timing import Trend, seasons
 
-_CENTRES = 300
+# In years: the market's level has a short swing and a long one.
+_MEMORIES = (0.5, 5)
 
 
 def fit_process(sample: Sample, bare: bool = False) -> Process:
-    """With `bare`, from size and date alone."""
-    features, encoder = sample.features, sample.encoder
+    """With `bare`, it learns from size and date alone."""
+    return process_and_misses(sample, bare)[0]
+
+
+def process_and_misses(sample: Sample, bare: bool = False) -> tuple[Process, Array]:
+    """A process, and its leave-one-out misses (n, 1 + trades)."""
+    features, target = sample.features, sample.target
     dense = settled(features.dense[:, : 1 if bare else None])
-    owners = encoder.term_owners[: 0 if bare else None]
-    kernels = [_kernel(dense, scales) for scales in _views(sample, dense.shape[1])]
-    knots, curves = _time_curves(features.rows.year, sample.subject.persistence)
-    years = features.rows.year
-    hats = np.maximum(
-        1 - np.abs(np.interp(years, knots, np.arange(len(knots)))[:, None] - np.arange(len(knots))),
-        0,
+    numbers = sample.encoder.numbers[: dense.shape[1]]
+    owners = sample.encoder.term_owners[: 0 if bare else None]
+    kernels = _kernels(dense, numbers, sample.encoder.owners[: dense.shape[1]])
+    terms = np.split(features.terms[:, : len(owners)], np.flatnonzero(np.diff(owners)) + 1, axis=1)
+    blocks = [dense[:, :1], dense[:, numbers], *terms, *(kernel(dense) for kernel in kernels)]
+    knots, shapes = _level_shapes(features.rows.year, sample.subject.persistence)
+    timed = [_at(features.rows.year, knots, shape) for shape in shapes]
+    fits = [regress([*blocks, *timed, seasons(features.rows.year)], target[:, :1], sample.trust)]
+    if target.shape[1] > 1:
+        fits.append(regress(blocks, target[:, 1:], sample.trust))
+
+    weights = [np.hstack([fit.weights[block] for fit in fits]) for block in range(len(blocks))]
+    slopes = np.zeros((dense.shape[1], target.shape[1]))
+    slopes[:1], slopes[numbers] = weights[:2]
+    *levels, season = (each[:, 0] for each in fits[0].weights[len(blocks) :])
+    bumps = zip(kernels, weights[-len(kernels) :], strict=True)
+    process = Process(
+        Linear(slopes, np.concatenate([fit.intercept for fit in fits])),
+        np.vstack(weights[2 : -len(kernels)]),
+        tuple(replace(kernel, weights=kernel.weights @ each) for kernel, each in bumps),
+        Trend(knots, np.hstack(shapes) @ np.concatenate(levels), season),
     )
-    groups = [
-        [dense[:, :1], dense[:, 1:]],
-        [features.terms[:, : len(owners)][:, owners == owner] for owner in np.unique(owners)],
-        [kernel(dense) for kernel in kernels],
-        [hats @ curve for curve in curves],
-        [seasons(years)],
-    ]
-    found, intercept = regress([block for group in groups for block in group], sample.target)
-    weights = iter(found)
-    linear, terms, bumps, levels, season = ([next(weights) for _ in group] for group in groups)
-    level = sum(curve @ each[:, 0] for curve, each in zip(curves, levels, strict=True))
-    return Process(
-        Linear(np.vstack(linear), intercept),
-        np.vstack([np.empty((0, len(intercept))), *terms]),
-        tuple(replace(k, weights=k.weights @ w) for k, w in zip(kernels, bumps, strict=True)),
-        Trend(knots, np.asarray(level), season[0][:, 0]),
-    )
+    return process, np.hstack([fit.misses for fit in fits])
 
 
-def _views(sample: Sample, width: int) -> list[Array]:
-    """The scales (d,) of each kernel: on size, on all numbers, and on everything."""
-    codes, owners = sample.encoder.codes, sample.encoder.owners[:width]
-    numbers = np.array([owner < 0 or isinstance(codes[owner], NumberCode) for owner in owners])
-    views = {view.tobytes(): view for view in (owners < 0, numbers, np.ones(width, dtype=bool))}
-    return [view * 0.6 / np.sqrt(len(set(owners[view]))) for view in views.values()]
-
-
-def _kernel(dense: Array, scales: Array) -> Kernel:
-    """A kernel whose outputs are basis functions with independent weights (Nyström's)."""
-    if np.count_nonzero(scales) == 1:
-        centres = np.outer(np.linspace(dense[:, 0].min(), dense[:, 0].max(), 12), scales)
-    else:
-        chosen = np.unique(np.linspace(0, len(dense) - 1, _CENTRES).astype(int))
-        centres = dense[chosen] * scales
-    between = Kernel(np.ones(len(scales)), centres, np.empty(0)).bumps(centres)
-    return Kernel(scales, centres, _whitening(between))
+def _kernels(dense: Array, numbers: Array, owners: Array) -> list[Kernel]:
+    """Kernels on size, on all numbers, and on everything, as Nyström's basis functions."""
+    views = [(owners < 0, 12), (numbers | (owners < 0), 100), (owners > -2, 250)]
+    kernels: dict[bytes, Kernel] = {}
+    for view, count in views:
+        if view.tobytes() not in kernels:
+            scales = view * 0.6 / np.sqrt(len(set(owners[view])))
+            points = np.unique(dense * scales, axis=0)
+            centres = points[np.unique(np.linspace(0, len(points) - 1, count).astype(int))]
+            between = Kernel(np.ones(len(scales)), centres, np.empty(0)).bumps(centres)
+            kernels[view.tobytes()] = Kernel(scales, centres, _whitening(between))
+    return list(kernels.values())
 
 
 def _whitening(covariance: Array) -> Array:
@@ -76,18 +75,26 @@ def _whitening(covariance: Array) -> Array:
     return np.asarray(solve_triangular(cholesky(covariance + 1e-6 * identity), identity))
 
 
-def _time_curves(years: Array, persistence: float) -> tuple[Array, list[Array]]:
-    """Knots (m,) to the end of the forecast, and blocks (m, ·) of the shapes a level can take."""
+def _level_shapes(years: Array, persistence: float) -> tuple[Array, list[Array]]:
+    """Knots (m,) to the end of the forecast, and blocks (m, p) of the shapes a level can take."""
     first, last = years.min(), years.max()
-    past = np.linspace(first, last, min(int((last - first) * 12) + 1, 100))
+    months = np.unique(np.floor((last - years) * 12))
+    # Recent months each keep a knot, since the forecast starts from them.
+    ranks = np.unique(np.round(np.linspace(0, 1, 60) ** 1.5 * (len(months) - 1)).astype(int))
+    past = last - months[ranks][::-1] / 12
     ahead = np.geomspace(0.1, FORECAST_YEARS, 20)
     knots = np.concatenate([past, last + ahead])
-    curves = [
+    shapes = [
         np.exp(-np.abs(knots[:, None] - past) / memory)
         @ _whitening(np.exp(-np.abs(past[:, None] - past) / memory))
-        for memory in (0.5, 5)
+        for memory in _MEMORIES
     ]
     if persistence:
         carried = persistence * -np.expm1(-ahead / persistence)
-        curves.append(np.concatenate([past - last, carried])[:, None])
-    return knots, curves
+        # In decades at least, so that a year or two of history cannot set a steep trend.
+        shapes.append(np.concatenate([past - last, carried])[:, None] / max(last - first, 10))
+    return knots, shapes
+
+
+def _at(years: Array, knots: Array, shapes: Array) -> Array:
+    return np.column_stack([np.interp(years, knots, shape) for shape in shapes.T])

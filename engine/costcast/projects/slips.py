@@ -1,24 +1,70 @@
-"""Past projects whose figures cannot be meant: token bids and typing slips."""
+"""Past projects whose figures cannot be taken as they stand: token bids, typing slips and gaps."""
 
 import numpy as np
 
+from costcast.errors import quoted
 from costcast.projects.storage import Array
 
-
-def deviation(misses: Array) -> float:
-    """A standard deviation that a few wild values do not move."""
-    return float(np.quantile(np.abs(misses - np.median(misses)), 0.7) / 1.036)
+_NEIGHBOURS = 15
 
 
-def implausible(size: Array, value: Array, size_is_money: bool) -> dict[int, str]:
-    """Reasons by place, for values that are out of all proportion to their size."""
+def implausible(size: Array, value: Array, least_factor: float) -> dict[int, str]:
+    """Reasons by place, for values more than `least_factor` out of proportion to their size."""
     rates = np.log(value / size)
     misses = rates - np.median(rates)
-    wild = np.abs(misses) > max(5 * deviation(misses), np.log(8))
-    cause = "a token bid or a typing slip" if size_is_money else "a typing slip"
+    # Token bids can be a tenth of an item's history, so the upper side alone sets the reach.
+    reach = max(4.5 * np.quantile(misses, 0.84), np.log(least_factor))
     return {
         int(place): f"{value[place]:,.10g} for a size of {size[place]:,.10g} is "
-        f"{np.exp(abs(misses[place])):,.0f} times {'above' if misses[place] > 0 else 'below'} "
-        f"the usual: probably {cause}."
-        for place in np.flatnonzero(wild)
+        f"{_times(misses[place])} the usual: probably a token amount or a typing slip."
+        for place in np.flatnonzero(np.abs(misses) > reach)
     }
+
+
+def doubtful(target: Array, misses: Array, trades: tuple[str, ...]) -> dict[int, str]:
+    """Reasons by place, for a value far from like projects', or a trade that swamps the others.
+
+    target: (n, 1 + trades). misses: (n,), the log of each value over a plain model's.
+    """
+    reach = max(4 * np.quantile(np.abs(misses), 0.7), np.log(2))
+    reasons = {
+        int(place): f"It is {_times(misses[place])} what its size and attributes suggest."
+        for place in np.flatnonzero(np.abs(misses) > reach)
+    }
+    for trade, shares in zip(trades, target[:, 1:].T, strict=False):
+        if (shares > 0).sum() >= 10:
+            high = np.quantile(shares[shares > 0], 0.9, method="lower")
+            for place in np.flatnonzero(shares > max(4 * high, 0.25)):
+                reasons[int(place)] = (
+                    f"{quoted(trade)} is {shares[place]:.0%} of the total, and seldom more than "
+                    f"{high:.0%} elsewhere: perhaps a typing slip."
+                )
+    return reasons
+
+
+def _times(miss: float) -> str:
+    return f"{np.exp(abs(miss)):,.1f} times {'above' if miss > 0 else 'below'}"
+
+
+def blank_means_none(costs: Array) -> Array:
+    """(trades,): a trade that is often blank and never zero is one that many projects lack."""
+    return np.asarray((np.isnan(costs).mean(axis=0) > 1 / 3) & ~(costs == 0).any(axis=0))
+
+
+def completed(costs: Array, size: Array) -> Array:
+    """Costs (n, trades) with each gap filled in, by the split of projects of about that size."""
+    gaps, given = np.isnan(costs), np.nansum(costs, axis=1)
+    shares = np.nan_to_num(costs) / given[:, None]
+    # The second and third rounds take shares of the completed totals.
+    for _ in range(3 * gaps.any()):
+        for trade in np.flatnonzero(gaps.any(axis=0)):
+            donors = np.flatnonzero(~gaps[:, trade])
+            donors = donors[np.argsort(size[donors], kind="stable")]
+            count = min(_NEIGHBOURS, len(donors))
+            first = np.searchsorted(size[donors], size[gaps[:, trade]]) - count // 2
+            near = donors[first.clip(0, len(donors) - count)[:, None] + np.arange(count)]
+            shares[gaps[:, trade], trade] = np.median(shares[near, trade], axis=1)
+        totals = given / np.maximum(1 - (shares * gaps).sum(axis=1), 0.05)
+        costs = np.where(gaps, shares * totals[:, None], costs)
+        shares = costs / costs.sum(axis=1, keepdims=True)
+    return costs

@@ -26,22 +26,21 @@ def read_off(curves: Array, levels: Array) -> Array:
 
 @dataclass(frozen=True)
 class Errors:
-    """Quantiles `shape` (odds,) about `bias`, times a width that depends on the project.
+    """Quantiles `shape` (odds,), times a width that depends on the project.
 
-    log_width reads the forecast, then the leading dense columns, and is held within `limits`.
+    log_width reads the forecast and its hints, and is held within `limits`.
     """
 
-    bias: float
     shape: Array
     log_width: Linear
     limits: tuple[float, float]
 
-    def widths(self, centre: Array, dense: Array) -> Array:
-        inputs = np.column_stack([centre, dense])[:, : len(self.log_width.weights)]
+    def widths(self, centre: Array, hints: Array) -> Array:
+        inputs = np.column_stack([centre, hints])
         return np.asarray(np.exp(self.log_width(inputs).clip(*self.limits)))
 
-    def __call__(self, centre: Array, dense: Array) -> Array:
-        return np.asarray(self.bias + self.widths(centre, dense) * self.shape)
+    def __call__(self, centre: Array, hints: Array) -> Array:
+        return np.asarray(self.widths(centre, hints) * self.shape)
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Spread:
     def __call__(self, centre: Array, opinions: Opinions, years: Array) -> Array:
         """(n, odds): the quantiles of log(value / size) about the forecasts `centre`."""
         lacking = (1 - opinions.informed / self.informed).clip(0, 1)[:, None]
-        full, bare = self.full(centre, opinions.dense), self.bare(centre, opinions.dense)
+        full, bare = self.full(centre, opinions.hints), self.bare(centre, opinions.hints)
         curves = full + lacking * (bare - full)
         middle = curves[:, MIDDLE, None]
         # Between log-odds of -1.75 and 1.75, a normal distribution spans 2.09 deviations.

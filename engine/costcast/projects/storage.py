@@ -18,7 +18,7 @@ _KINDS = {
     "projects.encoding": "Encoder NumberCode TermCode",
     "projects.evaluators": "Kernel Linear Trees",
     "projects.forecaster": "Forecaster",
-    "projects.members": "Forest Process Rule",
+    "projects.members": "Forest Process Rooted Rule",
     "projects.network": "Networks",
     "projects.partial": "Partial",
     "projects.predictor": "Predictor",

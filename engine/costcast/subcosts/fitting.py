@@ -52,7 +52,9 @@ def fit_subcosts(
     check_method(method)
     if isinstance(costs, str) or len(costs) == 0:
         raise InputError("costs= names no list of columns. Give one column for each trade.")
-    past = read_history(history, Roles(tuple(costs), size, date, attributes, False), index)
+    past = read_history(
+        history, Roles(tuple(costs), size, date, attributes, False, slip_factor=10), index
+    )
     learner = paper_candidates if method == "paper" else _candidates
     base, report = fit_projects(past, SUBCOSTS, learner, method, progress)
     if method == "paper":
