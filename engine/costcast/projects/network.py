@@ -10,8 +10,6 @@ from costcast.projects.storage import Array
 
 Scaling = Literal["none", "min-max", "z-score"]
 _WATCHED, _BATCH, _STEPS = 0.15, 32, 6
-# An epoch counts as progress if it lowers the watched rows' error by a thousandth.
-_PROGRESS = 0.999
 
 
 def activations(weights: list[Array], biases: list[Array], inputs: Array) -> list[Array]:
@@ -26,7 +24,7 @@ def activations(weights: list[Array], biases: list[Array], inputs: Array) -> lis
 
 @dataclass(frozen=True)
 class Networks:
-    """Networks of one shape. Each layer has weights (networks, in, out), biases (networks, 1, out)."""
+    """Networks of one shape. A layer's weights: (networks, in, out). biases: (networks, 1, out)."""
 
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
@@ -185,8 +183,8 @@ def _descend(inputs: Array, targets: Array, taught: Array, recipe: Recipe) -> Ar
             adam.step(gradient_of(adam.parameters, inputs[at], targets[at], recipe))
         at = going[:, None], watched[going]
         outputs = activations(*layers_of(adam.parameters, widths), inputs[at])[-1]
-        errors = np.square(outputs - targets[at], dtype=float).mean(axis=(1, 2))
-        better = errors < _PROGRESS * least[going]
+        errors = np.square(outputs.astype(float) - targets[at]).mean(axis=(1, 2))
+        better = errors < least[going]
         best[going[better]], least[going[better]] = adam.parameters[better], errors[better]
         waited[going] = np.where(better, 0, waited[going] + 1)
         patient = waited[going] < recipe.patience

@@ -9,7 +9,7 @@ from costcast.projects.attributes import Attribute
 from costcast.projects.rows import Rows
 from costcast.projects.storage import Array
 
-_CATEGORIES = 24
+_CATEGORIES, _CATEGORIES_IN_ALL = 24, 240
 
 
 def frequent(values: Array, most: int) -> tuple[str, ...]:
@@ -47,8 +47,10 @@ class Variables:
         )
         given = np.column_stack([rows.size, rows.values[:, numbers].astype(float)])
         low, median, high = np.nanquantile(given, [0, 0.5, 1], axis=0)
+        categorical = sum(attribute.kind == "category" for attribute in attributes)
+        most = min(_CATEGORIES, _CATEGORIES_IN_ALL // max(categorical, 1) + 1)
         categories = tuple(
-            frequent(values, _CATEGORIES) if attribute.kind == "category" else ()
+            frequent(values, most) if attribute.kind == "category" else ()
             for attribute, values in columns
         )
         return cls(numbers, 2 * low - high, median, 2 * high - low, categories)

@@ -6,13 +6,13 @@ from sklearn.ensemble import RandomForestRegressor
 
 from costcast.projects.storage import Array
 
-_ROUNDS, _TREES, _DEPTH, _ROWS, _SHADOWS, _SIGNIFICANCE = 10, 12, 5, 300, 5, 0.05
+_ROUNDS, _TREES, _DEPTH, _ROWS, _SHADOWS, _SIGNIFICANCE = 10, 20, 5, 300, 5, 0.05
 
 
 def important(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
     """The places of the important columns, most important first.
 
-    In each round a variable scores a hit if its Z score beats every shadow's, and a two-sided
+    In each round a variable scores a hit if its importance beats every shadow's, and a two-sided
     binomial test on its hits confirms it or removes it. One that is undecided after the last
     round stays if it beat the shadows in most rounds.
     """
@@ -24,7 +24,7 @@ def important(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
             break
         places = np.flatnonzero(alive)
         shadows = rng.permuted(inputs[:, np.resize(places, max(len(places), _SHADOWS))], axis=0)
-        scores = _z_scores(np.hstack([inputs[:, places], shadows]), prices, rng)
+        scores = _importances(np.hstack([inputs[:, places], shadows]), prices, rng)
         hits[places] += scores[: len(places)] > scores[len(places) :].max()
         totals[places] += scores[: len(places)]
         confirmed |= alive & (binom.sf(hits - 1, rounds, 0.5) < _SIGNIFICANCE / 2)
@@ -33,8 +33,8 @@ def important(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
     return chosen[np.argsort(-totals[chosen], kind="stable")]
 
 
-def _z_scores(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
-    """(d,): each column's importance, as its mean over the trees divided by its deviation."""
+def _importances(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
+    """(d,): each column's share of the squared error that a forest's splits remove."""
     forest = RandomForestRegressor(
         _TREES,
         max_depth=_DEPTH,
@@ -42,5 +42,6 @@ def _z_scores(inputs: Array, prices: Array, rng: np.random.Generator) -> Array:
         max_samples=min(len(prices), _ROWS),
         random_state=rng.integers(2**31),
     )
+    # The forest's own property starts a joblib task for each tree, which costs more than the sum.
     gains = np.array([t.tree_.compute_feature_importances() for t in forest.fit(inputs, prices)])
-    return np.asarray(gains.mean(axis=0) / (gains.std(axis=0) + 1e-12))
+    return np.asarray(gains.mean(axis=0))

@@ -120,6 +120,6 @@ def _cross_fitted(
     for fold in range(_FOLDS):
         blend = ridge_blend(answers[folds != fold, :3], prices[folds != fold])
         stacked[folds == fold] = blend(answers[folds == fold, :3])[:, 0]
-    *parts, line = base_regressors(*samples[-1])
-    stack = Stack((*parts,), ridge_blend(answers[:, :3], prices))
-    return (*parts, stack, line), np.insert(answers, 3, stacked, axis=1)
+    forest, bagging, nearest, line = base_regressors(*samples[-1])
+    stack = Stack((forest, bagging, nearest), ridge_blend(answers[:, :3], prices))
+    return (forest, bagging, nearest, stack, line), np.insert(answers, 3, stacked, axis=1)

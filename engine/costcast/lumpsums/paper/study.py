@@ -72,11 +72,12 @@ def _errors(held: Contest, rows: Rows, prices: Array) -> Array:
 
 
 def _by_segment(held: Contest, rows: Rows, prices: Array, note: str) -> Table:
-    errors, lines = _errors(held, rows, prices), []
+    errors = _errors(held, rows, prices)
+    lines: list[tuple[str | float | None, ...]] = []
     segments = np.digitize(held.design(rows)[:, 0], held.borders)
     for segment, span in enumerate(_spans(held)):
         own = errors[segments == segment]
-        means = own.mean(axis=0).tolist() if len(own) else [None] * len(REGRESSORS)
+        means = [float(each.mean()) if len(own) else None for each in own.T]
         lines.append((span, len(own), REGRESSORS[held.best[segment]], *means))
     return Table(
         title="Test MAPE in each segment, %",
