@@ -6,7 +6,7 @@ down directly what they would record about each function.
 
 import sys
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -121,8 +121,8 @@ def _from_excel(value: Any) -> Any:
 
 
 def _from_cell(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.date().isoformat()
+    if isinstance(value, date):
+        return date.isoformat(value)
     if isinstance(value, Decimal):
         return float(value)
     if type(value) is int and 0 <= value - _COM_ERROR < 2**16:
