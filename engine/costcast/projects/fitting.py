@@ -119,7 +119,7 @@ def _slips(history: History, doubts: dict[int, str] | None) -> tuple[Slip, ...]:
 def _notes(history: History) -> tuple[str, ...]:
     notes = list(history.notes)
     if len(history.rows) > LEARNT_ROWS:
-        notes.append(f"The model learns from the latest {LEARNT_ROWS:,} projects.")
+        notes.append(f"The model learns from the latest {LEARNT_ROWS:,} projects at most.")
     if not history.roles.date:
         notes.append("The history has no dates, so answers are in its own prices at every date.")
     elif history.index is None:

@@ -49,7 +49,7 @@ class Filling:
 
 
 def fill(rows: Rows, ratios: Array, type_place: int | None) -> Filling:
-    recent = np.flatnonzero(rows.year >= int(rows.year.max()) + 1 - _YEARS)
+    recent = np.flatnonzero(rows.year >= np.unique(rows.year.astype(int))[-_YEARS:][0])
     # A long history is thinned evenly, because the series needs every year.
     used = recent[np.unique(np.linspace(0, len(recent) - 1, _CONTRACTS).round().astype(int))]
     rows, ratios = rows[used], ratios[used]
@@ -69,7 +69,8 @@ def fill(rows: Rows, ratios: Array, type_place: int | None) -> Filling:
     errors = np.average(np.abs(second.answers / ratios - 1), axis=1, weights=normal)
     chosen = int(np.lexsort([errors, seen])[-1])
 
-    sizes = np.unique(np.linspace(*np.quantile(inputs[:, 0], [0.02, 0.98]), _SIZES))
+    smallest, largest = np.quantile(inputs[:, 0], [0.02, 0.98])
+    sizes = np.unique(np.linspace(smallest, largest, _SIZES))
     kinds = np.eye(len(types) + 1)[:, :-1]
     grid = [[size, *year, *kind] for kind in kinds for size in sizes for year in np.eye(len(years))]
     found = _averaged(second.networks, np.array(grid))[chosen].reshape(len(kinds), len(sizes), -1)

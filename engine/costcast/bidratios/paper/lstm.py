@@ -66,19 +66,20 @@ def gradient_of(parameters: Array, series: Array, dropout: Array) -> Array:
 
 
 def forecast(series: Array, steps: int) -> Array:
-    """(series, steps), from (series, years). Each forecast is fed back in for the next."""
-    count, years = series.shape
+    """(..., steps), from (..., years). Each forecast is fed back in for the next."""
+    *shape, years = series.shape
     if years == 1:
-        return np.repeat(series, steps, axis=1)
+        return np.repeat(series, steps, axis=-1)
+    series = series.reshape(-1, years)
     mean, deviation = series.mean(axis=1, keepdims=True), series.std(axis=1, keepdims=True) + 1e-9
     standardised = (series - mean) / deviation
     gates, dense = parts_of(_trained(standardised))
-    values, (hidden, cell) = list(standardised.T), np.zeros((2, count, UNITS))
+    values, (hidden, cell) = list(standardised.T), np.zeros((2, len(series), UNITS))
     for step in range(years + steps - 1):
         hidden, cell, *_ = _step(gates, values[step], hidden, cell)
         if step >= years - 1:
             values.append((hidden * dense[:, :-1]).sum(axis=1) + dense[:, -1])
-    return np.asarray(mean + deviation * np.column_stack(values[years:]))
+    return np.asarray(mean + deviation * np.column_stack(values[years:])).reshape(*shape, steps)
 
 
 def _trained(series: Array) -> Array:

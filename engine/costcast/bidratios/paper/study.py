@@ -1,6 +1,4 @@
-"""The paper's two stages as a learner, and its checks and tables."""
-
-from dataclasses import dataclass
+"""The paper's checks and tables."""
 
 import numpy as np
 from scipy.stats import shapiro
@@ -8,58 +6,21 @@ from statsmodels.stats.diagnostic import lilliefors
 
 from costcast.bidratios.paper.filling import GROUPS, Filling, fill
 from costcast.bidratios.paper.lstm import forecast
-from costcast.bidratios.paper.model import YearlyRatios, types_of
-from costcast.errors import InputError
-from costcast.limits import FORECAST_YEARS
+from costcast.bidratios.paper.model import types_of
 from costcast.projects.history import History
-from costcast.projects.learning import Sample
-from costcast.projects.members import PointModel
-from costcast.projects.report import Report, Table
+from costcast.projects.report import Table
 from costcast.projects.storage import Array
 
-_FEWEST, _FEWEST_YEARS, _TRAINED = 94, 3, 0.65
+_TRAINED = 0.65
 # Shapiro and Wilk's p-value is unreliable past this many.
 _TESTED_FOR_NORMALITY = 5000
 
 
-@dataclass(frozen=True)
-class TwoStages:
-    """`type_place` is the contract type's place among the attributes, if there is one."""
-
-    type_place: int | None
-
-    @classmethod
-    def of(cls, history: History, contract_type: str | None) -> "TwoStages":
-        count, years = len(history.rows), history.rows.year.astype(int)
-        span = int(np.ptp(years)) + 1
-        if count < _FEWEST or span < _FEWEST_YEARS:
-            raise InputError(
-                f"The history has {count:,} usable contracts, let from {years[0]} to {years[-1]}. "
-                f'The method "paper" needs at least {_FEWEST}, over {_FEWEST_YEARS} calendar years. '
-                "Add contracts, or use the default method."
-            )
-        names = [attribute.name for attribute in history.attributes]
-        return cls(names.index(contract_type) if contract_type else None)
-
-    def candidates(self, sample: Sample) -> dict[str, PointModel]:
-        filled = fill(sample.features.rows, np.exp(sample.target[:, 0]), self.type_place)
-        ahead = _forecast(filled.series, FORECAST_YEARS + 1)
-        ratios = np.dstack([filled.series, ahead]).clip(filled.ratios.min(), filled.ratios.max())
-        model = YearlyRatios(self.type_place, filled.types, filled.sizes, filled.first_year, ratios)
-        return {"networks and LSTM": model}
-
-    def study(self, history: History, report: Report) -> tuple[Table, ...]:
-        ratios = np.exp(history.target[:, 0])
-        filled, types = (
-            fill(history.rows, ratios, self.type_place),
-            types_of(history.rows, self.type_place),
-        )
-        samples = {kind: ratios[types == kind] for kind in filled.types} | {"all types": ratios}
-        return (_checks(samples), *_analyses(filled), *_series(filled))
-
-
-def _forecast(series: Array, steps: int) -> Array:
-    return forecast(series.reshape(-1, series.shape[2]), steps).reshape(*series.shape[:2], steps)
+def tables(history: History, type_place: int | None) -> tuple[Table, ...]:
+    ratios, types = np.exp(history.target[:, 0]), types_of(history.rows, type_place)
+    filled = fill(history.rows, ratios, type_place)
+    samples = {kind: ratios[types == kind] for kind in filled.types} | {"all types": ratios}
+    return (_checks(samples), *_analyses(filled), *_series(filled))
 
 
 def _measures(answers: Array, actual: Array) -> tuple[float, float, float]:
@@ -69,7 +30,7 @@ def _measures(answers: Array, actual: Array) -> tuple[float, float, float]:
 
 
 def _checks(samples: dict[str, Array]) -> Table:
-    lines = []
+    lines: list[tuple[str | float | None, ...]] = []
     for name, ratios in samples.items():
         latest = ratios[-_TESTED_FOR_NORMALITY:]
         testable = len(latest) >= 4 and latest.std() > 1e-6
@@ -85,7 +46,7 @@ def _checks(samples: dict[str, Array]) -> Table:
 
 
 def _analyses(filled: Filling) -> list[Table]:
-    untouched, tables = ~filled.first.taught, []
+    untouched, found = ~filled.first.taught, []
     names = [f"{k + 1}{' (fills the series)' * (k == filled.chosen)}" for k in range(GROUPS)]
     measures = [f"{m}, {on}" for on in ("trained", "untouched") for m in ("MAPE", "MSSE", "RMSSE")]
     for title, analysis in {
@@ -106,14 +67,14 @@ def _analyses(filled: Filling) -> list[Table]:
             "they hold the network's whole left-out tenth, with nothing deleted."
         )
         headings = ("Network", "Contracts trained on", *measures)
-        tables.append(Table(title=title, headings=headings, rows=(*lines, mean), note=note))
-    return tables
+        found.append(Table(title=title, headings=headings, rows=(*lines, mean), note=note))
+    return found
 
 
 def _series(filled: Filling) -> list[Table]:
     series, years = filled.series, filled.series.shape[2]
     known = round(_TRAINED * years)
-    tested, ahead = _forecast(series[..., :known], years - known), _forecast(series, 3)
+    tested, ahead = forecast(series[..., :known], years - known), forecast(series, 3)
     labels = {
         (k, s): (kind, round(np.exp(size)))
         for k, kind in enumerate([*filled.types, "all types"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from costcast.projects.encoding import settled
 from costcast.projects.learning import Sample
-from costcast.projects.members import PointModel
+from costcast.projects.members import PointModel, rooted
 from costcast.projects.network import Recipe, train
 from costcast.projects.process import fit_process
 from costcast.projects.rows import Rows
@@ -18,6 +18,7 @@ LATEST = 2000
 _PLAIN = Recipe((100, 64), "none", "none", rate=0.003)
 _MIN_MAX = replace(_PLAIN, inputs="min-max", outputs="min-max")
 _Z_SCORE = replace(_PLAIN, inputs="z-score", outputs="z-score")
+_FINAL = replace(_Z_SCORE, l2=1e-3)
 # The six cases of the paper's Table 1, then the final model with its lowest error rate.
 CASES = {
     "1: unscaled": _PLAIN,
@@ -26,7 +27,7 @@ CASES = {
     "4: z-score": _Z_SCORE,
     "5: min-max, L1": replace(_MIN_MAX, l1=1e-5),
     "6: min-max, L2": replace(_MIN_MAX, l2=1e-4),
-    "final: z-score, L2": (_FINAL := replace(_Z_SCORE, l2=1e-3)),
+    "final: z-score, L2": _FINAL,
 }
 _SMALL = Recipe((32, 16), "none", "z-score", l2=0.003, rate=0.01, epochs=60, patience=8)
 _SMALL_COUNT = 8
@@ -42,14 +43,16 @@ def paper_candidates(sample: Sample) -> dict[str, PointModel]:
     rows, target = sample.features.rows[-LATEST:], sample.target[-LATEST:]
     variables, everything = Variables.learn(sample.attributes, rows), np.ones((1, len(rows)), bool)
     network = train(inputs_of(variables, rows), costs_of(rows, target), everything, _FINAL)
-    rates = np.exp(target[:, 0])
-    model = CostNetwork(variables, network, (rates.min(), rates.max()), target[:, 1:].mean(axis=0))
+    rates, split = np.exp(target[:, 0]), target[:, 1:].mean(axis=0)
+    years = rows.year.min() - np.ptp(rows.year), rows.year.max() + np.ptp(rows.year)
+    model = CostNetwork(variables, years, network, (rates.min(), rates.max()), split)
     return {"multi-output network": model}
 
 
 def small_network(sample: Sample) -> ShareNetwork:
-    base = fit_process(sample, bare=True)
-    misses = settled(sample.target - base(sample.features))[-LATEST:]
-    everything = np.ones((_SMALL_COUNT, len(misses)), dtype=bool)
+    target = rooted(sample.target)
+    base = fit_process(replace(sample, target=target), bare=True)
+    misses, trust = settled(target - base(sample.features))[-LATEST:], sample.trust[-LATEST:]
+    trusted = np.tile(trust >= np.median(trust), (_SMALL_COUNT, 1))
     inputs = settled(sample.features.dense[-LATEST:])
-    return ShareNetwork(base, train(inputs, misses, everything, _SMALL))
+    return ShareNetwork(base, train(inputs, misses, trusted, _SMALL))

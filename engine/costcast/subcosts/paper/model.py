@@ -1,11 +1,11 @@
 """The multi-output networks as they are stored and run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from costcast.projects.encoding import Features
-from costcast.projects.members import Process
+from costcast.projects.members import Process, unrooted
 from costcast.projects.network import Networks
 from costcast.projects.rows import Rows
 from costcast.projects.storage import Array
@@ -23,16 +23,19 @@ class CostNetwork:
 
     The answer is the sum of the trades, none below zero, held within the history's unit `rates`.
     What it lacks of the lowest rate is made up in the history's average `split` (trades,).
+    A date is held within `years`, as the variables are within their limits.
     """
 
     variables: Variables
+    years: tuple[float, float]
     network: Networks
     rates: tuple[float, float]
     split: Array
 
     def __call__(self, features: Features) -> Array:
         rows, (lowest, highest) = features.rows, self.rates
-        trades = self.network(inputs_of(self.variables, rows))[:, :-1].clip(0) / rows.size[:, None]
+        inputs = inputs_of(self.variables, replace(rows, year=rows.year.clip(*self.years)))
+        trades = self.network(inputs)[:, :-1].clip(0) / rows.size[:, None]
         trades += (lowest - trades.sum(axis=1, keepdims=True)).clip(0) * self.split
         total = trades.sum(axis=1, keepdims=True)
         return np.hstack([np.log(total.clip(max=highest)), trades / total])
@@ -40,10 +43,10 @@ class CostNetwork:
 
 @dataclass(frozen=True)
 class ShareNetwork:
-    """The default's networks, which correct a base model's log unit rate and shares."""
+    """The default's networks, which correct a base model's log unit rate and rooted shares."""
 
     base: Process
     networks: Networks
 
     def __call__(self, features: Features) -> Array:
-        return np.asarray(self.base(features) + self.networks(features.dense))
+        return unrooted(self.base(features) + self.networks(features.dense))

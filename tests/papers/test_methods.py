@@ -1,0 +1,96 @@
+"""What all three papers' methods promise."""
+
+import json
+import subprocess
+import sys
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from costcast.errors import InputError
+from costcast.projects.predictor import load_predictor
+from costcast.projects.report import Report
+
+SUBJECTS = ["lump sum", "sub-costs", "bid ratio"]
+each_subject = pytest.mark.parametrize("subject", SUBJECTS)
+LOAD = """
+import datetime, json, pathlib, sys
+import numpy as np
+from costcast.projects.predictor import load_predictor
+for file in sorted(pathlib.Path(sys.argv[1]).glob("*.json")):
+    found = load_predictor(json.loads(file.read_text()), np.load(file.with_suffix(".npz")))
+    project = found.project(1e6, datetime.date(2024, 3, 1), {"kind": "road", "notes": "staging"})
+    print(found.quantiles([project], 0.8)[0].hex())
+assert not {"pandas", "scipy", "sklearn"} & set(sys.modules)
+"""
+
+
+@each_subject
+def test_finds_the_planted_effects(models, subject):
+    report = models[subject].report
+    rule = min(score.loss for score in report.scores if score.kind == "rule")
+    assert report.method == "paper"
+    assert report.scores[0].loss < 0.75 * rule
+    assert Report.model_validate_json(report.model_dump_json()) == report
+
+
+@each_subject
+def test_is_identical_after_a_round_trip(models, history, subject):
+    predictor = models[subject].predictor
+    facts, arrays = predictor.stored()
+    loaded = load_predictor(json.loads(json.dumps(facts)), {k: a.copy() for k, a in arrays.items()})
+    projects = [
+        predictor.project(row["size"], date(2024, 1, 1), row[["kind", "noise", "notes"]].to_dict())
+        for _, row in history.iterrows()
+    ]
+    assert np.array_equal(loaded.curves(projects), predictor.curves(projects))
+
+
+def test_stored_models_run_on_numpy_alone(models, tmp_path):
+    expected = []
+    for number, model in enumerate(models.values()):
+        facts, arrays = model.predictor.stored()
+        (tmp_path / f"{number}.json").write_text(json.dumps(facts))
+        np.savez(tmp_path / f"{number}.npz", **arrays)
+        project = model.predictor.project(
+            1e6, date(2024, 3, 1), {"kind": "road", "notes": "staging"}
+        )
+        expected.append(model.predictor.quantiles([project], 0.8)[0].hex())
+    run = subprocess.run([sys.executable, "-c", LOAD, tmp_path], capture_output=True, text=True)
+    assert (run.stderr, run.stdout.split()) == ("", expected)
+
+
+@each_subject
+def test_answers_far_outside_the_history_and_without_attributes(models, subject):
+    far = pd.DataFrame({"size": [1, 1e6, 1e15], "date": "2036-06-01", "noise": [-1e30, None, 1e30]})
+    found = models[subject].predict(far)
+    assert np.isfinite(found.to_numpy()).all()
+    assert (
+        (found["p10"] > 0) & (found["p10"] < found["p50"]) & (found["p50"] < found["p90"])
+    ).all()
+
+
+@pytest.mark.parametrize(("subject", "count"), list(zip(SUBJECTS, (20, 20, 94), strict=True)))
+def test_works_from_the_fewest_projects_and_is_seeded(fit, simulated, subject, count):
+    past = simulated(count)
+    first, second = fit(subject, past), fit(subject, past)
+    assert first.report == second.report
+    assert first.predict(past).equals(second.predict(past))
+    with pytest.raises(InputError, match=f"at least {count}"):
+        fit(subject, past[1:])
+
+
+@each_subject
+def test_a_history_in_which_nothing_varies(fit, simulated, subject):
+    past = simulated(94 if subject == "bid ratio" else 20)
+    past = past.assign(**past.drop(columns="date").iloc[0].to_dict())
+    first = past.iloc[0]
+    expected = {
+        "lump sum": first["price"],
+        "sub-costs": first[["frame", "services", "lifts"]].sum(),
+        "bid ratio": first["bid"] / first["size"],
+    }
+    found = fit(subject, past).predict(past)["p50"].to_numpy()
+    assert found == pytest.approx(expected[subject], rel=1e-3)
