@@ -19,10 +19,16 @@ Mask = NDArray[np.bool_]
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
 
 
+def is_tidy(said: str) -> bool:
+    return said.isascii() and said.isprintable() and "  " not in said
+
+
 def text(cell: Cell) -> str:
     """A cell as a person reads it: on one line, without colour codes and invisible characters."""
     if not isinstance(cell, str):
         return f"{cell:.15g}"
+    if is_tidy(cell):
+        return cell.strip()
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
 
 

@@ -4,10 +4,13 @@ import csv
 import io
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 from itertools import repeat
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -26,6 +29,7 @@ _TABLE = re.compile(r"[^.].*\.(csv|tsv|txt|xls[xmb]?|ods)", re.IGNORECASE)
 _COMPANION = re.compile(r"meta_?data|read_?me|licen[cs]e", re.IGNORECASE)
 # A table has too few letters to tell one 8-bit code page from another, so only one is offered.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_HEAD_BYTES = 2_000_000
 _SAVE_AGAIN = "Save or download it again, as CSV, xlsx, xls or ods."
 
 
@@ -36,9 +40,42 @@ class Grid(NamedTuple):
     separator: str | None
 
 
-def read_grid(
-    path: Path, sheet: str | None, usual_sheet: str | None = None, *, typed: bool = False
-) -> Grid:
+@dataclass(frozen=True)
+class Text:
+    """A text file's content in UTF-8, and what parts its fields."""
+
+    content: bytes
+    separator: str
+
+    def grid(self, rows: int | None = None) -> Grid:
+        """All of the file, or its first rows."""
+        lines = (self.content if rows is None else self.content[:_HEAD_BYTES]).splitlines() or [b""]
+        # Title lines are shorter than the table's, and pandas would take the width from the first.
+        width = 1 + max(
+            map(bytes.count, lines[: rows and 2 * rows], repeat(self.separator.encode()))
+        )
+        with _parting():
+            frame = self.frame(width, dtype=object, na_filter=False, nrows=rows)
+        return Grid(np.frompyfunc(str.strip, 1, 1)(frame.to_numpy()), self.separator)
+
+    def frame(self, width: int, **options: Any) -> pd.DataFrame:
+        frame: pd.DataFrame = pd.read_csv(
+            io.BytesIO(self.content),
+            sep=self.separator,
+            names=range(width),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            **options,
+        )
+        return frame
+
+
+def read_grid(path: Path, sheet: str | None) -> Grid:
+    opened = open_file(path, sheet)
+    return opened.grid() if isinstance(opened, Text) else opened
+
+
+def open_file(path: Path, sheet: str | None, usual_sheet: str | None = None) -> Grid | Text:
     """Read a file by what it holds, whatever its extension says.
 
     `usual_sheet` is read if there is one of that name and `sheet` names none.
@@ -48,13 +85,20 @@ def read_grid(
         content = _unpack(path.read_bytes())
         if content.startswith((_ZIP + b"\3\4", _XLS)):
             return Grid(_read_workbook(content, sheet, usual_sheet), None)
-        return _read_text(content)
+        with _parting():
+            return _read_text(content)
     except OSError as error:
         cause = error.strerror or error
         raise InputError(f"The file cannot be opened ({cause}). Check the path {path}.") from error
     # zipfile raises RuntimeError for a password or an unknown kind of compression.
     except (BadZipFile, CalamineError, EOFError, RuntimeError, zlib.error) as error:
         raise InputError(f"The file is damaged or locked ({error}). {_SAVE_AGAIN}") from error
+
+
+@contextmanager
+def _parting() -> Iterator[None]:
+    try:
+        yield
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
             f"The rows cannot be told apart ({str(error).strip()}). Look for a quotation mark "
@@ -133,26 +177,17 @@ def _cell(value: object) -> Cell:
     return value.value if isinstance(value, CellError) else str(value).strip()
 
 
-def _read_text(content: bytes) -> Grid:
+def _read_text(content: bytes) -> Text:
     decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
     if decoded is None or "\0" in (whole := str(decoded)):
         raise InputError(f"The file is neither a workbook nor text in UTF-8. {_SAVE_AGAIN}")
     if re.match(r'\s*(<[!?a-zA-Z]|\[?\s*\{\s*"|%PDF)', whole):
         raise InputError(f"The file is a web page, JSON or a document, not a table. {_SAVE_AGAIN}")
-    lines = whole.splitlines() or [""]
-    separator = max("\t;|,", key=lambda separator: _fit(lines[:50], separator))
-    # Title lines are shorter than the table's, and pandas would take the width from the first.
-    width = 1 + max(map(str.count, lines, repeat(separator)))
-    frame = pd.read_csv(
-        io.StringIO(whole + "\n", newline=None),
-        sep=separator,
-        names=range(width),
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-    )
-    return Grid(np.frompyfunc(str.strip, 1, 1)(frame.to_numpy()), separator)
+    lines = whole[:_HEAD_BYTES].splitlines()[:50]
+    separator = max("\t;|,", key=lambda separator: _fit(lines, separator))
+    if "\r" in whole:
+        whole = whole.replace("\r\n", "\n").replace("\r", "\n")
+    return Text((whole if whole.endswith("\n") else whole + "\n").encode(), separator)
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:

@@ -54,6 +54,16 @@ class IndexFile:
     left_out: list[tuple[int, str]]
     labels: dict[str, str]
 
+    @property
+    def summary(self) -> str:
+        periods = [period for values in self.series.values() for period in values]
+        first, last = (pick(periods, key=lambda each: each.middle_month) for pick in (min, max))
+        return f"{len(self.series)} series, {len(periods):,} values, {first} to {last}"
+
+
+def read_index_table(path: Path, options: ReadOptions) -> Table:
+    return read_table(path, options, _HEADINGS)
+
 
 def read_indices(
     path: Path,
@@ -65,7 +75,7 @@ def read_indices(
 ) -> IndexFile:
     """Read monthly and quarterly series. Signs and gaps are the caller's to judge."""
     with _about(path):
-        table = read_table(path, options, _HEADINGS)
+        table = read_index_table(path, options)
         series = None if series_column is None else table.find(series_column, "--series")
         value = None if value_column is None else table.find(value_column, "--value")
         line = find_timeline(table, period_column)

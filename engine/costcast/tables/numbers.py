@@ -69,6 +69,8 @@ def read_numbers(
     `rows` (n,) are the row numbers for messages, and `separator` is that of a text file.
     """
     codes, distinct = pd.factorize(cells)
+    if decimal and (regular := _regular(distinct, decimal)) is not None:
+        return regular[codes]
 
     def place(cell: Cell) -> str:
         return f"'{cell}' in row {rows[cells == cell][0]}"
@@ -98,6 +100,21 @@ def read_numbers(
             "Write every number with one decimal mark, the one in --decimal point|comma if given."
         )
     return values[codes]
+
+
+def _regular(cells: Cells, decimal: str) -> NDArray[np.float64] | None:
+    """Text such as 1,234.50 or $80, converted all at once. None if any cell is something else."""
+    mark, group = _MARKS[decimal]
+    filled = cells != ""
+    if set(map(type, cells)) != {str}:
+        return None
+    joined = "\n".join(cells[filled]) + "\n"
+    number = rf"\$?-?(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})++|\d{{1,20}}+)(?:[{mark}]\d++)?+"
+    if joined.count("\n") != filled.sum() or not re.fullmatch(rf"(?:{number}\n)++", joined):
+        return None
+    values = np.full(len(cells), np.nan)
+    values[filled] = joined.replace("$", "").replace(group, "").replace(mark, ".").split()
+    return values
 
 
 def _undress(cell: str) -> str:

@@ -73,13 +73,15 @@ def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> T
     return table_in(read_grid(path, options.sheet), expected)
 
 
-def table_in(whole: Grid, expected: tuple[str, ...]) -> Table:
+def table_in(whole: Grid, expected: tuple[str, ...], numbers: Rows | None = None) -> Table:
+    """`numbers` has each row's number in the file, where the grid holds only some of its rows."""
     grid, separator = whole
     filled = grid != ""
     if not filled.any():
         raise InputError("The file is empty. Save or download it again.")
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     cells = grid if (len(rows), len(columns)) == grid.shape else grid[np.ix_(rows, columns)]
+    rows = rows + 1 if numbers is None else numbers[rows]
     header, start = _find_header(cells[:_HEAD_ROWS], expected)
     # A title that its own commas have parted seldom reaches the third column; group names do.
     grouped = header > 0 and (cells[header - 1, 2:] != "").any()
@@ -90,12 +92,12 @@ def table_in(whole: Grid, expected: tuple[str, ...]) -> Table:
             " ".join(map(text, part)) for part in np.vstack([groups, cells[header + 1 : start]]).T
         ],
         cells=cells[start:],
-        rows=rows[start:] + 1,
-        header_row=int(rows[header]) + 1,
+        rows=rows[start:],
+        header_row=int(rows[header]),
         title=[text(cell) for row in cells[:header] for cell in row if cell != ""],
         separator=separator,
         left_out=[
-            (int(rows[row]) + 1, f"above the data: {_excerpt(cells[row])}")
+            (int(rows[row]), f"above the data: {_excerpt(cells[row])}")
             for row in range(start)
             if row != header
         ],

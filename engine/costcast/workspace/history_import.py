@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from costcast.errors import InputError, about
+from costcast.tables.cells import words
 from costcast.tables.histories.guessing import CHOSEN
 from costcast.tables.histories.headings import item_name
 from costcast.tables.histories.projects import Projects
 from costcast.tables.histories.reading import LEAK, Habits, Reading
 from costcast.tables.histories.roles import Choices
+from costcast.tables.histories.values import row_list
 from costcast.workspace.datasets import (
     HistoryData,
     HistoryKind,
@@ -23,7 +25,6 @@ from costcast.workspace.datasets import (
 from costcast.workspace.folder import Workspace
 from costcast.workspace.history_merging import Ledger
 
-
 _NAMED = 20
 
 
@@ -34,6 +35,11 @@ class FileAccount(Reading):
     summary: str = ""
     added: int = 0
     revised: list[str] = field(default_factory=list)
+
+    def remarks(self) -> list[str]:
+        """The notes, and every row that is left out."""
+        reasons = self.left_out.items()
+        return self.notes + [f"Left out, {row_list(rows)}: {reason}" for reason, rows in reasons]
 
 
 @dataclass
@@ -70,7 +76,8 @@ def preview_history(
         for path in paths:
             account.files.append(FileAccount(path))
             with about(str(path)):
-                _add_file(account.files[-1], ledger, habits, choices)
+                _add_file(account.files[-1], ledger, habits, choices, is_alone=len(paths) == 1)
+        _check_named(account.files, choices)
         account.data = ledger.data(habits.model_dump())
     except InputError as problem:
         account.problem = problem
@@ -85,8 +92,10 @@ def save_history(workspace: Workspace, account: Account) -> HistoryData:
     return account.data
 
 
-def _add_file(file: FileAccount, ledger: Ledger, habits: Habits, choices: Choices) -> None:
-    found = file.read(ledger.kind, choices, habits)
+def _add_file(
+    file: FileAccount, ledger: Ledger, habits: Habits, choices: Choices, *, is_alone: bool
+) -> None:
+    found = file.read(ledger.kind, choices, habits, is_alone=is_alone)
     _withdraw(file, ledger)
     joined = ledger.join(found)
     if joined.repeats:
@@ -106,6 +115,13 @@ def _add_file(file: FileAccount, ledger: Ledger, habits: Habits, choices: Choice
         file.notes.append(f"{noun} in the history, with their projects: {_some(_counted(ledger))}.")
     if ledger.rare:
         file.notes.append(f"{len(ledger.rare):,} rarer lump sums are kept until they are frequent.")
+
+
+def _check_named(files: list[FileAccount], choices: Choices) -> None:
+    headings = {words(column.heading) for file in files for column in file.columns}
+    for heading, role in choices.roles.items():
+        if words(heading) not in headings:
+            raise InputError(f"No file has a column '{heading}'. Correct --{role}.")
 
 
 def _withdraw(file: FileAccount, ledger: Ledger) -> None:

@@ -77,9 +77,7 @@ def indices(
 
 
 def _print_file(path: str, file: "IndexFile") -> None:
-    periods = [period for values in file.series.values() for period in values]
-    first, last = (pick(periods, key=lambda period: period.middle_month) for pick in (min, max))
-    print(f"{path}: {len(file.series)} series, {len(periods):,} values, {first} to {last}")
+    print(shown(f"{path}: {file.summary}"))
     by_role: dict[str, list[str]] = {}
     for heading, role in file.roles.items():
         by_role.setdefault(role, []).append(heading)

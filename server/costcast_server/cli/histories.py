@@ -174,17 +174,13 @@ def _roles(given: dict[str, Any]) -> dict[str, str]:
 
 
 def _print_file(file: "FileAccount") -> None:
-    from costcast.tables.histories.values import row_list
-
     if not file.columns:
         return
-    print(shown(f"{file.path}: {file.summary}"))
+    print(shown(f"{file.path}: {file.summary or 'not imported'}"))
     groups: dict[str, list[str]] = {}
     for heading, role, why in file.columns:
         groups.setdefault(f"{role} ({why})" if why else role, []).append(heading)
     lines = [f"{role}: {', '.join(headings)}" for role, headings in groups.items()]
     lines.sort(key=lambda line: line.startswith("ignore"))
-    lines += file.notes
-    lines += [f"Left out, {row_list(rows)}: {reason}" for reason, rows in file.left_out.items()]
-    for line in lines:
+    for line in lines + file.remarks():
         print(shown(f"  {line}"))

@@ -40,9 +40,9 @@ def stop() -> None:
 @commands.command("open")
 def open_pages(browser: BrowserOption = True, workspace: WorkspaceOption = None) -> None:
     """Show the workspace's forecasts and their back-tests in a web browser."""
-    from costcast.workspace.pins import Pins
+    from costcast_server.landing import landing_path
 
-    print(f"The page is at {show_page(f'/{Pins(workspace).edition().pin}/', browser)}")
+    print(f"The page is at {show_page(landing_path(workspace), browser)}")
 
 
 def show_page(path: str, browser: bool) -> str:

@@ -1,24 +1,26 @@
 """The web pages. Each address holds its edition, so that a page never changes under a reader."""
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from costcast.workspace.editions import Edition, edition_ids
 from costcast.workspace.pins import Pins
+from costcast_server.landing import landing_path
 from costcast_server.pages.history import history_page
+from costcast_server.pages.importing import import_pages
 from costcast_server.pages.panel import panel_page
 
 
 def pages(workspace: str | None) -> Blueprint:
     routes = Blueprint("pages", __name__)
+    routes.register_blueprint(import_pages(workspace))
 
     def edition_at(workspace_id: str, edition_id: str) -> Edition:
         return Pins(workspace).edition(f"{workspace_id}/{edition_id}")
 
     @routes.get("/")
     def newest() -> ResponseReturnValue:
-        edition = Pins(workspace).edition()
-        return redirect(url_for(".home", workspace_id=edition.workspace.id, edition_id=edition.id))
+        return redirect(landing_path(workspace))
 
     @routes.get("/<workspace_id>/<edition_id>/")
     def home(workspace_id: str, edition_id: str) -> str:

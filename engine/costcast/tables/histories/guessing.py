@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from costcast.errors import InputError
 from costcast.tables.cells import Cell, Cells, mostly, text
+from costcast.tables.columnar import Columnar, Strip, as_cells, is_filled
 from costcast.tables.dates import is_date, is_year
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.roles import (
@@ -17,7 +18,6 @@ from costcast.tables.histories.roles import (
     places,
 )
 from costcast.tables.numbers import is_missing, is_number
-from costcast.tables.table import Table
 
 CHOSEN, SAVED = "as you chose", "as before"
 AFTERWARDS, PRICE, IDENTIFIER = "known only after the opening", "another price", "an identifier"
@@ -44,10 +44,10 @@ class Look:
     is_numeric: bool
 
     @classmethod
-    def at(cls, heading: str, cells: Cells) -> "Look":
-        filled = cells[:: len(cells) // 2000 + 1]
-        filled = filled[filled != ""] if (filled != "").any() else cells[cells != ""]
-        filled = filled[:: len(filled) // 200 + 1]
+    def at(cls, heading: str, strip: Strip) -> "Look":
+        some = strip[:: len(strip) // 2000 + 1]
+        some = some[is_filled(some)] if is_filled(some).any() else strip[is_filled(strip)]
+        filled = as_cells(some[:: len(some) // 200 + 1])
         filled = filled[[not is_missing(cell) for cell in filled]]
         numbers = sum(map(is_number, filled))
         return cls(h.spoken(heading), filled, numbers >= 0.7 * len(filled))
@@ -78,16 +78,16 @@ def _written(cell: Cell) -> str:
 
 
 def guess_roles(
-    kind: HistoryKind, table: Table, chosen: Mapping[str, str], saved: Mapping[str, str]
+    kind: HistoryKind, table: Columnar, chosen: Mapping[str, str], saved: Mapping[str, str]
 ) -> tuple[list[Column], list[str]]:
     """The columns, and a value from each. `chosen` is by heading, `saved` by `spoken` heading.
 
     Where columns have an equal claim to a role, each is given it, for `check_single` to refuse.
     """
-    looks = [Look.at(*each) for each in zip(table.headings, table.cells.T, strict=True)]
+    looks = [Look.at(*each) for each in zip(table.head.headings, table.strips, strict=True)]
     for role in set(chosen.values()) - set(KIND_ROLES[kind]):
         raise InputError(f"A history of {kind} has no column for '{role}'. Choose another role.")
-    given = {table.find(heading, f"--{role}"): role for heading, role in chosen.items()}
+    given = {table.head.find(heading, f"--{role}"): role for heading, role in chosen.items()}
     known = {p: saved[look.said] for p, look in enumerate(looks) if look.said in saved} | given
     is_tab = kind != "subcosts" and _is_tab(looks, set(known.values()))
     is_marked = any(look.said.startswith("ls ") for look in looks)
@@ -98,7 +98,9 @@ def guess_roles(
         for place, look in enumerate(looks)
     ]
     columns = []
-    for heading, look, (role, strength, why) in zip(table.headings, looks, claims, strict=True):
+    for heading, look, (role, strength, why) in zip(
+        table.head.headings, looks, claims, strict=True
+    ):
         best = max(claim[1] for claim in claims if claim[0] == role)
         if role not in KIND_ROLES[kind] or (strength < best and role not in REPEATABLE):
             role, strength = ("ignore" if why else "attribute"), 0
@@ -109,7 +111,7 @@ def guess_roles(
         columns.append(Column(heading, role, why))
     if places(columns, "date"):
         for place in places(columns, "year", "month"):
-            columns[place] = Column(table.headings[place], "ignore", "the date says it")
+            columns[place] = Column(table.head.headings[place], "ignore", "the date says it")
     return columns, [text(look.cells[0]) if len(look.cells) else "" for look in looks]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from costcast.tables.cells import Cells
 from costcast.tables.histories.values import Numbers
 
-_SAMPLE, _FEWEST = 2000, 15
+_SAMPLE, _FEWEST = 500, 15
 # Nothing that is known beforehand explains a price this well, once size is allowed for.
 _TOO_CLOSE = 0.97
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from costcast.errors import InputError
 from costcast.tables.cells import Cells, Mask, Rows
@@ -79,7 +78,8 @@ def read_attributes(found: Projects, values: Values, columns: list[Column], at: 
 
 
 def sum_of(parts: dict[str, Numbers]) -> Numbers:
-    total: Numbers = np.nansum(list(parts.values()), axis=0)
+    """(n,), with a gap as zero."""
+    total: Numbers = np.sum([np.where(np.isnan(part), 0, part) for part in parts.values()], axis=0)
     return total
 
 

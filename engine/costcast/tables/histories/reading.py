@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, each
-from costcast.tables.files import read_grid
+from costcast.tables.cells import Mask, each, words
+from costcast.tables.columnar import Columnar, Strip, read_long
+from costcast.tables.files import Text, open_file
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.guessing import CHOSEN, UNSURE, guess_roles
 from costcast.tables.histories.leaks import gives_away
@@ -20,12 +21,15 @@ from costcast.tables.histories.roles import Choices, Column, HistoryKind, check_
 from costcast.tables.histories.tabs import read_tabs, varying
 from costcast.tables.histories.values import Days, Numbers, Values, read_day
 from costcast.tables.options import ReadOptions
-from costcast.tables.table import Table, table_in
+from costcast.tables.table import table_in
 
 LEAK = "it nearly gives the answer away"
 _HEADINGS = ("id", "date", "year", "contract", "project", "letting date", "low bid", "total")
+_WORDED = ("id", "date", "category", "contract-type")
+_SUMMARY_WORDS = ("total", "sum", "summe", "gesamt", "average", "mean")
+_SAMPLE = 4000
 _SUMMARY = re.compile(
-    r"(?:(?:grand|sub|section|contract|bid|\d{4})[- ]?)?(?:totals?|sum|summe|gesamt|average|mean)"
+    rf"(?:(?:grand|sub|section|contract|bid|\d{{4}})[- ]?)?(?:{'|'.join(_SUMMARY_WORDS)})s?"
     r"(?:\W*|\W+(?:\d+|(?:all|for|of|section|bid|amount)\b.*))",
     re.IGNORECASE,
 )
@@ -46,6 +50,29 @@ class Habits(BaseModel):
         return list(dict.fromkeys(named))
 
 
+def _open(path: Path, choices: Choices, habits: Habits) -> Columnar:
+    roles = {h.spoken(name): role for name, role in (habits.columns | choices.roles).items()}
+
+    def is_name(heading: str) -> bool:
+        said = h.spoken(heading)
+        return roles.get(said) in _WORDED or any(p.search(said) for p in (h.ID, h.CODE, h.DAY))
+
+    opened = open_file(path, choices.options.sheet, habits.usual.sheet)
+    if isinstance(opened, Text):
+        if table := read_long(opened, _HEADINGS, choices.options.decimal, is_name):
+            return table
+        opened = opened.grid()
+    return Columnar.of(ncdot_table(opened) or table_in(opened, _HEADINGS))
+
+
+def _summaries(strip: Strip) -> Mask:
+    """Cells such as `Total` or `Average 2024`. Most columns are cleared by one search."""
+    said = "" if strip.dtype == float else "".join(map(str, strip)).lower()
+    if not any(word in said for word in _SUMMARY_WORDS):
+        return np.zeros(len(strip), bool)
+    return each(lambda cell: _SUMMARY.fullmatch(str(cell)) is not None, strip, bool)
+
+
 @dataclass
 class Reading:
     """One file. What was understood before a failure stays, so that a user can correct it."""
@@ -60,18 +87,24 @@ class Reading:
     def is_tab(self) -> bool:
         return bool(places(self.columns, "item", "bidder"))
 
-    def read(self, kind: HistoryKind, choices: Choices, habits: Habits) -> Projects:
-        """The file's projects. `habits` learns from it."""
-        grid = read_grid(self.path, choices.options.sheet, habits.usual.sheet, typed=True)
-        table = ncdot_table(grid) or table_in(grid, _HEADINGS)
+    def read(
+        self, kind: HistoryKind, choices: Choices, habits: Habits, *, is_alone: bool
+    ) -> Projects:
+        """The file's projects. `habits` learns from it.
+
+        A file that is not alone need not have every column that `choices` names.
+        """
         saved = {h.spoken(heading): role for heading, role in habits.columns.items()}
-        self.columns, self.examples = guess_roles(kind, table, choices.roles, saved)
+        table = _open(self.path, choices, habits)
+        present = set(map(words, table.head.headings))
+        chosen = {k: role for k, role in choices.roles.items() if is_alone or words(k) in present}
+        self.columns, self.examples = guess_roles(kind, table, chosen, saved)
         check_single(self.columns)
         table = self._without_totals(table)
         for row, reason in sorted(table.left_out):
             self.left_out.setdefault(reason, []).append(row)
-        words = places(self.columns, "id", "date", "category", "contract-type")
-        numeric = [place for place in range(len(self.columns)) if place not in words]
+        worded = places(self.columns, *_WORDED)
+        numeric = [place for place in range(len(self.columns)) if place not in worded]
         values = Values(table, numeric, choices.options, habits.usual, self.notes)
         if self.is_tab:
             found = self._read_tabs(kind, values, choices.letting, habits.items)
@@ -90,12 +123,9 @@ class Reading:
     def _assign(self, place: int, role: str, why: str = "") -> None:
         self.columns[place] = Column(self.columns[place].heading, role, why)
 
-    def _without_totals(self, table: Table) -> Table:
-        def is_summary(cell: Cell) -> bool:
-            return isinstance(cell, str) and _SUMMARY.fullmatch(cell) is not None
-
+    def _without_totals(self, table: Columnar) -> Columnar:
         labels = {0, 1, *places(self.columns, "id", "date", "year", "item", "bidder")}
-        totals = [each(is_summary, table.cells[:, place], bool) for place in labels]
+        totals = [_summaries(table.strips[place]) for place in labels]
         table = table.without(np.logical_or.reduce(totals), "a total")
         if not len(table.rows):
             raise InputError("The file holds totals only. Export it with its projects.")
@@ -143,14 +173,16 @@ class Reading:
             answers += [(price, found.sizes) for price in found.amounts.values()]
             if len(both := places(self.columns, "low-bid") + places(self.columns, "estimate")) == 2:
                 answers.append((values.measures(both[0]), values.measures(both[1])))
-        for place in places(self.columns, "attribute", "category"):
+        # A column may well foretell one trade: only a building's total is tested.
+        answers = answers[:1] if places(self.columns, "cost") else answers
+        some = slice(None, None, len(found.rows) // _SAMPLE + 1)
+        for place in places(self.columns, "attribute", "category") if found.amounts else []:
             heading = self.columns[place].heading
-            # A column may well foretell one trade: only a building's total is tested.
-            tested = answers[:1] if places(self.columns, "cost") else answers
-            if h.spoken(heading) not in chosen and found.amounts:
-                if any(gives_away(found.attributes[heading], *answer) for answer in tested):
-                    self._assign(place, "ignore", LEAK)
-                    del found.attributes[heading]
+            column = found.attributes[heading][some]
+            leaks = (gives_away(column, prices[some], sizes[some]) for prices, sizes in answers)
+            if h.spoken(heading) not in chosen and any(leaks):
+                self._assign(place, "ignore", LEAK)
+                del found.attributes[heading]
 
     def _remember(self, habits: Habits, values: Values) -> None:
         roles = {c.heading: c.role for c in self.columns if c.why != "empty"}
@@ -163,7 +195,7 @@ class Reading:
             values.decimal, values.order or usual.dates, sheet or usual.sheet
         )
 
-    def _leave_out(self, found: Projects, table: Table) -> None:
+    def _leave_out(self, found: Projects, table: Columnar) -> None:
         found.usable = np.ones(len(found.rows), bool)
         for reason, fault in found.faults.items():
             if (newly := fault & found.usable).any():

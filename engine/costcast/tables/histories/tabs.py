@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Rows, carried_on, each, text
+from costcast.tables.cells import Cell, Cells, Mask, Rows, carried_on, each, text
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.projects import (
     Projects,
@@ -22,7 +22,7 @@ from costcast.tables.histories.values import Days, Numbers, Values
 _LUMP_UNIT = re.compile(r"l ?s|l ?sum|lump(?: ?sum)?|sum|job|psch|pauschal")
 # What differs between contracts for one item: the structure that it is for, or a cap on its price.
 _PARTICULARS = re.compile(r"\([^)]*\d[^)]*\)?|,\s*(?:max|min)\b[\W_\d]*$|,\s*(?:max|min)_.*", re.I)
-_TOP_ITEMS, _TOP_LETTERS = 3, 60
+_TOP_ITEMS = 3
 # Without ranks, a bidder who priced fewer of the lines than this is irregular, not low.
 _COMPLETE = 0.8
 
@@ -36,12 +36,13 @@ def read_tabs(
 ) -> Projects:
     """`letting` stands in for a column of dates. `items`, if any, are the only lump sums taken."""
     days = read_days(values, columns)
-    if days is None and letting is None:
+    if days is None and letting is not None:
+        days = letting.repeat(len(values.table.rows))
+    if days is None:
         raise InputError(
             "The bid tab has no column of dates, and no date such as 2024-12-06 in its name. "
             "Give the letting's date with --letting DATE."
         )
-    days = np.resize(letting if days is None else days, len(values.table.rows))  # type: ignore[arg-type]
     lines = _lines(values, columns, days, items)
     firsts = np.unique(lines["contract"], return_index=True)[1]
     found = Projects(values.table.rows[firsts], lines["id"].to_numpy()[firsts], days[firsts])
@@ -67,9 +68,7 @@ def varying(values: Values, columns: list[Column]) -> list[int]:
     """The columns meant to describe a contract that differ between its rows."""
     contract = _contract_codes(values, columns, read_days(values, columns))
     described = places(columns, "attribute", "category", "contract-type", "estimate")
-    codes = {
-        place: pd.factorize(carried_on(values.table.cells[:, place]))[0] for place in described
-    }
+    codes = {place: pd.factorize(carried_on(values.cells(place)))[0] for place in described}
     distinct = pd.DataFrame(codes, index=contract).groupby(level=0).nunique()
     return [place for place in described if (distinct[place] > 1).mean() > 0.1]
 
@@ -77,7 +76,7 @@ def varying(values: Values, columns: list[Column]) -> list[int]:
 def _ids(values: Values, columns: list[Column]) -> pd.Series:
     if not (ids := places(columns, "id")):
         raise lacking(columns, "id")
-    return pd.Series(carried_on(values.table.cells[:, ids[0]]), dtype=object)
+    return pd.Series(carried_on(values.cells(ids[0])), dtype=object)
 
 
 def _contract_codes(values: Values, columns: list[Column], days: Days | None) -> Rows:
@@ -119,7 +118,7 @@ def _lines(
     lines["rank"] = values.numbers(ranks[0]) if ranks else np.nan
     is_lump = np.zeros(len(lines), bool)
     if units:
-        is_lump = each(_is_lump_unit, values.table.cells[:, units[0]], bool)
+        is_lump = each(_is_lump_unit, values.cells(units[0]), bool)
     is_lump &= lines["item"].notna().to_numpy()
     names = each(lump_sum_name, lines["item"].to_numpy()[is_lump])
     lines["lump"] = pd.Series(names, index=lines.index[is_lump], dtype=object)
@@ -164,11 +163,11 @@ class _Contracts:
         """(contracts,), with 0 for one that has no such lines."""
         return np.round(np.bincount(lines["contract"], lines["amount"], self._count), 6)
 
-    def doubled(self) -> "np.typing.NDArray[np.bool_]":
+    def doubled(self) -> Mask:
         once = self.low[~self.low.duplicated(["contract", "item", "amount"], keep=False)]
         return np.bincount(once["contract"], minlength=self._count) == 0
 
-    def attributes(self) -> dict[str, "np.typing.NDArray[np.generic]"]:
+    def attributes(self) -> dict[str, Numbers | Cells]:
         """The number of lines, and the costliest measured items as the owner estimated them."""
         counts = [
             np.bincount(e["contract"], minlength=self._count) for e in (self.estimate, self.low)
@@ -179,7 +178,7 @@ class _Contracts:
         for contract, names in (
             costliest.groupby("contract").head(_TOP_ITEMS).groupby("contract")["item"]
         ):
-            top[contract] = " | ".join(name.lstrip("_")[:_TOP_LETTERS] for name in names)
+            top[contract] = " | ".join(name.lstrip("_") for name in names)
         return {"n_items": np.where(counts[0], *counts).astype(float), "top_items": top}
 
 

@@ -14,15 +14,29 @@ from numpy.typing import NDArray
 
 from costcast.errors import InputError, about
 from costcast.periods import MONTH_NUMBERS, Period
-from costcast.tables.cells import Cell, Cells, each, text
+from costcast.tables.cells import Cell, Cells, each, is_tidy, text
+from costcast.tables.columnar import Columnar, Strip, as_cells
 from costcast.tables.dates import date_order, is_year, read_dates
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.tables.options import ReadOptions
-from costcast.tables.table import Table
 
 Numbers = NDArray[np.float64]
 Days = NDArray[np.datetime64]
-_NO_TEXT = re.compile(r"[-\u2013\u2014.]*|#?n/a|nan|null", re.IGNORECASE)
+_NO_TEXT = (
+    "",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+    ".",
+    "...",
+    "n/a",
+    "N/A",
+    "#N/A",
+    "NA",
+    "NaN",
+    "NULL",
+)
 
 
 @dataclass
@@ -33,7 +47,7 @@ class Values:
     `options` leave open.
     """
 
-    table: Table
+    table: Columnar
     numeric: list[int]
     options: ReadOptions
     usual: ReadOptions
@@ -42,12 +56,20 @@ class Values:
 
     @cached_property
     def decimal(self) -> Literal["point", "comma"] | None:
-        sample = self.table.cells[:: len(self.table.rows) // 1000 + 1, self.numeric]
-        return self.options.decimal or decimal_mark(sample.ravel()) or self.usual.decimal
+        strips = [self.table.strips[place] for place in self.numeric]
+        step = len(self.table.rows) // 1000 + 1
+        sample = [strip[::step] for strip in strips if strip.dtype == object]
+        proven = decimal_mark(
+            np.concatenate([*sample, self.table.head.cells[:50, self.numeric].ravel()])
+        )
+        return self.options.decimal or proven or self.usual.decimal
+
+    def cells(self, place: int) -> Cells:
+        return as_cells(self.table.strips[place])
 
     def numbers(self, place: int) -> Numbers:
         """(rows,) with NaN for a gap. A cell that is no number stops the import."""
-        return self._read(place, self.table.cells[:, place])
+        return self._read(place, self.table.strips[place])
 
     def money(self, place: int) -> Numbers:
         """The same, where a word such as TBD or rejected is a gap, and `ca. 98` still stops."""
@@ -58,29 +80,36 @@ class Values:
         return self._lenient(place, lambda cell: not is_number(cell))
 
     def _lenient(self, place: int, is_passed_over: Callable[[str], object]) -> Numbers:
-        cells = self.table.cells[:, place]
         with suppress(InputError):
-            return self._read(place, cells)
+            return self.numbers(place)
+        cells = self.cells(place)
         odd = each(lambda c: bool(not is_missing(c) and is_passed_over(text(c))), cells, bool)
         numbers = self._read(place, np.where(odd, "", cells))
         rows = row_list(self.table.rows[odd].tolist())
-        note = f"'{self.table.headings[place]}' is no number in {rows}, and is a gap there."
+        note = f"'{self.table.head.headings[place]}' is no number in {rows}, and is a gap there."
         self.notes += [note] * (note not in self.notes)
         return numbers
 
-    def _read(self, place: int, cells: Cells) -> Numbers:
-        with about(f"Column '{self.table.headings[place]}'"):
-            return read_numbers(cells, self.table.rows, self.decimal, self.table.separator)
+    def _read(self, place: int, strip: Strip) -> Numbers:
+        if strip.dtype == float:
+            return strip.copy()
+        with about(f"Column '{self.table.head.headings[place]}'"):
+            return read_numbers(strip, self.table.rows, self.decimal, self.table.head.separator)
 
     def texts(self, place: int) -> Cells:
         """(rows,) with None for a gap."""
-        return each(_text, self.table.cells[:, place])
+        codes, distinct = pd.factorize(self.cells(place))
+        if set(map(type, distinct)) != {str} or not is_tidy("|".join(distinct)):
+            distinct = np.fromiter(map(text, distinct), object, len(distinct))
+        distinct[pd.Series(distinct, dtype=object).isin(_NO_TEXT)] = None
+        texts: Cells = distinct[codes]
+        return texts
 
     def days(self, place: int) -> Days:
         """(rows,) with NaT for what is no date. A year, a quarter or a month is its middle."""
-        cells = self.table.cells[:, place]
+        cells = self.cells(place)
         self.order = self.options.dates or date_order(cells) or self.usual.dates
-        with about(f"Column '{self.table.headings[place]}'"):
+        with about(f"Column '{self.table.head.headings[place]}'"):
             read = read_dates(cells, self.table.rows, self.order, periods=False)
         codes, distinct = pd.factorize(cells)
         firsts = np.unique(codes, return_index=True)[1]
@@ -88,9 +117,10 @@ class Values:
 
     def days_of(self, year: int, month: int | None) -> Days:
         """(rows,) from a column of years, and one of months where there is one."""
-        cells = self.table.cells
-        years = each(lambda cell: text(cell) if is_year(cell) else "NaT", cells[:, year], "M8[M]")
-        months = np.zeros(len(cells), int) if month is None else each(_month, cells[:, month], int)
+        years = each(lambda cell: text(cell) if is_year(cell) else "NaT", self.cells(year), "M8[M]")
+        months = (
+            np.zeros(len(years), int) if month is None else each(_month, self.cells(month), int)
+        )
         days: Days = np.where(months > 0, (years + months - 1).astype("M8[D]") + 14, years + 6)
         return days
 
@@ -110,10 +140,6 @@ def row_list(rows: list[int]) -> str:
     firsts, lasts = np.take(rows, [0, *breaks]), np.take(rows, [*breaks - 1, -1])
     runs = (f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
     return f"row{'s' * (len(rows) > 1)} {', '.join(runs)}"
-
-
-def _text(cell: Cell) -> str | None:
-    return None if _NO_TEXT.fullmatch(said := text(cell)) else said
 
 
 def _month(cell: Cell) -> int:

@@ -1,0 +1,102 @@
+"""The import page: upload files, see what was understood, correct it, and save."""
+
+from typing import get_args
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter, ValidationError
+
+from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.tables.histories.roles import ROLES, Choices, HistoryKind
+from costcast.tables.options import ReadOptions
+from costcast.workspace.datasets import dataset_keys, dataset_name, store_dataset
+from costcast.workspace.files import checksum
+from costcast.workspace.folder import Workspace
+from costcast.workspace.registry import Registry, chosen
+from costcast_server.pages.previews import Preview, history_preview, index_preview
+from costcast_server.pages.uploads import Upload
+
+_KINDS = {
+    "lumpsums": "Lump-sum prices, for LSPRICE",
+    "subcosts": "Costs by trade, for SUBCOSTS",
+    "bids": "Estimates and low bids, for BIDRATIO",
+    "indices": "Price indices, for ESCALATE",
+    "macro": "CPI, GDP and interest rate, beside price indices",
+}
+_MEANINGS = ROLES | {"series": "the series", "period": "the periods", "value": "the values"}
+
+
+def import_pages(choice: str | None) -> Blueprint:
+    routes = Blueprint("importing", __name__)
+
+    @routes.route("/import/<workspace_id>", methods=["GET", "POST"])
+    def page(workspace_id: str) -> ResponseReturnValue:
+        workspace = _workspace(workspace_id, choice)
+        try:
+            return _answer(workspace) if request.method == "POST" else _show(workspace)
+        except CostcastError as error:
+            return _show(workspace, problem=str(error)), 400
+
+    return routes
+
+
+def _workspace(workspace_id: str, choice: str | None) -> Workspace:
+    registry = Registry.load()
+    if chosen(choice) and (own := registry.workspace(choice)).id == workspace_id:
+        return own
+    if workspace_id not in registry.folders:
+        raise UnavailableError(
+            f"You have added no workspace {quoted(workspace_id)}. Run `costcast open`."
+        )
+    return Workspace.open(registry.folders[workspace_id])
+
+
+def _show(workspace: Workspace, **facts: object) -> str:
+    names = sorted({key.name for key in dataset_keys(workspace)})
+    return render_template(
+        "import.html", workspace=workspace, kinds=_KINDS, names=names, meanings=_MEANINGS, **facts
+    )
+
+
+def _answer(workspace: Workspace) -> str:
+    """Only what the user has seen is saved: the form carries the checksum of its preview."""
+    form = request.form
+    name, choices = dataset_name(form.get("name", "")), _choices()
+    upload = (
+        Upload(form["upload"]) if "upload" in form else Upload.of(request.files.getlist("files"))
+    )
+    preview = _preview(workspace, form.get("kind", ""), name, upload, choices)
+    seen = checksum(preview.data.model_dump_json().encode()) if preview.data else ""
+    problem = upload.unplaced(preview.problem)
+    if "save" in form and preview.data:
+        if form.get("seen") == seen:
+            store_dataset(workspace, name, preview.data)
+            upload.discard()
+            return _show(workspace, saved=f"{name} now holds {preview.outcome}.")
+        problem = "Nothing is saved yet, as the preview has changed. Check it, and save again."
+    facts = {"upload": upload, "chosen": choices.roles, "seen": seen, "name": name}
+    return _show(workspace, preview=preview, problem=problem, **facts)
+
+
+def _choices() -> Choices:
+    form = request.form
+    pairs = zip(form.getlist("heading"), form.getlist("role"), strict=False)
+    given = {option: form.get(option) or None for option in ("decimal", "dates", "sheet")}
+    try:
+        options = TypeAdapter(ReadOptions).validate_python(given)
+    except ValidationError:
+        raise InputError(
+            "The form names an unknown decimal mark or order. Send it again."
+        ) from None
+    return Choices({heading: role for heading, role in pairs if role}, options, form.get("letting"))
+
+
+def _preview(
+    workspace: Workspace, kind: str, name: str, upload: Upload, choices: Choices
+) -> Preview:
+    for history in get_args(HistoryKind):
+        if kind == history:
+            return history_preview(workspace, history, name, upload.paths(), choices)
+    if kind not in _KINDS:
+        raise InputError(f"{quoted(kind)} is no kind of data. Choose one from the list.")
+    return index_preview(workspace, name, upload.paths(), choices, is_macro=kind == "macro")

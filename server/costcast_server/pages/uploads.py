@@ -1,0 +1,61 @@
+"""Uploaded files, kept in the user's own folder between their preview and their saving."""
+
+import re
+import secrets
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from werkzeug.datastructures import FileStorage
+
+from costcast.errors import InputError, UnavailableError
+from costcast.home import home
+
+_KEPT_SECONDS = 24 * 3600
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)|[. ]$|^$', re.I)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Files keep their names, which may hold a letting's date or name a series."""
+
+    token: str
+
+    @classmethod
+    def of(cls, files: list[FileStorage]) -> "Upload":
+        if not (files := [file for file in files if file.filename]):
+            raise InputError("No file was sent. Choose one.")
+        for old in (home() / "uploads").glob("*"):
+            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(old, ignore_errors=True)
+        upload = cls(secrets.token_hex(16))
+        try:
+            for number, file in enumerate(files):
+                name = _UNSAFE.sub("_", PureWindowsPath(file.filename or "").name[-80:])
+                (folder := upload._folder / f"{number:05}").mkdir(mode=0o700, parents=True)
+                file.save(folder / name)
+        except OSError as error:
+            raise UnavailableError(
+                f"The upload cannot be kept in {home()} ({error.strerror}). Make room there."
+            ) from None
+        return upload
+
+    @property
+    def _folder(self) -> Path:
+        return home() / "uploads" / self.token
+
+    def paths(self) -> list[Path]:
+        is_token = re.fullmatch("[0-9a-f]{32}", self.token)
+        if not is_token or not (paths := sorted(self._folder.glob("*/*"))):
+            raise InputError(
+                "The upload is saved already, or over a day old. Choose its files again."
+            )
+        return paths
+
+    def unplaced(self, message: str) -> str:
+        """A message with the files' own names in place of where they are kept."""
+        return re.sub(re.escape(str(self._folder)) + r"[/\\]\d+[/\\]", "", message)
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
