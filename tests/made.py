@@ -60,10 +60,11 @@ def outlook(names, per_year=4, has_cpi=True, seed=0):
 
 def publish(folder, outlooks, settings="", labels=None):
     workspace, datasets = Workspace.create(folder, settings), []
+    naming = IndexData(labels=labels or {}, aliases={"Concrete": ["Beton"]})
     report = store_part(workspace.editions, REPORT.model_dump(mode="json"))
     data = store_part(workspace.editions, IndexData().model_dump(mode="json"))
     for name, each in outlooks.items():
-        fit = Fit(inputs=data, model=store_outlook(workspace, each, labels or {}), report=report)
+        fit = Fit(inputs=data, model=store_outlook(workspace, each, naming), report=report)
         datasets.append(
             DataSet(kind="indices", name=name, summary="", inputs=data, data=data, fits={"": fit})
         )

@@ -33,8 +33,8 @@ class Directory(Generic[T]):
         self._entries: dict[str, dict[str, T]] = {}
         self._spellings: list[str] = []
 
-    def add(self, thing: T, dataset: str, name: str, label: str = "") -> None:
-        for each in filter(None, (name, label)):
+    def add(self, thing: T, dataset: str, name: str, *others: str) -> None:
+        for each in filter(None, (name, *others)):
             for spelling in (each, f"{dataset}/{each}"):
                 self._entries.setdefault(plain(spelling), {})[f"{dataset}/{name}"] = thing
                 self._spellings.append(spelling)

@@ -1,6 +1,7 @@
 """Running this user's one server, and telling clients where it is."""
 
 import _thread
+import gc
 import json
 import logging
 import os
@@ -60,6 +61,9 @@ def _run(listener: socket.socket, workspace: str | None, announce: Callable[[str
         max_request_body_size=_REQUEST_BYTES,
         ident="Costcast",
     )
+    # A large range makes many small lists, and the collector would walk every module for them.
+    gc.freeze()
+    gc.set_threshold(100_000)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     address = home() / "server.json"

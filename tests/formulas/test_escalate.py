@@ -80,7 +80,9 @@ def test_scenario_and_basis(calc):
         calc("ESCALATE", *line, scenario="dinamic")
 
 
-@pytest.mark.parametrize("name", [" concrete ", "Q / CONCRETE", "ready-mix, in situ/poured"])
+@pytest.mark.parametrize(
+    "name", [" concrete ", "beton", "Q / CONCRETE", "ready-mix, in situ/poured"]
+)
 def test_a_trade_is_found_by_name_or_label(calc, name):
     assert calc("PRICEINDEX", name, "2020-Q2") == approx(101)
 

@@ -72,6 +72,9 @@ class Book:
         value = evaluate(name, [Term.of(each).value for each in padded], self._pins)
         return function(name, value, *padded)
 
+    def name(self, name: str, cell: Term) -> None:
+        self.file.define_name(name, f"={cell.text}")
+
     def format(self, style: str) -> Any:
         """A style is any of the house style's words, such as `input money`."""
         if style not in self._formats:
@@ -170,6 +173,19 @@ class Sheet:
         chart.set_legend({"position": "bottom", "font": font})
         chart.set_chartarea({"border": {"none": True}})
         return chart
+
+    def plot(
+        self, chart: Any, name: str, colour: str, rows: range, labels: int, values: int
+    ) -> None:
+        """Add a column of this sheet to a chart, with another column as its labels."""
+        series = {"name": name, "fill": {"color": colour}, "gap": 60}
+        for key, column in (("categories", labels), ("values", values)):
+            series[key] = [self.name, rows[0], column, rows[-1], column]
+        chart.add_series(series)
+
+    def place(self, chart: Any, row: int, column: int, width: int, height: int) -> None:
+        chart.set_size({"width": width, "height": height})
+        self.page.insert_chart(row, column, chart)
 
 
 def month_start(month: int) -> date:

@@ -44,9 +44,12 @@ class Budget(NamedTuple):
     total: float
 
 
-def example_lines(edition: Edition) -> list[PlanLine]:
+def example_lines(edition: Edition, dataset: str | None = None) -> list[PlanLine]:
     """A few of the workspace's own trades, its baskets first, to show how a line is filled."""
     usable = [trade for trade in edition.catalogue.trades if not trade.refusal]
+    if dataset:
+        name = edition.dataset("indices", dataset).name
+        usable = [trade for trade in usable if trade.panel.name == name]
     if not usable:
         raise UnavailableError("A cost plan needs a trade with a forecast. Import indices first.")
     lines = []
@@ -55,7 +58,9 @@ def example_lines(edition: Edition) -> list[PlanLine]:
         start = (base // 12 + 2) * 12 + 3 * place
         end = month_start(start + 15) - timedelta(days=1)
         dates = (month_start(base), month_start(start), end)
-        lines.append(PlanLine("Example: type over it", _name(edition, trade), 1_000_000, *dates))
+        lines.append(
+            PlanLine("Example: type over it", trade_name(edition, trade), 1_000_000, *dates)
+        )
     return lines
 
 
@@ -66,19 +71,20 @@ def cost_plan(edition: Edition, lines: Sequence[PlanLine], project: str = "") ->
     plan = Sheet(book, "Cost plan", _BASIS, [34, 28, 14, 13, 13, 13, 13, 14, 14, 14])
     rows = range(_FIRST_LINE, _FIRST_LINE + len(lines) + _SPARE_LINES)
     _write_lines(plan, rows, lines)
-    plan.offer(rows, 1, book.choices("Trades", [_name(edition, trade) for trade in trades]))
+    plan.offer(rows, 1, book.choices("Trades", [trade_name(edition, trade) for trade in trades]))
     summary.put(4, 0, "Project")
     summary.page.merge_range(4, 1, 4, 3, project, book.format("input text"))
     summary.put(5, 0, "Budget at percentile")
     percentile = summary.put(5, 1, "P80", "input text")
     summary.offer(range(5, 6), 1, ["P50", "P70", "P80", "P90"])
     budget = _write_budget(summary, plan, rows, percentile)
+    book.name("Costcast_Total", budget)
     _write_flow(summary, plan, rows, percentile)
     escalated = [row[0] for row in plan.cells(rows, 7).value[: len(lines)]]
     return Budget(book.finish(), escalated, budget.value)
 
 
-def _name(edition: Edition, trade: Trade) -> str:
+def trade_name(edition: Edition, trade: Trade) -> str:
     """The most readable name that finds this trade."""
     for name in (trade.label, trade.name):
         if name and edition.catalogue.directory.matches(name) == [trade]:
@@ -161,8 +167,5 @@ def _write_flow(sheet: Sheet, plan: Sheet, rows: range, percentile: Term) -> Non
         rest = whole - total(sheet.cells(years, column))
         sheet.put(later, column, choose(count.exceeds(len(years)), rest, ""), "row money")
     for column, colour in enumerate([NAVY, TEAL, AMBER], 1):
-        series = {"name": _FLOW[column - 1], "fill": {"color": colour}, "gap": 60}
-        series["categories"] = [sheet.name, years[0], 0, later, 0]
-        chart.add_series(series | {"values": [sheet.name, years[0], column, later, column]})
-    chart.set_size({"width": 430, "height": 400})
-    sheet.page.insert_chart(6, 6, chart)
+        sheet.plot(chart, _FLOW[column - 1], colour, range(years[0], last), 0, column)
+    sheet.place(chart, 6, 6, 430, 400)

@@ -28,7 +28,8 @@ class Catalogue:
 def _directory(trades: list[Trade]) -> Directory[Trade]:
     directory = Directory[Trade]("trade", "`costcast trades` lists the names.")
     for trade in trades:
-        directory.add(trade, trade.panel.name, trade.name, trade.label)
+        aliases = trade.panel.aliases.get(trade.name, [])
+        directory.add(trade, trade.panel.name, trade.name, trade.label, *aliases)
     return directory
 
 

@@ -25,6 +25,8 @@ class Panel:
     name: str
     outlook: Outlook
     labels: Mapping[str, str] = field(default_factory=dict)
+    aliases: Mapping[str, list[str]] = field(default_factory=dict)
+    covers: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> int:
@@ -99,6 +101,11 @@ class Trade:
     @property
     def full_name(self) -> str:
         return f"{self.panel.name}/{self.name}"
+
+    @property
+    def description(self) -> str:
+        """Its label, and what its prices cover, where these are known."""
+        return "; ".join(filter(None, (self.label, self.panel.covers.get(self.name))))
 
     @cached_property
     def span(self) -> tuple[int, int]:

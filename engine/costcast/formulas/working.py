@@ -35,7 +35,7 @@ def escalate(
     if base > curve.certain and rank != MEDIAN_RANK:
         note += f"; set so that the factor is at {percentile_label(rank)}"
     return [
-        ["Series", curve.trade.full_name, curve.trade.label],
+        ["Series", curve.trade.full_name, curve.trade.description],
         ["Cost", cost, ""],
         ["Base index", base_level, _when(curve, Spending(base), MEDIAN_RANK)],
         ["Target index", level, note],
@@ -53,7 +53,7 @@ def price_index(
     curve = escalation.curve_of(trade, scenario, basis, edition)
     spending = Spending(curve.column(target_date))
     return [
-        ["Series", curve.trade.full_name, curve.trade.label],
+        ["Series", curve.trade.full_name, curve.trade.description],
         ["Result", curve.level(spending, rank), _when(curve, spending, rank)],
         ["Latest index", curve.levels[curve.certain], _when(curve, Spending(curve.certain), rank)],
         *_forecast(curve, spending.last),

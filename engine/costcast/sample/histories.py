@@ -78,7 +78,8 @@ def sample_highways(index: Mapping[str, float], count: int = 180) -> HistoryData
     effects = np.outer(np.log(traffic), [0.2, 0]) + np.outer(np.log(cost / 4e6), [-0.15, 0.05])
     for name, options in (_CHOICES | _SECTIONS).items():
         picks = [random.permutation(list(options))[: 1 if name in _CHOICES else 3] for _ in days]
-        attributes[name] = [" ".join(each) for each in picks]
+        opening = "" if name in _CHOICES else "On route {}: "
+        attributes[name] = [opening.format(random.integers(400)) + " ".join(p) for p in picks]
         effects += [np.sum([options[pick] for pick in each], axis=0) for each in picks]
     cost *= _price_level(index, days)
     prices = cost[:, None] * [0.018, 0.11] * np.exp(effects + random.normal(0, 0.25, (count, 2)))

@@ -115,6 +115,15 @@ def dataset_keys(workspace: Workspace) -> list[Key]:
     ]
 
 
+def conflict_copies(workspace: Workspace) -> list[str]:
+    """A line for each, since it may hold an import that the data set in use lacks."""
+    return [
+        f"{path} is not used. If two people imported at once, import its files again and delete it."
+        for path in sorted(workspace.folder.glob("data/*/*.json"))
+        if not _NAME.fullmatch(path.stem)
+    ]
+
+
 def load_dataset(workspace: Workspace, key: Key) -> Data:
     path = _file(workspace, key)
     try:

@@ -3,24 +3,34 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
-from costcast.errors import UnavailableError, quoted
+from costcast.errors import CostcastError, UnavailableError, quoted
 from costcast.escalation.catalogue import Catalogue
 from costcast.escalation.trades import Panel
+from costcast.home import home
 from costcast.indices.outlook import Outlook
 from costcast.names import plain, suggestion
-from costcast.workspace.datasets import ANY_DATA, Data
+from costcast.workspace.datasets import ANY_DATA, Data, IndexData
 from costcast.workspace.files import check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import Workspace
 from costcast.workspace.manifest import DataSet, Fit, Manifest
 from costcast.workspace.models import Histories
-from costcast.workspace.parts import damaged, load_part, store_part
+from costcast.workspace.parts import (
+    damaged,
+    load_part,
+    own_copies,
+    part_file,
+    store_part,
+    verified_part,
+)
 
 # Its number in the workspace, and the start of its manifest's checksum.
 EDITION_ID = re.compile(r"e(\d{1,9})-([0-9a-f]{10})")
@@ -80,21 +90,72 @@ class Edition:
         return self.datasets(name, kind)[0]
 
 
+class SyncingError(UnavailableError):
+    """An edition's manifest has arrived ahead of its parts."""
+
+
 def edition_ids(workspace: Workspace) -> list[str]:
-    """Oldest first. Two people who refresh at once get one number, and the checksum decides."""
-    try:
-        files = os.listdir(workspace.editions)  # noqa: PTH208 (a third of iterdir's time)
-    except OSError:
-        return []
-    found = (EDITION_ID.fullmatch(file.removesuffix(".json")) for file in files)
-    return [each[0] for each in sorted(filter(None, found), key=lambda m: (int(m[1]), m[2]))]
+    """Oldest first. Two people who refresh at once get one number, and the checksum decides.
+
+    While the workspace is out of reach, these are the editions that this user has copies of.
+    """
+    for folder in (workspace.editions, own_copies() / workspace.id):
+        with suppress(OSError):
+            names = os.listdir(folder)  # noqa: PTH208 (a third of iterdir's time, on every call)
+            found = filter(None, (EDITION_ID.fullmatch(n.removesuffix(".json")) for n in names))
+            return [each[0] for each in sorted(found, key=lambda m: (int(m[1]), m[2]))]
+    return []
+
+
+def read_manifest(workspace: Workspace, edition_id: str) -> Manifest:
+    """For a listing, which should copy no edition."""
+    with suppress(CostcastError):
+        return _decoded(workspace, edition_id, own_copies() / workspace.id)[0]
+    return _decoded(workspace, edition_id, workspace.editions)[0]
 
 
 @lru_cache(maxsize=6)
 def open_edition(workspace: Workspace, edition_id: str) -> Edition:
-    path = workspace.editions / f"{edition_id}.json"
+    """From this user's own copy, which is made at its first use, once all of it has arrived."""
+    copies = own_copies() / workspace.id
+    with suppress(CostcastError):
+        return Edition(workspace, edition_id, _decoded(workspace, edition_id, copies)[0])
+    manifest, content = _decoded(workspace, edition_id, workspace.editions)
+    parts = [digest for dataset in manifest.datasets for digest in dataset.parts]
+    wanted = [digest for digest in parts if not part_file(own_copies(), digest).exists()]
+    if not all(part_file(workspace.editions, digest).exists() for digest in wanted):
+        raise SyncingError(
+            f"Edition {edition_id} has not fully arrived in {workspace.folder}. Wait for the "
+            "drive to sync, or run `costcast refresh` and move to the new edition."
+        )
+    if not workspace.folder.is_relative_to(home()):
+        # Without a copy the edition still works from the workspace, where a fault is reported.
+        with suppress(CostcastError):
+            for digest in wanted:
+                part = verified_part(workspace.editions, digest)
+                write_whole(part_file(own_copies(), digest), part, private=True)
+            write_whole(copies / f"{edition_id}.json", content, private=True)
+    return Edition(workspace, edition_id, manifest)
+
+
+def newest_edition(workspace: Workspace) -> Edition:
+    """The newest that has fully arrived."""
+    failure = UnavailableError(
+        f"The workspace {workspace.folder} has no edition, or its drive is not connected. "
+        "Import some data, then run `costcast refresh`."
+    )
+    for edition_id in reversed(edition_ids(workspace)):
+        try:
+            return open_edition(workspace, edition_id)
+        except SyncingError as error:
+            failure = error
+    raise failure
+
+
+def _decoded(workspace: Workspace, edition_id: str, folder: Path) -> tuple[Manifest, bytes]:
+    path = folder / f"{edition_id}.json"
     found = EDITION_ID.fullmatch(edition_id)
-    if not found or not path.is_file():
+    if not found or not os.path.isfile(path):  # noqa: PTH113 (is_file raises on a drive that is away)
         raise UnavailableError(
             f"The workspace {workspace.folder} has no edition {quoted(edition_id)}. Check that "
             "its drive is connected and synced. `costcast editions` lists the editions."
@@ -103,37 +164,35 @@ def open_edition(workspace: Workspace, edition_id: str) -> Edition:
         raise damaged(path)
     facts = json.loads(content)
     check_format(path, facts["format"])
-    manifest = Manifest.model_validate(facts)
+    try:
+        manifest = Manifest.model_validate(facts)
+    except ValidationError:
+        raise UnavailableError(
+            f"{path} was published by Costcast {facts.get('release')} with something that this "
+            "release does not know. Upgrade Costcast."
+        ) from None
     if manifest.settings.id != workspace.id:
         raise UnavailableError(
             f"{path} belongs to the workspace {manifest.settings.id}, not {workspace.id}. Add "
             "the right folder with `costcast workspace add`."
         )
-    return Edition(workspace, edition_id, manifest)
+    return manifest, content
 
 
-def newest_edition(workspace: Workspace) -> Edition:
-    if not (ids := edition_ids(workspace)):
-        raise UnavailableError(
-            f"The workspace {workspace.folder} has no edition, or its drive is not connected. "
-            "Import indices, then run `costcast refresh`."
-        )
-    return open_edition(workspace, ids[-1])
-
-
-def store_outlook(workspace: Workspace, outlook: Outlook, labels: dict[str, str]) -> str:
+def store_outlook(workspace: Workspace, outlook: Outlook, data: IndexData) -> str:
     values = {field.name: getattr(outlook, field.name) for field in fields(outlook)}
     arrays = {key: value for key, value in values.items() if isinstance(value, np.ndarray)}
     facts = {key: value for key, value in values.items() if key not in arrays}
-    return store_part(workspace.editions, facts | {"labels": labels}, arrays)
+    naming = data.model_dump(include={"labels", "aliases", "covers"})
+    return store_part(workspace.editions, facts | {"naming": naming}, arrays)
 
 
 @lru_cache(maxsize=8)
 def _load_panel(folder: Path, digest: str, name: str) -> Panel:
     facts, arrays = load_part(folder, digest)
-    labels = facts.pop("labels")
+    naming = facts.pop("naming")
     facts |= {"names": tuple(facts["names"]), "models": tuple(facts["models"])}
-    return Panel(name, Outlook(**(facts | arrays)), labels)
+    return Panel(name, Outlook(**(facts | arrays)), **naming)
 
 
 def _encoded(manifest: Manifest) -> bytes:

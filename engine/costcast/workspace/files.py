@@ -5,7 +5,7 @@ import os
 import secrets
 from pathlib import Path
 
-from costcast.errors import UnavailableError
+from costcast.errors import InputError, UnavailableError
 
 FORMAT = 1
 
@@ -51,3 +51,10 @@ def check_format(path: Path, found: object) -> None:
             f"{path} has format {found}, and this release of Costcast reads format {FORMAT}. "
             "Upgrade Costcast."
         )
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """For a user's own file, which is never overwritten."""
+    if path.exists():
+        raise InputError(f"{path} exists, and Costcast overwrites no workbook. Choose a new name.")
+    write_whole(path, content)

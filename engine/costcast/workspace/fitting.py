@@ -1,7 +1,6 @@
 """Fitting one data set for an edition, reusing each earlier fit whose inputs are the same."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from pydantic_core import to_json
 
 import costcast
 from costcast.dates import When
-from costcast.errors import CostcastError, InputError, about, quoted
+from costcast.errors import InputError, about, quoted
 from costcast.home import home
 from costcast.names import suggestion
 from costcast.settings import HistorySettings, PanelSettings
@@ -19,7 +18,7 @@ from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.editions import Edition, store_outlook
 from costcast.workspace.files import checksum
 from costcast.workspace.manifest import DataSet, Fit
-from costcast.workspace.parts import store_part, verified_part
+from costcast.workspace.parts import holds_part, store_part
 
 _PROJECT_CODE = ("projects", "lumpsums", "subcosts", "bidratios")
 
@@ -66,7 +65,7 @@ class Fitter:
         cache_folder = home() / "cache" / _code("indices")[:12]
         progress = partial(self._progress, f"{self._name} indices")
         model = learn_panel(data, options, cache_folder, progress)
-        outlook = store_outlook(self._draft.workspace, model.outlook, data.labels)
+        outlook = store_outlook(self._draft.workspace, model.outlook, data)
         origin = "simulated " * data.simulated
         return DataSet(
             kind="indices",
@@ -133,9 +132,7 @@ class Fitter:
         return store_part(self._parts, content.model_dump(mode="json"))
 
     def _is_whole(self, dataset: DataSet) -> bool:
-        with suppress(CostcastError):
-            return all(verified_part(self._parts, digest) for digest in dataset.parts)
-        return False
+        return all(holds_part(self._parts, digest) for digest in dataset.parts)
 
 
 def _summary(data: HistoryData, models: int) -> str:

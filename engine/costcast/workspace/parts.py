@@ -3,14 +3,21 @@
 import io
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from costcast.errors import UnavailableError
+from costcast.errors import CostcastError, UnavailableError
+from costcast.home import home
 from costcast.workspace.files import checksum, read_whole, write_whole
+
+
+def own_copies() -> Path:
+    """Where this user keeps the editions that they have used, for when the drive is away."""
+    return home() / "editions"
 
 
 def store_part(
@@ -20,21 +27,33 @@ def store_part(
     text = np.frombuffer(json.dumps(facts, allow_nan=False).encode(), np.uint8)
     np.savez_compressed(buffer, allow_pickle=False, facts=text, **(arrays or {}))
     digest = checksum(buffer.getvalue())
-    write_whole(_file(editions, digest), buffer.getvalue())
+    # A part that is there may be open in a colleague's server, where Windows would not replace it.
+    if not holds_part(editions, digest):
+        write_whole(part_file(editions, digest), buffer.getvalue())
     return digest
 
 
 def load_part(editions: Path, digest: str) -> tuple[Any, dict[str, NDArray[Any]]]:
-    with np.load(io.BytesIO(verified_part(editions, digest)), allow_pickle=False) as archive:
+    try:
+        content = verified_part(own_copies(), digest)
+    except CostcastError:
+        content = verified_part(editions, digest)
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         arrays = dict(archive)
     return json.loads(arrays.pop("facts").tobytes()), arrays
 
 
 def verified_part(editions: Path, digest: str) -> bytes:
-    path = _file(editions, digest)
+    path = part_file(editions, digest)
     if checksum(content := read_whole(path)) != digest:
         raise damaged(path)
     return content
+
+
+def holds_part(editions: Path, digest: str) -> bool:
+    with suppress(CostcastError):
+        return bool(verified_part(editions, digest))
+    return False
 
 
 def damaged(path: Path) -> UnavailableError:
@@ -44,6 +63,6 @@ def damaged(path: Path) -> UnavailableError:
     )
 
 
-def _file(editions: Path, digest: str) -> Path:
+def part_file(editions: Path, digest: str) -> Path:
     # Half the checksum keeps the path within Windows' 260 characters in a deep synced folder.
     return editions / "parts" / f"{digest[:32]}.npz"

@@ -10,10 +10,11 @@ from costcast import __version__
 from costcast.errors import CostcastError, InputError, about, quoted
 from costcast.names import suggestion
 from costcast.settings import Settings
-from costcast.workspace.datasets import Key, Kind, dataset_keys, load_dataset
+from costcast.workspace.datasets import Key, Kind, conflict_copies, dataset_keys, load_dataset
 from costcast.workspace.editions import Edition, edition_ids, newest_edition
+from costcast.workspace.fetching import update_fetched
 from costcast.workspace.fitting import Fitter
-from costcast.workspace.folder import Workspace
+from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.manifest import Manifest
 
 # Called with what is being fitted, the steps done and the steps in all.
@@ -24,12 +25,19 @@ class Refreshed(NamedTuple):
     edition: Edition
     is_new: bool
     refitted: list[Key]
+    notes: list[str]
 
 
 def refresh(workspace: Workspace, progress: Progress = lambda *_: None) -> Refreshed:
     """Publishing is the last step and a single rename, so a failure leaves the last edition."""
     settings, keys = workspace.settings(), dataset_keys(workspace)
     _check_names(settings, keys)
+    if settings.id != workspace.id:
+        raise InputError(
+            f"The id in {workspace.folder / SETTINGS_FILE} is {settings.id}, not {workspace.id}. "
+            "Put it back, or join the new workspace with `costcast workspace add`."
+        )
+    notes = [*update_fetched(workspace, progress), *conflict_copies(workspace)]
     last = None
     with suppress(CostcastError):
         last = newest_edition(workspace)
@@ -49,14 +57,14 @@ def refresh(workspace: Workspace, progress: Progress = lambda *_: None) -> Refre
             manifest.datasets.append(fitter.fit(load_dataset(workspace, key)))
         refitted += [key] * fitter.has_fitted
     if last and (last.manifest.settings, last.manifest.datasets) == (settings, manifest.datasets):
-        return Refreshed(last, False, refitted)
+        return Refreshed(last, False, refitted, notes)
     numbers = [int(each[1:].partition("-")[0]) for each in edition_ids(workspace)]
     manifest.number = max(numbers, default=0) + 1
     manifest.published = datetime.now(UTC).replace(microsecond=0)
     edition = Edition.draft(workspace, manifest)
     _ = edition.catalogue  # Building it checks the baskets and views.
     edition.publish()
-    return Refreshed(edition, True, refitted)
+    return Refreshed(edition, True, refitted, notes)
 
 
 def _check_names(settings: Settings, keys: list[Key]) -> None:

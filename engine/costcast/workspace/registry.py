@@ -33,6 +33,8 @@ class Registry(BaseModel):
             ) from None
 
     def add(self, workspace: Workspace, *, use: bool) -> None:
+        """Whichever workspace was in that folder before is gone."""
+        self.folders = {key: each for key, each in self.folders.items() if each != workspace.folder}
         self.folders[workspace.id] = workspace.folder
         self.current = workspace.id if use else self.current
         write_whole(registry_file(), self.model_dump_json(indent=2).encode(), private=True)
@@ -57,9 +59,9 @@ class Registry(BaseModel):
                 "No workspace is in use. Start one with `costcast workspace add FOLDER`, or try "
                 "`costcast demo`."
             )
-        if chosen(choice) is None and self.current:
-            return Workspace(folder, self.current)
-        return Workspace.open(folder)
+        # One that has been added needs no look at its drive, which may be away.
+        added = (Workspace(folder, key) for key, each in self.folders.items() if each == folder)
+        return next(added, None) or Workspace.open(folder)
 
 
 def registry_file() -> Path:

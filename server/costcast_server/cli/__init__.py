@@ -6,7 +6,7 @@ import sys
 import typer
 
 from costcast.errors import CostcastError
-from costcast_server.cli import calculating, data, demo, fetching, running, workspaces
+from costcast_server.cli import calculating, data, demo, fetching, running, templates, workspaces
 from costcast_server.cli.options import WorkspaceOption, remember_workspace
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (demo, workspaces, data, fetching, calculating, running):
+for module in (demo, workspaces, data, fetching, calculating, templates, running):
     app.add_typer(module.commands)
 
 

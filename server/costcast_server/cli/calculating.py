@@ -83,7 +83,7 @@ def trades(edition: EditionOption = None, workspace: WorkspaceOption = None) -> 
     """List the series and baskets that formulas can name."""
     from costcast.workspace.pins import Pins
 
-    chosen, rows = Pins(workspace, edition).edition(), [["Trade", "Label", "From", "To", ""]]
+    chosen, rows = Pins(workspace, edition).edition(), [["Trade", "From", "To", "Label", ""]]
     for trade in chosen.catalogue.trades:
         notes = {
             "basket": trade.members,
@@ -93,7 +93,7 @@ def trades(edition: EditionOption = None, workspace: WorkspaceOption = None) -> 
         }
         first, last = (str(trade.panel.period(column)) for column in trade.span)
         note = ", ".join(word for word, holds in notes.items() if holds)
-        rows.append([trade.full_name, trade.label, first, last, note])
+        rows.append([trade.full_name, first, last, trade.description, note])
     print_table(rows)
 
 

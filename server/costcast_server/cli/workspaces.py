@@ -63,7 +63,9 @@ def refresh(workspace: WorkspaceOption = None) -> None:
     """Fit what has changed, and publish an edition."""
     from costcast.workspace.registry import Registry
 
-    edition, is_new, refitted = refresh_with_bar(Registry.load().workspace(workspace))
+    edition, is_new, refitted, notes = refresh_with_bar(Registry.load().workspace(workspace))
+    for note in notes:
+        print(shown(note))
     for dataset in edition.manifest.datasets:
         is_fitted = dataset.key in refitted
         print(f"{dataset.title}: {dataset.summary}, {'fitted' if is_fitted else 'unchanged'}")

@@ -1,0 +1,139 @@
+"""The building concept: an outline, its cost by trade, escalated, and the chance of the budget."""
+
+from datetime import date
+from typing import NamedTuple
+
+from costcast.errors import UnavailableError
+from costcast.escalation.trades import Trade
+from costcast.subcosts.predictor import SubcostPredictor
+from costcast.workspace.editions import Edition
+from costcast.workspace.models import Model
+from costcast_templates import projects
+from costcast_templates.book import NAVY, TEAL, Book, Column, Sheet
+from costcast_templates.cost_plan import trade_name
+from costcast_templates.terms import Term, choose, function, numbers_in, pick, total
+
+_BASIS = "Base costs are in the prices of the price date. All else is in money of the day."
+_TRADES = [
+    Column("Trade", "left"),
+    Column("Price index", "text"),
+    Column("Base cost (P50)", "money"),
+    Column("Escalation", "money"),
+    Column("Escalated cost", "money"),
+]
+# The middles of equally likely slices of the outcomes.
+_SLICES = [f"P{2.5 + 5 * place:g}" for place in range(20)]
+
+
+class _Outline(NamedTuple):
+    building: tuple[Term | None, ...]
+    price_date: Term
+    start: Term
+    end: Term
+    budget: Term
+
+
+def building_concept(edition: Edition, history: str | None) -> bytes:
+    (model,) = projects.required(edition, "subcosts", history)
+    trades = [trade for trade in edition.catalogue.trades if not trade.refusal]
+    if not trades:
+        raise UnavailableError("This template needs price indices too. Import some, and refresh.")
+    book = Book(edition)
+    sheet = Sheet(book, "Concept", _BASIS, [34, 28, 16, 15, 16, 3, 58])
+    outline = _write_outline(Sheet(book, "Outline", _BASIS, [36, 30, 44]), model)
+    assert isinstance(model.predictor, SubcostPredictor)
+    names = model.predictor.costs
+    rows = range(5, 5 + len(names))
+    sheet.heads(4, _TRADES)
+    sheet.page.freeze_panes(5, 0)
+    split = book.call("SUBCOSTS", *outline.building)
+    for place, (row, name) in enumerate(zip(rows, names, strict=True), 1):
+        sheet.put(row, 0, pick(split, place, 1), "row")
+        index = trade_name(edition, _index_for(edition, model, name, trades))
+        trade = sheet.put(row, 1, index, "input text", fixed=False)
+        cost = sheet.put(row, 2, pick(split, place, 2), "row money", fixed=False)
+        carried = (cost, trade, outline.price_date, outline.start, None, outline.end)
+        escalated = sheet.put(row, 4, book.call("ESCALATE", *carried), "row money", fixed=False)
+        sheet.put(row, 3, escalated - cost, "row money")
+    sheet.offer(rows, 1, book.choices("Trades", [trade_name(edition, each) for each in trades]))
+    for column, content in enumerate(["Total", None]):
+        sheet.put(rows[-1] + 1, column, content, "total")
+    # A later edition may have more trades than this sheet has rows, and must not lose them.
+    has_more = function("ROWS", len(split.value), split).exceeds(len(names) + 1)
+    for column in (2, 3, 4):
+        whole = choose(has_more, Term("NA()", None), total(sheet.cells(rows, column)))
+        sheet.put(rows[-1] + 1, column, whole, "total money")
+    book.name("Costcast_Total", sheet.cell(rows[-1] + 1, 4))
+    sheet.put(
+        rows[-1] + 2, 0, "Check each price index: choose the one that fits the trade.", "note"
+    )
+    _write_chance(sheet, rows, outline)
+    chart = sheet.chart({"type": "bar", "subtype": "stacked"}, "Cost by trade")
+    for column, colour in ((2, NAVY), (3, TEAL)):
+        sheet.plot(chart, _TRADES[column].heading, colour, rows, 0, column)
+    sheet.place(chart, 4, 6, 420, 360)
+    return book.finish()
+
+
+def _index_for(edition: Edition, model: Model, name: str, trades: list[Trade]) -> Trade:
+    """The series of the trade's own name, or else the history's linked one, or the first."""
+    for each in filter(None, (name, model.settings.index)):
+        if found := [t for t in edition.catalogue.directory.matches(each) if t in trades]:
+            return found[0]
+    return trades[0]
+
+
+def _write_outline(sheet: Sheet, model: Model) -> _Outline:
+    book, day = sheet.book, projects.example_day(sheet.book.edition, model, 0)
+    projects.labelled(sheet, 4, "Project", None, "input text")
+    history = projects.labelled(sheet, 5, "History", model.full_name, "row right")
+    size = projects.typical_size(model)
+    area = projects.labelled(sheet, 6, model.predictor.size.name, size, "input right")
+    price_date = projects.labelled(sheet, 7, "Price date", day, "input date")
+    start, end = (
+        projects.labelled(sheet, row, label, when, "input date")
+        for row, label, when in (
+            (8, "Construction starts", date(day.year + 2, 1, 1)),
+            (9, "Construction ends", date(day.year + 3, 6, 30)),
+        )
+    )
+    known = projects.write_attributes(sheet, 12, list(model.predictor.attributes))
+    building = (history, area, price_date, known.names, known.values)
+    example = 1.25 * book.call("SUBCOSTS", *building).value[-1][1]
+    budget = projects.labelled(sheet, 10, "Budget", float(f"{example:.2g}"), "input money")
+    return _Outline(building, price_date, start, end, budget)
+
+
+def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
+    """The building's cost and the prices to come are uncertain each in its own way."""
+    book, count = sheet.book, len(_SLICES)
+    note = "Each cell is equally likely: a percentile of the base cost, times one of escalation."
+    grid = Sheet(book, "Outcomes", note, [10, 13, *[12] * count])
+    lines = (sheet.cells(rows, 2), sheet.cells(rows, 1), outline.price_date, outline.start)
+    grid.put(4, 1, "Escalation", "head right")
+    grid.put(5, 1, "Base cost", "head right")
+    factors = []
+    for column, label in enumerate(_SLICES, 2):
+        percentile = grid.put(4, column, label, "head right")
+        whole = book.call("ESCALATETOTAL", *lines, percentile, outline.end)
+        factors.append(grid.put(5, column, whole / sheet.cell(rows[-1] + 1, 2), "total ratio"))
+    for row, label in enumerate(_SLICES, 6):
+        split = book.call("SUBCOSTS", *outline.building, grid.put(row, 0, label, "head"))
+        cost = grid.put(row, 1, pick(split, len(rows) + 1, 2), "total money")
+        for column, factor in enumerate(factors, 2):
+            grid.put(row, column, cost * factor, "row money")
+    grid.page.freeze_panes(6, 2)
+    outcomes = grid.cells(range(6, 6 + count), 2, 1 + count)
+    ordered, top = sorted(numbers_in(outcomes)), rows[-1] + 4
+    sheet.heads(top, [Column("Against the budget", "left"), Column("", "right")])
+    budget = projects.labelled(sheet, top + 1, "Budget", outline.budget, "row money")
+    within = sum(each <= budget.value for each in ordered)
+    counted = function("COUNTIF", within, outcomes, Term(f'"<="&{budget.text}', ""))
+    sheet.put(top + 2, 0, "Chance of staying in it", "total")
+    sheet.put(top + 2, 1, counted / len(ordered), "total chance")
+    for row, percent in enumerate((10, 80, 90), top + 3):
+        rank = len(ordered) * percent // 100
+        cost = function("SMALL", ordered[rank - 1], outcomes, rank)
+        projects.labelled(sheet, row, f"Escalated cost at P{percent}", cost, "row money")
+    note = "This counts the spread of like buildings and of prices, and no change of scope."
+    sheet.put(top + 6, 0, note, "note")
