@@ -56,12 +56,12 @@ def fit_errors(centre: Array, hints: Array, actual: Array) -> Errors:
     # Each quantile is believed as far as there are errors beyond it.
     beyond = count * np.minimum(_LEVELS, 1 - _LEVELS)
     belief = np.minimum(beyond / (beyond + 5), count / (count + _BELL_ROWS))
-    seen = np.quantile(scaled - median, _LEVELS, method="weibull")
+    seen = np.quantile(scaled - median, _LEVELS, method="median_unbiased")
     shape = np.sort(belief * seen + (1 - belief) * size * _BELL) + 1e-3 * size * ODDS
     # A market's swings move a whole block of errors, so even many rows leave the median in doubt.
     doubt = size**2 * (6 / count + 0.02)
     bias = median * median**2 / (median**2 + doubt)
-    return Errors((shape - shape[MIDDLE]) * (1 + 2 / count) + bias, log_width, limits)
+    return Errors((shape - shape[MIDDLE]) + bias, log_width, limits)
 
 
 def _log_width(inputs: Array, sizes: Array) -> tuple[Linear, tuple[float, float]]:

@@ -27,14 +27,17 @@ class Regression(NamedTuple):
     misses: Array
 
 
-def regress(blocks: list[Array], target: Array, trust: Array) -> Regression:
-    """Fit a target (n, k) to blocks (n, p). `trust` (n,) is each row's weight to begin with."""
+def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) -> Regression:
+    """Fit a target (n, k) to blocks (n, p).
+
+    trust: (n,), each row's weight to begin with. beliefs: (blocks,), factors on the prior variances.
+    """
     count = len(blocks)
     owners = np.repeat(np.arange(count), [block.shape[1] for block in blocks])
     design, centre, unit = np.hstack(blocks), target.mean(axis=0), target.std(axis=0).mean() + 1e-6
     means, target = np.zeros(len(owners)), settled((target - centre) / unit)
     energy = np.array([block.var(axis=0).sum() for block in blocks])
-    usual = _PRIOR_SHARE / max((energy > 1e-9).sum(), 1) / np.maximum(energy, 0.1)
+    usual = beliefs * _PRIOR_SHARE / max((energy > 1e-9).sum(), 1) / np.maximum(energy, 0.1)
     variances, noise, weights = usual, 0.5, trust
     for steps in (3, 3, 3) if len(design) < 2000 else (3, 2):
         shift, level = weights @ design / weights.sum(), weights @ target / weights.sum()

@@ -12,7 +12,7 @@ from costcast.projects.rows import Rows
 from costcast.projects.storage import Array
 
 # With this share of what attributes can tell, the point models answer alone.
-_WELL_INFORMED = 0.8
+_WELL_INFORMED = 0.3
 _BATCH = 2000
 
 

@@ -39,7 +39,7 @@ def fit_forest(sample: Sample, process: Process, misses: Array) -> Forest:
     forest = Forest(centre, float(slope), trend, float(years.max()), numbers, terms, ())
     inputs = settled(forest.inputs(features, size))
     # Listed again, size and the numbers are drawn as often as a text with its many columns.
-    offered = np.concatenate([np.arange(inputs.shape[1]), [0, 0, 0], numbers, numbers])
+    offered = np.concatenate([np.arange(inputs.shape[1]), [0] * 8, *[numbers] * 4])
     offered = np.append(offered, inputs.shape[1] - 1)
     weights = sample.trust * 0.5 ** ((years.max() - years) / _HALF_LIFE_YEARS)
     return replace(forest, trees=tuple(_grown(inputs, offered, part, weights) for part in parts))
@@ -54,7 +54,7 @@ def _telling(terms: Array, target: Array) -> Array:
 def _grown(inputs: Array, offered: Array, target: Array, weights: Array) -> Trees:
     grower = ExtraTreesRegressor(
         120 if len(inputs) < 2000 else 60,
-        min_samples_leaf=2 + len(inputs) // 3000,
+        min_samples_leaf=1 + int(np.sqrt(len(inputs) / 1000)),
         max_features=0.25,
         random_state=0,
     )

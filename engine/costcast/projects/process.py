@@ -37,10 +37,15 @@ def process_and_misses(sample: Sample, bare: bool = False) -> tuple[Process, Arr
     terms = np.split(features.terms[:, : len(owners)], np.flatnonzero(np.diff(owners)) + 1, axis=1)
     blocks = [dense[:, :1], dense[:, numbers], *terms, *(kernel(dense) for kernel in kernels)]
     knots, shapes = _level_shapes(features.rows.year, sample.subject.persistence)
-    timed = [_at(features.rows.year, knots, shape) for shape in shapes]
-    fits = [regress([*blocks, *timed, seasons(features.rows.year)], target[:, :1], sample.trust)]
+    timed = [
+        *(_at(features.rows.year, knots, shape) for shape in shapes),
+        seasons(features.rows.year),
+    ]
+    # A short history mistakes a run of like projects for a level or a season, so those start small.
+    beliefs = np.array([1] * len(blocks) + [0.3, 0.3, 0.3 * sample.subject.persistence + 1e-9, 0.1])
+    fits = [regress([*blocks, *timed], target[:, :1], sample.trust, beliefs)]
     if target.shape[1] > 1:
-        fits.append(regress(blocks, target[:, 1:], sample.trust))
+        fits.append(regress(blocks, target[:, 1:], sample.trust, beliefs[: len(blocks)]))
 
     weights = [np.hstack([fit.weights[block] for fit in fits]) for block in range(len(blocks))]
     slopes = np.zeros((dense.shape[1], target.shape[1]))
@@ -89,10 +94,9 @@ def _level_shapes(years: Array, persistence: float) -> tuple[Array, list[Array]]
         @ _whitening(np.exp(-np.abs(past[:, None] - past) / memory))
         for memory in _MEMORIES
     ]
-    if persistence:
-        carried = persistence * -np.expm1(-ahead / persistence)
-        # In decades at least, so that a year or two of history cannot set a steep trend.
-        shapes.append(np.concatenate([past - last, carried])[:, None] / max(last - first, 10))
+    carried = persistence * -np.expm1(-ahead / max(persistence, 1e-9))
+    # In decades at least, so that a year or two of history cannot set a steep trend.
+    shapes.append(np.concatenate([past - last, carried])[:, None] / max(last - first, 10))
     return knots, shapes
 
 

@@ -16,7 +16,8 @@ class Score(_Frozen):
 
     kind: `forecast` is what the formulas use; a `model` is one of its candidates; a `rule` is what
         an estimator would type.
-    loss: 100 x mean |log(P50 / actual)|. median_error: the median of |P50 / actual - 1|, in percent.
+    loss: 100 x mean |log(P50 / actual)|.
+    median_error: the median of |P50 / actual - 1|, in percent.
     weight: a candidate's share of the forecast, from 0 to 1.
     split_error: the percentage of the total that went to the wrong trade.
     """
@@ -48,7 +49,7 @@ class Point(_Frozen):
 
 
 class YearRecord(_Frozen):
-    """A year's lettings, and the shares whose low bid was under, within and over 10% of estimate."""
+    """A year's lettings, and the shares of low bids under, within and over 10% of estimate."""
 
     year: int
     contracts: int

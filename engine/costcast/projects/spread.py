@@ -61,10 +61,15 @@ class Spread:
         """(n, odds): the quantiles of log(value / size) about the forecasts `centre`."""
         lacking = (1 - opinions.informed / self.informed).clip(0, 1)[:, None]
         full, bare = self.full(centre, opinions.hints), self.bare(centre, opinions.hints)
-        curves = full + lacking * (bare - full)
-        middle = curves[:, MIDDLE, None]
+        middles = full[:, MIDDLE, None], bare[:, MIDDLE, None]
+        # What unknown attributes would have explained adds to the variance.
+        squares = (1 - lacking) * (full - middles[0]) ** 2 + lacking * (bare - middles[1]) ** 2
+        offsets, middle = (
+            np.sign(ODDS) * np.sqrt(squares),
+            middles[0] + lacking * (middles[1] - middles[0]),
+        )
         # Between log-odds of -1.75 and 1.75, a normal distribution spans 2.09 deviations.
-        deviation = (curves[:, MIDDLE + 7] - curves[:, MIDDLE - 7]) / 2.09
+        deviation = (offsets[:, MIDDLE + 7] - offsets[:, MIDDLE - 7]) / 2.09
         away = np.abs(years - years.clip(*self.span))
         widening = np.sqrt(1 + self.drift * away / deviation**2)[:, None]
-        return np.asarray(centre[:, None] + middle + (curves - middle) * widening)
+        return np.asarray(centre[:, None] + middle + offsets * widening)
