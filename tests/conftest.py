@@ -35,6 +35,21 @@ def us_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def real_home(us_home, tmp_path_factory):
+    """The US panel, with Michigan's minor traffic devices and bids, and Cambridge's buildings."""
+    home, michigan = tmp_path_factory.mktemp("real"), shared("data/bids/michigan.csv")
+    shutil.copytree(us_home / "workspace", home / "workspace")
+    run(home, "workspace", "add", home / "workspace")
+    others = ["mobilization", "traffic_regulator_control", "contractor_staking", "project_cleanup"]
+    ignored = [word for item in others for word in ("--ignore", f"ls_{item}")]
+    run(home, "import", "lumpsums", michigan, "--name", "michigan", *ignored)
+    run(home, "import", "bids", michigan, "--name", "michigan")
+    run(home, "import", "subcosts", shared("data/buildings/cambridge.csv"), "--name", "cambridge")
+    run(home, "refresh")
+    return home
+
+
+@pytest.fixture(scope="session")
 def small_home(tmp_path_factory):
     """The same with `sample`: simulated Concrete, Electrical and Structural steel to 2026-Q2."""
     home, data = tmp_path_factory.mktemp("small"), sample_indices()

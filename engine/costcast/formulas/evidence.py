@@ -17,11 +17,12 @@ _RATES = {"lumpsums": "% of cost", "subcosts": "Unit rate"}
 
 def working(job: Job) -> Table:
     predictor, kind = job.model.predictor, job.model.dataset.kind
-    steps = predictor.working(job.project)
+    steps, values = predictor.working(job.project), job.project.values
     rule = "The history's median " + ("ratio" if kind == "bids" else steps.rule)
     table: Table = [
         ["History", job.model.full_name, f"{job.model.report.rows_used:,} projects"],
         ["Size", job.project.size, predictor.size.name],
+        ["Attributes given", len(values) - values.count(None), f"Of {len(values)}"],
         [
             "Baseline",
             steps.baseline,
@@ -64,7 +65,7 @@ def _chance(job: Job) -> Table:
 
 def _record(job: Job) -> Table:
     report, settings = job.model.report, job.model.settings
-    rule = min((score for score in report.scores if score.kind == "rule"), key=lambda s: s.loss)
+    rule = next(score for score in report.scores if score.kind == "rule")
     tested = f"Median % error on {report.rows_tested:,} unseen projects, with all attributes"
     table: Table = [
         ["Back-test error", report.scores[0].median_error, tested],

@@ -89,7 +89,7 @@ def _record_charts(report: Report) -> list[Chart]:
     if not any(report.outcomes_by_horizon):
         return []
     steps = list(range(1, len(report.outcomes_by_horizon) + 1))
-    ahead, colours = Axis("Quarters ahead", whole=True), cycle(range(1, 8))
+    ahead, colours = Axis("Quarters ahead", whole=True), cycle(range(1, 9))
     errors = []
     for score in report.scores[::-1]:
         look = "forecast" if score.kind == "forecast" else f"{score.kind} colour{next(colours)}"

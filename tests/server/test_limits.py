@@ -1,0 +1,31 @@
+"""The server at its limits."""
+
+import json
+import socket
+
+import pytest
+
+LINE = [1000, "Concrete", "2024-Q1", "2028-Q1", "P80"]
+
+
+def test_a_request_past_the_limit_is_refused_before_it_is_read(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=10) as link:
+        link.sendall(b"POST /api/v1/calc HTTP/1.1\r\nContent-Length: 200000000\r\n\r\n")
+        assert b" 413 " in link.recv(100)
+
+
+def test_a_result_past_the_limit_is_refused_before_it_is_worked_out(server):
+    arguments = [[[1]] * 2000, "Concrete", "2024-Q1", [[45000] * 2000]]
+    assert (
+        "limit is 1,000,000"
+        in server.post("calc", formula="ESCALATE", args=arguments)["value"]["reason"]
+    )
+
+
+@pytest.mark.parametrize("name", ["../../costcast", "..%2F..%2Fcostcast", "%00", "C:%5Cx"])
+def test_no_name_reaches_a_path(server, name):
+    pin = server.post("calc", formula="PRICEINDEX", args=LINE[1:3])["edition"]
+    for path in (f"/{pin}/indices/{name}", f"/{pin.split('/')[0]}/{name}/", f"/static/{name}"):
+        assert server.send("GET", path)[0] == 404
+    body = {"formula": "PRICEINDEX", "args": LINE[1:3], "edition": f"{pin.split('/')[0]}/{name}"}
+    assert json.loads(server.send("POST", "/api/v1/calc", body)[1])["value"]["error"] == "#N/A"

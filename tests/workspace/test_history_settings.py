@@ -1,0 +1,48 @@
+import pytest
+
+import costcast
+from costcast.sample.histories import sample_highways
+from costcast.sample.indices import sample_indices
+from costcast.workspace.datasets import store_dataset
+from costcast.workspace.folder import Workspace
+from costcast.workspace.refresh import refresh
+
+ITEM = ("Traffic Control", 4e6, "2026-06")
+
+
+def workspace_with(folder, settings):
+    """Forty simulated projects, of which only five have the second item."""
+    data = sample_highways(sample_indices().prices["Earthworks"], 40)
+    rare = [*data.amounts["Grading Complete"][:5], *[None] * 35]
+    changes = {"amounts": data.amounts | {"Grading Complete": rare}, "attributes": {}}
+    workspace = Workspace.create(folder, settings)
+    store_dataset(workspace, "roads", data.model_copy(update=changes))
+    return workspace
+
+
+def test_an_excluded_project_is_no_comparable_and_a_rare_item_says_what_it_needs(tmp_path):
+    workspace = workspace_with(tmp_path, "")
+    refresh(workspace)
+    nearest = costcast.calc("COMPARABLES", "LSPRICE", *ITEM, workspace=tmp_path)[1][0]
+    with (tmp_path / "costcast.toml").open("a") as file:
+        file.write(f'[lumpsums.roads.exclude]\n{nearest} = "Emergency work"')
+    assert refresh(workspace).is_new
+    table = costcast.calc("COMPARABLES", "LSPRICE", *ITEM, workspace=tmp_path)
+    assert nearest not in [row[0] for row in table]
+    with pytest.raises(costcast.UnavailableError, match="at least 20"):
+        costcast.calc("LSPRICE", "Grading Complete", *ITEM[1:], workspace=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ('[lumpsums.roads.exclude]\nSIM-H0001 = "x"', 'Did you mean "SIM-H001"'),
+        ('[lumpsums.roads.exclude]\nSIM-H001 = ""', "at least 1 character"),
+        ('[lumpsums.roads]\nindex = "Steel"', 'No trade is named "Steel"'),
+        ('[lumpsums.road]\nmethod = "paper"', 'Did you mean "roads"'),
+    ],
+)
+def test_a_slip_in_the_settings_publishes_nothing(tmp_path, settings, reason):
+    with pytest.raises(costcast.CostcastError, match=reason):
+        refresh(workspace_with(tmp_path, settings))
+    assert not list(tmp_path.glob("editions/*.json"))
