@@ -28,6 +28,7 @@ _ZIP, _XLS = b"PK", b"\xd0\xcf\x11\xe0"
 _TABLE = re.compile(r"[^.].*\.(csv|tsv|txt|xls[xmb]?|ods)", re.IGNORECASE)
 _COMPANION = re.compile(r"meta_?data|read_?me|licen[cs]e", re.IGNORECASE)
 # A table has too few letters to tell one 8-bit code page from another, so only one is offered.
+# The first that fits is taken, as any text in UTF-8 fits that code page too.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _HEAD_BYTES = 2_000_000
 _SAVE_AGAIN = "Save or download it again, as CSV, xlsx, xls or ods."
@@ -178,7 +179,8 @@ def _cell(value: object) -> Cell:
 
 
 def _read_text(content: bytes) -> Text:
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    decoded = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if decoded is None or "\0" in (whole := str(decoded)):
         raise InputError(f"The file is neither a workbook nor text in UTF-8. {_SAVE_AGAIN}")
     if re.match(r'\s*(<[!?a-zA-Z]|\[?\s*\{\s*"|%PDF)', whole):

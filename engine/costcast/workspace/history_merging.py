@@ -80,7 +80,10 @@ class Ledger:
         ids = self._part_lettings(ids, given)
         again = _repeats(ids, given, rows)
         ids, given = ids[~again], {field: column[~again] for field, column in given.items()}
-        at, count = pd.Index(self.ids, object).get_indexer(pd.Index(ids, object)), len(self.ids)
+        at, count = (
+            pd.Index(self.ids, dtype="O").get_indexer(pd.Index(ids, dtype="O")),
+            len(self.ids),
+        )
         is_new = at < 0
         at[is_new] = count + np.arange(is_new.sum())
         self.ids = np.concatenate([self.ids, ids[is_new]])
@@ -103,7 +106,7 @@ class Ledger:
                 del self.columns["amount", name]
 
     def _recall(self, names: list[str]) -> None:
-        index = pd.Index(self.ids if names else [], object)
+        index = pd.Index(self.ids if names else [], dtype="O")
         for name in names:
             prices = pd.Series(self.rare.pop(name), dtype=float)
             self.columns["amount", name] = prices.reindex(index).to_numpy()
@@ -248,7 +251,7 @@ def _repeats(ids: Cells, given: dict[Field, Array], rows: Array) -> Mask:
             raise InputError(
                 f"Rows {rows[first[place]]} and {rows[place]} are both '{ids[place]}', and differ "
                 f"in {name or group}. Correct one, or name a column that tells projects apart "
-                "with --id COLUMN."
+                "with --id COLUMN, or --ignore this one."
             )
     again: Mask = first != np.arange(len(ids))
     return again

@@ -22,6 +22,7 @@ from costcast.tables.numbers import is_missing, is_number
 CHOSEN, SAVED = "as you chose", "as before"
 AFTERWARDS, PRICE, IDENTIFIER = "known only after the opening", "another price", "an identifier"
 UNSURE = "may be a price or a quantity"
+_PLACEHOLDER = re.compile(r"tb[acd]|unknown|varies|pending|incl(?:uded|\.)?|\?+|#.*", re.I)
 _TAB_HEADINGS = {
     "item": h.ITEM,
     "unit": h.UNIT,
@@ -42,6 +43,7 @@ class Look:
     said: str
     cells: Cells
     is_numeric: bool
+    has_words: bool
 
     @classmethod
     def at(cls, heading: str, strip: Strip) -> "Look":
@@ -49,8 +51,10 @@ class Look:
         some = some[is_filled(some)] if is_filled(some).any() else strip[is_filled(strip)]
         filled = as_cells(some[:: len(some) // 200 + 1])
         filled = filled[[not is_missing(cell) for cell in filled]]
-        numbers = sum(map(is_number, filled))
-        return cls(h.spoken(heading), filled, numbers >= 0.7 * len(filled))
+        words = [cell for cell in filled if not is_number(cell)]
+        unexplained = sum(not _PLACEHOLDER.fullmatch(cell) for cell in words)
+        is_numeric = 2 * unexplained <= len(filled) and len(words) < max(1, len(filled))
+        return cls(h.spoken(heading), filled, is_numeric, unexplained > len(filled) / 10)
 
     def says(self, pattern: re.Pattern[str]) -> bool:
         return pattern.search(self.said) is not None
@@ -104,7 +108,7 @@ def guess_roles(
         best = max(claim[1] for claim in claims if claim[0] == role)
         if role not in KIND_ROLES[kind] or (strength < best and role not in REPEATABLE):
             role, strength = ("ignore" if why else "attribute"), 0
-        is_worded = not look.is_numeric or (strength < 8 and _is_code(look))
+        is_worded = look.has_words or (strength < 8 and _is_code(look))
         if role == "attribute" and is_worded and strength != 8:
             role = "category"
         why = {9: CHOSEN, 8: SAVED}.get(strength, why if role == "ignore" else "")
@@ -179,14 +183,14 @@ def _time_claim(look: Look) -> Claim | None:
 def _name_claim(look: Look) -> Claim | None:
     if look.says(h.SIBLINGS) and (look.is_numeric or look.says(h.IDENTIFIER)):
         return "ignore", 0, "a group of sibling projects"
-    if look.says(h.ID):
+    if look.says(h.ID) and not (look.said == "building" and look.reaches(4)):
         # Next month's file counts from 1 again, for other projects.
         is_counter = look.is_numeric and text(look.cells[0]) in ("0", "1") and " " not in look.said
         if is_counter and look.said != "id":
             return "ignore", 0, "a row counter"
         return "id", 2 + look.is_distinct, IDENTIFIER
     if look.says(h.NAME):
-        return ("id", 1, "") if look.is_distinct else None
+        return ("id", 1, IDENTIFIER) if look.is_distinct else ("ignore", 0, IDENTIFIER)
     if look.says(h.IDENTIFIER) and not look.says(h.CODE):
         return "ignore", 0, IDENTIFIER
     return None

@@ -35,14 +35,17 @@ OTHER_DAY = _any(
     r"complet\w*|finish\w*|end|award\w*|updated?|modified|entered|export\w*|printed|paid|closed"
 )
 DAY = _any(r"date|datum|letting|let|period|quarter")
-YEAR = _whole(r"(?:(?:let|letting|bid|tender|price|base|fiscal|permit) )?(?:year|yr)|fy|(bau)?jahr")
+YEAR = _whole(
+    r"(?:(?:let|letting|bid|tender|price|base|fiscal|permit) )?(?:year|yr)|fy|(?:bau)?jahr|"
+    r"year (?:built|let|of \w+)|construction year"
+)
 MONTH = _whole(r"(?:(?:let|letting|bid|tender|price|base|permit) )?month|monat")
 ESTIMATE = _whole(
     rf"(?:total )?(?:(?:{_OWNER}) )?(?:cost |construction )?(?:estimated?|est){_SUM}|ee|"
     r"estimated (?:construction|contract) (?:cost|value)|kostensch\w+"
 )
 ESTIMATED = _any(rf"ee|(?:(?:{_OWNER}) )?(?:estimated?|est)")
-OWNER = _whole(rf"{_OWNER}|.*\b(?:{_OWNER}) (?:estimate|est)")
+OWNER = _whole(rf"{ESTIMATE.pattern}|{_OWNER}|.*\b(?:{_OWNER}) (?:estimate|est)")
 LOW_BID = _whole(rf"(?:apparent |total )?(?:low|lowest) ?(?:bid|tender|offer){_SUM}")
 AWARD = _whole(
     rf"(?:winning|awarded|accepted|successful|total) (?:bid|tender){_SUM}|(?:bid|tender){_SUM}|"
@@ -82,7 +85,7 @@ TRADE = _any(
     r"electric\w*|plumbing|sanitary|hvac|mechanical|mep|heating|ventilation|gas|fire \w+|services|"
     r"elevators?|lifts?|conveying|site ?works?|earthworks?|excavation|external works|landscap\w+|"
     r"drainage|paving|utilities|insulation|general\w*|preliminaries|demolition|overheads?|other|"
-    r"misc\w*|kg ?\d00"
+    r"building|misc\w*|kg ?\d00"
 )
 NO_TRADE = _any(r"budget|estimated?|est|land|value|index|sales?|rent")
 SUBTOTAL = _any(r"sub ?total|total|summe")

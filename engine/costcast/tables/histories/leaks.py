@@ -19,12 +19,13 @@ def gives_away(column: Numbers | Cells, prices: Numbers, sizes: Numbers) -> bool
     if len(at) < _FEWEST:
         return False
     column, prices, sizes = column[at], prices[at], sizes[at]
-    rates = np.round(np.log(prices / sizes), 9)
+    rates: Numbers = np.round(np.log(prices / sizes), 9).astype(float)
     if column.dtype == object or len(np.unique(column)) <= 3:
         return _sorts(column, rates)
-    pairs = [(column, rates), (column, prices - sizes), (column / sizes, rates)]
-    if (column > 0).all():
-        pairs[2] = _beyond(column, sizes), _beyond(prices, sizes)
+    numbers: Numbers = column.astype(float)
+    pairs = [(numbers, rates), (numbers, prices - sizes), (numbers / sizes, rates)]
+    if (numbers > 0).all():
+        pairs[2] = _beyond(numbers, sizes), _beyond(prices, sizes)
     # A difference from a much larger size only follows that size.
     if abs(np.median(rates)) > np.log(2) or abs(_agreement(prices - sizes, sizes)) > 0.8:
         del pairs[1]
@@ -41,7 +42,7 @@ def _beyond(numbers: Numbers, sizes: Numbers) -> Numbers:
 def _agreement(first: Numbers, second: Numbers) -> float:
     """Rank correlation, and 0 where either is constant."""
     ranks = [pd.Series(each).rank().to_numpy() for each in (first, second)]
-    return float(np.corrcoef(ranks)[0, 1]) if min(map(np.ptp, ranks)) > 0 else 0.0
+    return float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if min(map(np.ptp, ranks)) > 0 else 0.0
 
 
 def _sorts(column: Numbers | Cells, rates: Numbers) -> bool:

@@ -12,8 +12,9 @@ from costcast.tables.histories.values import Days, Numbers, Values
 
 REMAINDER = "unallocated"
 CONSTRUCTION_COST = "construction cost"
-# Trades that are each rounded miss their total by about this share.
-_ROUNDING = 1e-4
+# Trades that are each rounded miss their total by the first share at most.
+# Past the second, a figure is wrong.
+_ROUNDING, _EXCESS = 1e-4, 5e-3
 
 
 @dataclass
@@ -149,9 +150,8 @@ def _trades(found: Projects, values: Values, columns: list[Column]) -> None:
         return
     totals = _one(values, columns, "total")
     rest = np.round(totals - sum_of(costs), 6)
-    found.faults["the trades add up to more than the total"] = over = (
-        rest < -50 * _ROUNDING * totals
-    )
+    over = np.asarray(rest < -_EXCESS * totals)
+    found.faults["the trades add up to more than the total"] = over
     if over.mean() > 0.5:
         raise InputError(
             f"The trades ({', '.join(costs)}) add up to more than the total in most rows, as in "

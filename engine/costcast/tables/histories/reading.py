@@ -27,7 +27,7 @@ LEAK = "it nearly gives the answer away"
 _HEADINGS = ("id", "date", "year", "contract", "project", "letting date", "low bid", "total")
 _WORDED = ("id", "date", "category", "contract-type")
 _SUMMARY_WORDS = ("total", "sum", "summe", "gesamt", "average", "mean")
-_SAMPLE = 4000
+_SAMPLE, _CLOSE = 4000, 0.002
 _SUMMARY = re.compile(
     rf"(?:(?:grand|sub|section|contract|bid|\d{{4}})[- ]?)?(?:{'|'.join(_SUMMARY_WORDS)})s?"
     r"(?:\W*|\W+(?:\d+|(?:all|for|of|section|bid|amount)\b.*))",
@@ -103,7 +103,7 @@ class Reading:
         table = self._without_totals(table)
         for row, reason in sorted(table.left_out):
             self.left_out.setdefault(reason, []).append(row)
-        worded = places(self.columns, *_WORDED)
+        worded = places(self.columns, *_WORDED, "ignore", "item", "bidder")
         numeric = [place for place in range(len(self.columns)) if place not in worded]
         values = Values(table, numeric, choices.options, habits.usual, self.notes)
         if self.is_tab:
@@ -162,10 +162,14 @@ class Reading:
         if not totals or not doubtful:
             return
         total = values.measures(totals[0])
-        parts = {str(p): values.measures(p) for p in (*places(self.columns, "cost"), *doubtful)}
-        if np.isclose(sum_of(parts), total, rtol=0.002)[total > 0].sum() > 0.5 * (total > 0).sum():
-            for place in doubtful:
-                self._assign(place, "cost")
+        known = {str(place): values.measures(place) for place in places(self.columns, "cost")}
+        more = {str(place): values.measures(place) for place in doubtful}
+        # A flag or a count would pass for a trade that costs next to nothing.
+        more = {p: cost for p, cost in more.items() if np.nansum(cost) > _CLOSE * np.nansum(total)}
+        matches = np.isclose(sum_of(known | more), total, rtol=_CLOSE)
+        if 2 * matches.sum() > (total > 0).sum():
+            for place in more:
+                self._assign(int(place), "cost")
 
     def _drop_leaks(self, found: Projects, values: Values, chosen: set[str]) -> None:
         answers: list[tuple[Numbers, Numbers]] = [(sum_of(found.amounts), found.sizes)]

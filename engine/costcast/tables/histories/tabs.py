@@ -82,7 +82,7 @@ def _ids(values: Values, columns: list[Column]) -> pd.Series:
 def _contract_codes(values: Values, columns: list[Column], days: Days | None) -> Rows:
     """A contract that is let again is another contract."""
     keys = pd.DataFrame({"id": _ids(values, columns), "day": 0 if days is None else days})
-    return keys.ffill().groupby(["id", "day"], sort=False, dropna=False).ngroup().to_numpy()
+    return keys.ffill().groupby(["id", "day"], sort=False, dropna=False).ngroup().to_numpy(np.intp)
 
 
 def _amounts(values: Values, columns: list[Column]) -> Numbers:
@@ -137,10 +137,7 @@ def lump_sum_name(description: str) -> str:
 
 
 def _is_owner(bidder: str) -> bool:
-    return (
-        h.ESTIMATE.search(h.spoken(bidder)) is not None
-        or h.OWNER.search(h.spoken(bidder)) is not None
-    )
+    return h.OWNER.search(h.spoken(bidder)) is not None
 
 
 class _Contracts:
@@ -165,7 +162,7 @@ class _Contracts:
 
     def doubled(self) -> Mask:
         once = self.low[~self.low.duplicated(["contract", "item", "amount"], keep=False)]
-        return np.bincount(once["contract"], minlength=self._count) == 0
+        return ~np.isin(np.arange(self._count), once["contract"])
 
     def attributes(self) -> dict[str, Numbers | Cells]:
         """The number of lines, and the costliest measured items as the owner estimated them."""
@@ -175,10 +172,9 @@ class _Contracts:
         measured = self.estimate[self.estimate["lump"].isna()]
         costliest = measured.sort_values("amount", ascending=False, kind="stable")
         top = np.full(self._count, None)
-        for contract, names in (
-            costliest.groupby("contract").head(_TOP_ITEMS).groupby("contract")["item"]
-        ):
-            top[contract] = " | ".join(name.lstrip("_") for name in names)
+        some = costliest.groupby("contract").head(_TOP_ITEMS)
+        names = some["item"].str.lstrip("_").groupby(some["contract"]).agg(" | ".join)
+        top[names.index.to_numpy()] = names.to_numpy()
         return {"n_items": np.where(counts[0], *counts).astype(float), "top_items": top}
 
 

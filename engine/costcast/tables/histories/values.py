@@ -62,7 +62,9 @@ class Values:
         proven = decimal_mark(
             np.concatenate([*sample, self.table.head.cells[:50, self.numeric].ravel()])
         )
-        return self.options.decimal or proven or self.usual.decimal
+        usual = None if self.table.head.separator == "," else self.usual.decimal
+        is_point = self.usual.decimal == "point"
+        return self.options.decimal or proven or ("point" if is_point else usual)
 
     def cells(self, place: int) -> Cells:
         return as_cells(self.table.strips[place])

@@ -1,0 +1,39 @@
+import pytest
+
+from costcast.tables.histories.roles import Choices
+from costcast.tables.options import ReadOptions
+from costcast.workspace.datasets import Key, load_dataset
+from costcast.workspace.folder import Workspace
+from costcast.workspace.history_import import preview_history, save_history
+
+
+class Team:
+    """A workspace, and imports into its data set `past` from paths or from a file's text."""
+
+    def __init__(self, folder):
+        self.folder, self.workspace = folder, Workspace.create(folder / "workspace")
+
+    def preview(self, kind, *files, roles=None, letting=None, replace=False, **options):
+        paths = []
+        for number, file in enumerate(files):
+            paths.append(self.folder / f"file{number}.csv" if isinstance(file, str) else file)
+            if isinstance(file, str):
+                paths[-1].write_text(file, "utf-8")
+        choices = Choices(roles or {}, ReadOptions(**options), letting)
+        return preview_history(self.workspace, kind, "past", paths, choices, replace=replace)
+
+    def add(self, kind, *files, **choices):
+        """The history as it loads again. `file` and `roles` are then those of the last file."""
+        account = self.preview(kind, *files, **choices)
+        save_history(self.workspace, account)
+        self.file = account.files[-1]
+        self.roles = {column.heading: column.role for column in self.file.columns}
+        return load_dataset(self.workspace, Key(kind, "past"))
+
+    def stored(self):
+        return {path: path.read_bytes() for path in self.workspace.folder.rglob("*.json")}
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)

@@ -1,0 +1,70 @@
+from datetime import date
+
+import pytest
+
+from costcast.errors import InputError
+
+HEAD = "Contract,County,Line,Description,Unit,Qty,Bidder,Unit Price\n"
+BIDDERS = {"Engineer's Estimate": 1, "Acme": 1.5, "Bolt": 0.5}
+
+
+def lines(contract, *more):
+    items = [("Mobilization", "LS", 1, 1000), ("Asphalt", "TON", 100, 80), *more]
+    return "".join(
+        f'{contract},Luna,{line},"{item}",{unit},{quantity},{bidder},{price * factor}\n'
+        for line, (item, unit, quantity, price) in enumerate(items)
+        for bidder, factor in BIDDERS.items()
+    )
+
+
+def test_the_low_bidder_is_the_cheapest_who_priced_the_job(team):
+    tab = HEAD + lines("A") + "A,Luna,0,Mobilization,LS,1,Half Done Inc,10\n,,,Total,,,Bolt,4500\n"
+    bids, sums = (team.add(kind, tab, letting="2024-03-14") for kind in ("bids", "lumpsums"))
+    assert (bids.sizes, bids.amounts, bids.bidders) == ([9000], {"low_bid": [4500]}, [3])
+    assert (sums.sizes, sums.amounts) == ([8000], {"mobilization": [500]})
+    assert sums.dates == [date(2024, 3, 14)]
+    assert sums.attributes == {"n_items": [2], "top_items": ["Asphalt"], "County": ["Luna"]}
+    assert team.file.left_out == {"a total": [9]}
+
+
+def test_one_item_for_several_structures_is_one_lump_sum(team):
+    more = [(f"Cofferdams (B0{number} of 33082)", "LSUM", 1, 200) for number in (1, 2)]
+    data = team.add("lumpsums", HEAD + lines("A", *more), letting="2024-03-14")
+    assert data.amounts["cofferdams"] == [200]
+
+
+def test_a_rare_lump_sum_waits_until_it_is_frequent(team):
+    rare = ("Cofferdams", "LS", 1, 200)
+    common = "".join(lines(f"C{number}") for number in range(20))
+    data = team.add("lumpsums", HEAD + lines("A", rare) + common, letting="2024-03-14")
+    assert (list(data.amounts), data.rare_amounts) == (["mobilization"], {"cofferdams": {"A": 100}})
+    data = team.add("lumpsums", HEAD + lines("B", rare) + lines("D", rare), letting="2024-04-18")
+    assert data.amounts["cofferdams"] == [100, *[None] * 20, 100, 100]
+    assert data.rare_amounts == {}
+    stored = team.stored()
+    team.add("lumpsums", HEAD + lines("A", rare) + common, letting="2024-03-14")
+    assert team.stored() == stored
+
+
+def test_a_contract_pasted_twice_is_not_doubled(team):
+    data = team.add("bids", HEAD + lines("A") * 2 + lines("B"), letting="2024-03-14")
+    assert data.ids == ["B"]
+    assert team.file.left_out == {"each line of the contract is there twice": list(range(2, 14))}
+
+
+@pytest.mark.parametrize(
+    ("files", "letting", "message"),
+    [
+        ([lines("A")], None, "--letting DATE"),
+        ([lines("A")], "03/04/2024", "no certain date"),
+        ([lines("A"), lines("B")], "2024-03-14", "several files one date"),
+        (
+            [lines("A") + "A,Luna,3,Signs,EA,2,,50\n"],
+            "2024-03-14",
+            "Row 8 has an amount and no bid",
+        ),
+    ],
+)
+def test_refusals(team, files, letting, message):
+    with pytest.raises(InputError, match=message):
+        team.add("bids", *(HEAD + file for file in files), letting=letting)

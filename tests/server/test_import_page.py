@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from commands import run
+
+LETTINGS = """\
+Contract No.,Project No.,Letting Date,<b>County</b>,Engineer's Estimate,Low Bid
+A-1,P-7,2024-01-31,Luna,1000,900
+A-2,P-8,2024-02-29,Otero,2000,2100
+A-3,P-9,2024-02-29,Otero,,2100
+"""
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory, serving):
+    """A new user's server: no workspace, and so no edition."""
+    with serving(tmp_path_factory.mktemp("fresh")) as server:
+        yield server
+
+
+def upload(page, server, kind, name, content, file="Übersicht 2024.csv"):
+    page.goto(server.link())
+    page.get_by_label("They hold").select_option(kind)
+    page.get_by_label("Data set").fill(name)
+    sent = {"name": file, "mimeType": "text/csv", "buffer": content.encode()}
+    page.get_by_label("Files").set_input_files([sent])
+    page.get_by_role("button", name="Preview").click()
+    return server.home / "workspace" / "data" / kind / f"{name}.json"
+
+
+def test_a_history_is_previewed_corrected_and_saved(page, fresh):
+    stored = upload(page, fresh, "bids", "owner", LETTINGS)
+    assert (
+        page.get_by_role("alert").inner_text().startswith("Übersicht 2024.csv: 'Contract No.' and")
+    )
+    assert not page.get_by_role("button", name="Save").count()
+
+    page.get_by_label("Role of Contract No.").select_option("id")
+    page.get_by_role("button", name="Preview again").click()
+    assert page.get_by_text("Left out, row 4: no estimate above zero").is_visible()
+    assert page.get_by_role("rowheader", name="<b>County</b>").is_visible()
+
+    page.get_by_label("Role of <b>County</b>").select_option("contract-type")
+    page.get_by_role("button", name="Save").click()
+    assert "Nothing is saved yet" in page.get_by_role("alert").inner_text()
+    assert not stored.exists()
+
+    page.get_by_role("button", name="Save").click()
+    assert "owner now holds 2 projects" in page.get_by_role("status").inner_text()
+    data = json.loads(stored.read_bytes())
+    assert (data["ids"], data["contract_type"]) == (["A-1", "A-2"], "<b>County</b>")
+    assert not list(fresh.home.glob("uploads/*/*/Übersicht*"))
+
+
+def test_indices_are_previewed_and_saved(page, fresh):
+    content = "date;Steel\n2024-01-01;301.250\n2024-02-01;302.125\n"
+    stored = upload(page, fresh, "indices", "us", content, "../steel.csv")
+    assert "--decimal" in page.get_by_role("alert").inner_text()
+    page.get_by_label("Decimal mark").select_option("point")
+    page.get_by_role("button", name="Preview again").click()
+    assert page.get_by_text("1 series, 2 values, 2024-01 to 2024-02").is_visible()
+    assert not stored.exists()
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("status").wait_for()
+    prices = json.loads(stored.read_bytes())["prices"]
+    assert prices == {"Steel": {"2024-01": 301.25, "2024-02": 302.125}}
+
+
+def test_open_leads_to_the_import_page_and_other_sites_cannot_post(page, fresh):
+    page.goto(run(fresh.home, "open", "--no-browser").split()[-1])
+    assert page.get_by_role("heading", name="Choose files").is_visible()
+    path = page.url.partition(str(fresh.port))[2]
+    assert fresh.send("POST", path, b"", Origin="http://example.com")[0] == 403
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    status, text, _ = fresh.send("POST", path, b"name=us&kind=bids&upload=..", **form)
+    assert (status, "Choose its files again" in text) == (400, True)
+    assert fresh.send("GET", "/import/w00000000")[0] == 404
