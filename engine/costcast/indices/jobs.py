@@ -9,6 +9,8 @@ from joblib import Memory, Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
+# A new period adds one study and one forecast, and starting workers would only delay them.
+_NOT_WORTH_WORKERS = 2
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,12 @@ class Runner:
         keep = (self.memory or Memory()).cache
         kept = {function: keep(function) for function in {function for function, _ in jobs}}
         calls = (delayed(_alone)(kept[function], arguments) for function, arguments in jobs)
+        fresh = sum(not kept[function].check_call_in_cache(*given) for function, given in jobs)
+        workers = 1 if fresh <= _NOT_WORTH_WORKERS else None
         results: list[Any] = []
         tell, total = self.progress or (lambda done, total: None), before + len(jobs) + after
         tell(before, total)
-        for result in Parallel(return_as="generator")(calls):
+        for result in Parallel(workers, return_as="generator")(calls):
             results.append(result)
             tell(before + len(results), total)
         return results

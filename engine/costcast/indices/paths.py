@@ -11,6 +11,8 @@ from costcast.indices.smoothing import known_mean, lagged
 SEED = 1968
 RANKS = (PATH_COUNT // 10, PATH_COUNT // 2, PATH_COUNT * 9 // 10)  # P10, P50 and P90
 _FACTORS = 12
+# Of the variance: a wrong long-run rate is wrong for every trade, which no past correlation shows.
+_SHARED = 0.15
 _CORRELATION_QUARTERS = 100
 _TAIL_FREEDOM = 5
 
@@ -58,9 +60,10 @@ def _loadings(growth: Floats) -> Floats:
     yearly = np.nansum([lagged(centred, lag) for lag in range(4)], axis=0)
     yearly /= np.linalg.norm(yearly, axis=1, keepdims=True) + 1e-9
     vectors, sizes, _ = np.linalg.svd(yearly, full_matrices=False)
-    loadings = (vectors * sizes)[:, :_FACTORS]
+    loadings = np.sqrt(1 - _SHARED) * (vectors * sizes)[:, : _FACTORS - 1]
     # The sign of a singular vector is arbitrary, and must not change the paths.
-    return np.asarray(loadings * np.where(loadings.sum(axis=0) < 0, -1, 1))
+    loadings *= np.where(loadings.sum(axis=0) < 0, -1, 1)
+    return np.column_stack([np.full(len(growth), np.sqrt(_SHARED)), loadings])
 
 
 def _persistence(growth: Floats) -> Floats:

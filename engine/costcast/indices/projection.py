@@ -71,9 +71,9 @@ def outlook_of(panel: Panel, history: History, projection: Projection, errors: F
 
 def _published(panel: Panel) -> Floats:
     periods = panel.length + FORECAST_YEARS * panel.per_year
-    rows = [*panel.prices, *([panel.macro["cpi"][:periods]] if "cpi" in panel.macro else [])]
-    padded = [np.pad(row, (0, periods - len(row)), constant_values=np.nan) for row in rows]
-    return np.array([row for row in padded if np.isfinite(row).any()])
+    cpi = panel.macro.get("cpi", np.empty(0))[:periods]
+    rows = [*panel.prices, cpi] if np.isfinite(cpi).any() else list(panel.prices)
+    return np.array([np.pad(row, (0, periods - len(row)), constant_values=np.nan) for row in rows])
 
 
 def _at(by_quarter: Floats, quarters: Floats) -> Floats:

@@ -11,8 +11,8 @@ from costcast.indices.trends import anchored, noise_of, seasonal_pattern
 
 # A series whose quarterly surprises are this large is half contractor's price, half commodity.
 _COMMODITY_NOISE = 0.008
-_PANEL_NOISE = 0.012
-_LARGEST_SWING = 0.0075
+_PANEL_NOISE = 0.012  # At which the panel's momentum counts half.
+_LARGEST_SWING = 0.0075  # Three points a year.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +59,10 @@ def signals_of(history: History) -> Signals:
     noise = noise_of(own)
     steady = 1 / (1 + (noise / _COMMODITY_NOISE) ** 2)
     seen = running_total(np.isfinite(own) * 1.0, 40)
+    belief = seen / (seen + 10)
     surprise = own - running_mean(own, 20)
     persistence = running_total(surprise * lagged(surprise, 1), 60)
-    persistence *= seen / (seen + 10) / (running_total(surprise**2, 60) + 1e-12)
+    persistence *= belief / (running_total(surprise**2, 60) + 1e-12)
     # The median of a few commodities is no better a guide than one of them.
     panel_momentum = (running_mean(panel, 1) - anchor) / (1 + (noise_of(panel) / _PANEL_NOISE) ** 2)
     inflation, boom, rate = _economy(history)
@@ -69,14 +70,16 @@ def signals_of(history: History) -> Signals:
         "last quarter": (persistence * (own - anchor), 0.4),
         "own momentum": (steady * (running_mean(own, 1) - anchor), 0.7),
         "own cycle": (steady * (running_mean(own, 4) - anchor), 0.85),
-        "own trend": (steady * running_mean(own - panel, 40) * seen / (seen + 10), 1.0),
+        "own trend": (steady * running_mean(own - panel, 40) * belief, 1.0),
         "panel momentum": ((1 - steady) * panel_momentum, 0.75),
         "inputs": (steady * running_mean(known_mean(own, 0) - panel, 1), 0.8),
         "reversion": ((1 - steady) * running_total(own - panel, 40) / 20, 0.95),
         "inflation": (inflation, 0.85),
         "demand": (steady * boom, 0.85),
+        # Rare spikes lift a noisy series' mean growth above its median.
         "spikes": (noise, 1.0),
         "interest": (rate, 0.9),
+        # Lets the regression lean on the prior more, or less, than the anchor does.
         "prior": (anchor - running_mean(panel, 12), 1.0),
     }
     whole = {
