@@ -138,8 +138,8 @@ def main() -> None:
             whole = best(partial(python, [sys.executable, "-m", "costcast_server", *command]))
             peer = best(partial(python, [sys.executable, "-c", script]))
             print(
-                f"{kind + ': ' + label:28} {path.stat().st_size / 1e6:3.0f} {work:6.2f} {read:6.2f} "
-                f"{2 * read + 1:6.2f} {whole:8.2f} {peer:6.2f} {2 * peer + 1:6.2f}",
+                f"{kind + ': ' + label:28} {path.stat().st_size / 1e6:3.0f} {work:6.2f} {read:6.2f}"
+                f" {2 * read + 1:6.2f} {whole:8.2f} {peer:6.2f} {2 * peer + 1:6.2f}",
                 flush=True,
             )
 

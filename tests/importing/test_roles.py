@@ -181,3 +181,18 @@ def test_utf_8_is_never_taken_for_a_windows_code_page(team):
     note = "\u76d6\u803d\u8230\u5145" * 8
     data = team.add("bids", f"Date,Note,Estimate,Low Bid\n2024-01-31,{note},900,800\n")
     assert data.attributes == {"Note": [note]}
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "day"),
+    [
+        ("Year,Month", "2019.0,3.0", date(2019, 3, 15)),
+        ("Year,Month", "2019,Sep", date(2019, 9, 15)),
+        ("Fiscal Year", "FY2019", date(2019, 7, 1)),
+        ("Letting", "Q3 2019", date(2019, 8, 15)),
+        ("Let Date,Award Date", "43525,2019-04-01", date(2019, 3, 1)),
+    ],
+)
+def test_dates_as_people_keep_them(team, headings, cells, day):
+    data = team.add("bids", f"ID,{headings},Estimate,Low Bid\n12.0,{cells},900,800\n")
+    assert (data.ids, data.dates, data.attributes) == (["12"], [day], {})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from costcast.errors import InputError
 from costcast.tables.cells import Cell, Cells, mostly, text
 from costcast.tables.columnar import Columnar, Strip, as_cells, is_filled
-from costcast.tables.dates import is_date, is_year
+from costcast.tables.dates import is_date
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.roles import (
     KIND_ROLES,
@@ -17,6 +17,7 @@ from costcast.tables.histories.roles import (
     HistoryKind,
     places,
 )
+from costcast.tables.histories.values import year_in
 from costcast.tables.numbers import is_missing, is_number
 
 CHOSEN, SAVED = "as you chose", "as before"
@@ -54,7 +55,8 @@ class Look:
         words = [cell for cell in filled if not is_number(cell)]
         unexplained = sum(not _PLACEHOLDER.fullmatch(cell) for cell in words)
         is_numeric = 2 * unexplained <= len(filled) and len(words) < max(1, len(filled))
-        return cls(h.spoken(heading), filled, is_numeric, unexplained > len(filled) / 10)
+        has_words = not is_numeric or unexplained > max(len(filled) > 2, len(filled) / 10)
+        return cls(h.spoken(heading), filled, is_numeric, has_words)
 
     def says(self, pattern: re.Pattern[str]) -> bool:
         return pattern.search(self.said) is not None
@@ -168,12 +170,12 @@ def _tab_claim(look: Look) -> Claim | None:
 
 
 def _time_claim(look: Look) -> Claim | None:
-    if look.says(h.YEAR) and mostly(is_year, look.cells):
+    if look.says(h.YEAR) and mostly(year_in, look.cells):
         return "year", 1 + look.says(h.LETTING), "another date"
     # A plain number such as 45000 is a date only under a heading that says so.
     if look.is_numeric and not look.says(h.DAY):
         return ("month", 1, "another date") if look.says(h.MONTH) else None
-    if mostly(lambda cell: is_date(cell) or is_year(cell), look.cells):
+    if mostly(lambda cell: is_date(cell) or year_in(cell), look.cells):
         if look.says(h.OTHER_DAY):
             return "ignore", 0, "another date"
         return "date", 1 + look.says(h.LETTING), "another date"

@@ -67,8 +67,9 @@ FLOOR_AREA = _any(r"gfa|gifa|gia|gsf|bgf|gross (?:\w+ )*(?:area|sq\w*|sf)|total 
 EXTENT = _any(r"area|sq ?(?:ft|m|feet|footage)|square \w+|sf|m2|ft2|length|miles|\w*fläche")
 AFTERWARDS = _any(
     rf"{_BIDDERS}|bid|winner|winning|won|award\w*|vendor|contractor(?! (?:stak|survey|quality))|"
-    r"(?:second|2nd|third|3rd|next) low\w*|runner up|final(?! clean)|actual|as built|outturn|paid|overruns?|"
-    r"underruns?|change orders?|claims?|rank|spread|variance|deviation|savings?|diff|difference|"
+    r"(?:second|2nd|third|3rd|next) low\w*|runner up|final(?! clean)|actual|as built|outturn|"
+    r"paid|overruns?|underruns?|change orders?|claims?|rank|spread|variance|deviation|savings?|"
+    r"diff|difference|"
     r"(?:over|under|above|below|of|to|vs) (?:under|below|est|estimate|ee)|^ratio$|rejected|status|"
     r"result|outcome|plan ?holders"
 )

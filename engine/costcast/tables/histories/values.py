@@ -16,7 +16,7 @@ from costcast.errors import InputError, about
 from costcast.periods import MONTH_NUMBERS, Period
 from costcast.tables.cells import Cell, Cells, each, is_tidy, text
 from costcast.tables.columnar import Columnar, Strip, as_cells
-from costcast.tables.dates import date_order, is_year, read_dates
+from costcast.tables.dates import date_order, read_dates
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.tables.options import ReadOptions
 
@@ -103,6 +103,9 @@ class Values:
         codes, distinct = pd.factorize(self.cells(place))
         if set(map(type, distinct)) != {str} or not is_tidy("|".join(distinct)):
             distinct = np.fromiter(map(text, distinct), object, len(distinct))
+        # A program that has held an id or a code as a number writes 12 as 12.0.
+        if ".0|" in "|".join(distinct) + "|":
+            distinct = each(lambda said: re.sub(r"^(\d+)\.0$", r"\1", said), distinct)
         distinct[pd.Series(distinct, dtype=object).isin(_NO_TEXT)] = None
         texts: Cells = distinct[codes]
         return texts
@@ -119,7 +122,7 @@ class Values:
 
     def days_of(self, year: int, month: int | None) -> Days:
         """(rows,) from a column of years, and one of months where there is one."""
-        years = each(lambda cell: text(cell) if is_year(cell) else "NaT", self.cells(year), "M8[M]")
+        years = each(lambda cell: year_in(cell) or "NaT", self.cells(year), "M8[M]")
         months = (
             np.zeros(len(years), int) if month is None else each(_month, self.cells(month), int)
         )
@@ -144,12 +147,18 @@ def row_list(rows: list[int]) -> str:
     return f"row{'s' * (len(rows) > 1)} {', '.join(runs)}"
 
 
+def year_in(cell: Cell) -> str | None:
+    """`2019`, `2019.0` or `FY 2019`."""
+    found = re.fullmatch(r"(?:FY ?)?((?:19|20)\d\d)(?:[.,]0+)?", text(cell), re.IGNORECASE)
+    return found[1] if found else None
+
+
 def _month(cell: Cell) -> int:
-    said = text(cell).casefold().rstrip(".")
+    said = re.sub(r"[.,]0*$", "", text(cell).casefold())
     return int(said) if re.fullmatch(r"0?[1-9]|1[0-2]", said) else MONTH_NUMBERS.get(said, 0)
 
 
 def _day(cell: Cell, when: date | Period | None) -> date | None:
     if isinstance(when, Period):
         return date(when.middle_month // 12, when.middle_month % 12 + 1, 15)
-    return date(int(text(cell)), 7, 1) if is_year(cell) else when
+    return date(int(year), 7, 1) if (year := year_in(cell)) else when
