@@ -1,0 +1,110 @@
+"""The server's start, its memory, and eight clients during a Refresh. All of it is on loopback."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from bench import megabytes, milliseconds, real_home, watched
+from commands import command, environment, run
+from costcast.workspace.pins import Pins
+from costcast_addin.client import Client
+
+LINE = [1e6, "WPU1333", "2023-Q2", "2028-Q1", "P80"]
+CLIENTS, STRESS_SECONDS, CALLS, EDITIONS = 8, 60, 100_000, 20
+
+
+def time_starts(home: Path, client: Client) -> None:
+    firsts = {"ESCALATE": LINE, "LSPRICE": ["mobilization", 3e6, "2025-09"]}
+    for formula, arguments in firsts.items():
+        starts = []
+        for _ in range(5):
+            client.stop()
+            starts.append(milliseconds(client.calc, formula, arguments))
+        print(f"Stopped server to the first {formula}: {median(starts):.0f} ms")
+    quiet = {"stdout": subprocess.DEVNULL, "env": environment(home)}
+    helps = [milliseconds(lambda: subprocess.run(command("--help"), **quiet)) for _ in range(9)]
+    print(f"costcast --help: {median(helps):.0f} ms")
+
+
+def use_every_model(home: Path, client: Client, pin: str | None = None) -> None:
+    edition = Pins(home / "workspace").edition()
+    trades = [[trade.full_name] for trade in edition.catalogue.trades]
+    calls = [("ESCALATE", [1, trades, "2023-Q4", "2030-Q1", "P80"])]
+    calls += [
+        ("LSPRICE", [m.full_name, 3e6, "2025-09"]) for m in edition.histories.of_kind("lumpsums")
+    ]
+    calls += [("BIDRATIO", [3e6, None, "2025-09"]), ("SUBCOSTS", ["cambridge", 4e4, "2026-09"])]
+    for formula, arguments in calls:
+        assert "error" not in json.dumps(client.calc(formula, arguments, pin).value)
+
+
+def watch_memory(home: Path, client: Client) -> None:
+    pid, draw = client.ensure_running()["pid"], random.Random(0)
+    trades = [trade.full_name for trade in Pins(home / "workspace").edition().catalogue.trades]
+    use_every_model(home, client)
+    print(f"Server with the US panel, Michigan and Cambridge: {megabytes(pid):.0f} MB")
+    sizes = []
+    for call in range(1, CALLS + 1):
+        start = draw.randrange(45300, 48000)
+        line = [1, draw.choice(trades), start - draw.randrange(1500), start, draw.randrange(2, 99)]
+        client.calc("ESCALATE", [*line, start + draw.randrange(900)])
+        sizes += [megabytes(pid)] * (call % (CALLS // 5) == 0)
+    print(f"After each fifth of {CALLS:,} different calls:", *map(round, sizes), "MB")
+    settings, sizes = home / "workspace" / "costcast.toml", []
+    original = settings.read_text()
+    for number in range(1, EDITIONS + 1):
+        settings.write_text(f'{original}\n[views."us/"]\nrate = {number / 1000}\nreason = "Test"')
+        run(home, "refresh")
+        use_every_model(home, client)
+        sizes += [megabytes(pid)] * (number % 4 == 0)
+    settings.write_text(original)
+    print(f"After each fifth of {EDITIONS} editions:", *map(round, sizes), "MB")
+
+
+def hammer(home: Path, until: float) -> list[tuple[str | None, str]]:
+    """Each answer's edition and value. A range of one line repeated shows a mix of editions."""
+    answers = []
+    with closing(Client(home, sys.executable)) as client:
+        while time.monotonic() < until:
+            value, edition = client.calc("ESCALATE", [[[1e6]] * 20, *LINE[1:]])
+            cells = value if isinstance(value, list) else [value]
+            answers += [(edition, each) for each in set(map(json.dumps, cells))]
+    return answers
+
+
+def stress(home: Path) -> None:
+    with (home / "workspace" / "costcast.toml").open("a") as file:
+        file.write("\n[indices.us]\nlong_run_rate = 0.04\n")
+    with ThreadPoolExecutor(CLIENTS + 1) as pool:
+        refresh = pool.submit(watched, command("refresh"), env=environment(home))
+        answers: list[tuple[str | None, str]] = []
+        for _ in range(5):  # A minute at a time, until one has seen the Refresh end.
+            until = time.monotonic() + STRESS_SECONDS
+            for each in pool.map(hammer, [home] * CLIENTS, [until] * CLIENTS):
+                answers += each
+            if refresh.done():
+                break
+        seconds, _ = refresh.result()
+    failed = sum("error" in value for _, value in answers)
+    editions = {edition for edition, _ in answers}
+    print(
+        f"{CLIENTS} clients during a Refresh of {seconds:.0f} s: {len(answers):,} calls, {failed} "
+        f"failed, {len(editions)} editions, {len(set(answers)) - len(editions)} mixed"
+    )
+
+
+def main() -> None:
+    with real_home() as home, closing(Client(home, sys.executable)) as client:
+        time_starts(home, client)
+        watch_memory(home, client)
+        stress(home)
+
+
+if __name__ == "__main__":
+    main()
