@@ -76,7 +76,7 @@ class BidRatioPredictor(Predictor):
         if self.competition and told:
             features = self.forecaster.encoder(self._rows([projects[k] for k in told]))
             counts = np.array([projects[k].values[-1:] for k in told], dtype=float)
-            bidders = np.log(counts.clip(max=self.attributes[-1].high))
+            bidders = np.log(np.clip(counts, 1, self.attributes[-1].high))
             shift = self.competition.slope * (bidders - self.competition.expected(features.dense))
             middle = curves[told, MIDDLE, None]
             curves[told] = middle + shift + (curves[told] - middle) * self.competition.narrowing

@@ -19,8 +19,10 @@ def usual(target: Array) -> Array:
 def default_candidates(sample: Sample) -> dict[str, PointModel]:
     roots = replace(sample, target=rooted(sample.target))
     process, misses = process_and_misses(roots)
+    forest = fit_forest(roots, process, misses)
     return {
         "Gaussian process": Rooted(process),
-        "randomised trees": Rooted(fit_forest(roots, process, misses)),
+        "randomised trees": Rooted(forest),
+        "median of trees": Rooted(replace(forest, median=True)),
         sample.subject.rule: Rule(usual(sample.target)),
     }

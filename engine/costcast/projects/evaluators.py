@@ -89,5 +89,10 @@ class Trees:
             moving, at, starts = moving[going], at[going], starts[going]
         return nodes.reshape(len(inputs), len(self.roots))
 
+    def middle(self, inputs: Array) -> Array:
+        """The mean of the middle fifth of the trees' answers: a steadier median."""
+        answers, first = np.sort(self.values[self.leaves(inputs)], axis=1), 2 * len(self.roots) // 5
+        return np.asarray(answers[:, first : len(self.roots) - first].mean(axis=1, dtype=float))
+
     def __call__(self, inputs: Array) -> Array:
         return np.asarray(self.values[self.leaves(inputs)].mean(axis=1, dtype=float))

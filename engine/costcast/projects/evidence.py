@@ -30,7 +30,8 @@ class Regression(NamedTuple):
 def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) -> Regression:
     """Fit a target (n, k) to blocks (n, p).
 
-    trust: (n,), each row's weight to begin with. beliefs: (blocks,), factors on the prior variances.
+    trust: (n,), each row's weight to begin with.
+    beliefs: (blocks,), factors on the prior variances.
     """
     count = len(blocks)
     owners = np.repeat(np.arange(count), [block.shape[1] for block in blocks])

@@ -14,7 +14,7 @@ from costcast.projects import columns
 from costcast.projects.attributes import Attribute
 from costcast.projects.report import Slip
 from costcast.projects.rows import Rows, year_of
-from costcast.projects.slips import blank_means_none, completed, implausible
+from costcast.projects.slips import blank_means_none, completed, implausible, misdated
 from costcast.projects.storage import Array
 from costcast.projects.timing import PriceIndex
 
@@ -123,6 +123,7 @@ def _screened(
     given, whole = np.nansum(costs[usable], axis=1), completed(costs[usable], size[usable])
     value = whole.sum(axis=1)
     doubts = implausible(size[usable], value, roles.slip_factor)
+    doubts |= misdated(np.array([year_of(days[place] or UNDATED) for place in usable]))
     doubts |= dict.fromkeys(np.flatnonzero(given < value / 2).tolist(), "Its main costs are blank.")
     reasons |= {int(usable[place]): reason for place, reason in doubts.items()}
     _require_enough(len(usable) - len(doubts), reasons)

@@ -57,7 +57,7 @@ class Forest:
 
     The base is `centre`, plus `slope` times the size column and the `trend` for the rate. A tree
     jumps at each split, so trees are asked at the two nearest of a fixed ladder of sizes, and the
-    answer lies on the line between.
+    answer lies on the line between. Their `median` finds a cap that most bids sit on.
     """
 
     centre: Array
@@ -67,6 +67,7 @@ class Forest:
     numbers: Array
     terms: Array
     trees: tuple[Trees, ...]
+    median: bool = False
 
     def inputs(self, features: Features, size: Array) -> Array:
         """The dense columns at these sizes, each number for its size, some terms and the date."""
@@ -78,7 +79,8 @@ class Forest:
         size = features.dense[:, 0]
         rung, part = np.divmod(size / _SIZE_STEP, 1)
         inputs = np.vstack([self.inputs(features, (rung + up) * _SIZE_STEP) for up in (0, 1)])
-        below, above = np.split(np.hstack([trees(inputs) for trees in self.trees]), 2)
+        found = [trees.middle(inputs) if self.median else trees(inputs) for trees in self.trees]
+        below, above = np.split(np.hstack(found), 2)
         answer = self.centre + below + part[:, None] * (above - below)
         answer[:, 0] += self.slope * size + self.trend(features.rows.year)
         return np.asarray(answer)

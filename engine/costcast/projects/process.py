@@ -67,7 +67,7 @@ def _kernels(dense: Array, numbers: Array, owners: Array) -> list[Kernel]:
     kernels: dict[bytes, Kernel] = {}
     for view, count in views:
         if view.tobytes() not in kernels:
-            scales = view * 0.6 / np.sqrt(len(set(owners[view])))
+            scales = view * (0.6 if view.sum() == 1 else 1) / np.sqrt(len(set(owners[view])))
             points = np.unique(dense * scales, axis=0)
             centres = points[np.unique(np.linspace(0, len(points) - 1, count).astype(int))]
             between = Kernel(np.ones(len(scales)), centres, np.empty(0)).bumps(centres)

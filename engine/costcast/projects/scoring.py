@@ -98,5 +98,5 @@ def _points(history: History, subject: Subject, places: Array, ranges: Array) ->
         place = places[row]
         p10, p50, p90 = actual[place] * np.exp(ranges[row] - history.target[place, 0])
         label = history.labels[place]
-        points.append(Point(label=label, actual=actual[place], p10=p10, p50=p50, p90=p90))
+        points.append(Point(label=label, actual=float(actual[place]), p10=p10, p50=p50, p90=p90))
     return points

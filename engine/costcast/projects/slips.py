@@ -21,6 +21,16 @@ def implausible(size: Array, value: Array, least_factor: float) -> dict[int, str
     }
 
 
+def misdated(years: Array) -> dict[int, str]:
+    """Reasons by place, for dates so far from the rest that they would set the price level."""
+    first, last = np.quantile(years, [0.05, 0.95], method="nearest")
+    far = np.abs(years - years.clip(first, last)) > max(last - first, 10)
+    return {
+        int(place): f"Its year, {int(years[place])}, is far from the rest: probably a typing slip."
+        for place in np.flatnonzero(far)
+    }
+
+
 def doubtful(target: Array, misses: Array, trades: tuple[str, ...]) -> dict[int, str]:
     """Reasons by place, for a value far from like projects', or a trade that swamps the others.
 

@@ -29,7 +29,8 @@ _KINDS = {
     "bidratios.predictor": "BidRatioPredictor Competition",
     "lumpsums.paper.model": "Design Neighbours Piecewise Stack Wording",
     "subcosts.paper.model": "CostNetwork ShareNetwork",
-    "subcosts.predictor": "Absence SubcostPredictor",
+    "subcosts.absence": "Absence",
+    "subcosts.predictor": "SubcostPredictor",
 }
 _HOMES = {kind: home for home, kinds in _KINDS.items() for kind in kinds.split()}
 

@@ -13,6 +13,7 @@ from costcast.projects.members import PointModel
 from costcast.projects.model import ProjectModel
 from costcast.projects.report import Method
 from costcast.projects.rows import Project
+from costcast.subcosts.absence import Absence
 from costcast.subcosts.paper.learning import paper_candidates, small_network
 from costcast.subcosts.paper.study import paper_study
 from costcast.subcosts.predictor import SubcostPredictor
@@ -59,4 +60,6 @@ def fit_subcosts(
     base, report = fit_projects(past, SUBCOSTS, learner, method, progress)
     if method == "paper":
         report = with_tables(report, past, paper_study)
-    return SubcostModel.of(SubcostPredictor(**parts_of(base), costs=tuple(costs)), report, history)
+    absence = Absence.learn(past.attributes, past.rows.values, past.target[:, 1:])
+    predictor = SubcostPredictor(**parts_of(base), costs=tuple(costs), absence=absence)
+    return SubcostModel.of(predictor, report, history)
