@@ -1,0 +1,62 @@
+"""Commands that make a new file from a saved workbook, which they leave as it is."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from costcast.errors import InputError, quoted
+from costcast_server.cli.options import WorkspaceOption
+from costcast_server.cli.printing import shown
+
+commands = typer.Typer()
+_File = Annotated[Path, typer.Argument(help="A saved .xlsx or .xlsm workbook.")]
+_NEW_FILE = "The file to make. Left out, it goes beside FILE."
+_Output = Annotated[Path | None, typer.Argument(help=_NEW_FILE)]
+
+
+@commands.command()
+def pin(
+    file: _File,
+    edition: Annotated[str | None, typer.Argument(help="A pin. Left out, the newest.")] = None,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help=_NEW_FILE)] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make a copy of a workbook on another edition."""
+    from costcast_templates.issued import pinned_copy
+
+    workbook, new, notes = pinned_copy(file, edition, workspace)
+    path = _write(file, output, f"e{new.manifest.number}", file.suffix, workbook)
+    print(f"Made {path}, pinned to edition {new.pin}.", *map(shown, notes), sep="\n")
+
+
+@commands.command()
+def basis(file: _File, output: _Output = None, workspace: WorkspaceOption = None) -> None:
+    """Write a workbook's Basis of Estimate."""
+    from costcast_templates.issued import basis_of, basis_workbook
+
+    found = basis_of(file, workspace)
+    path = _write(file, output, "basis", ".xlsx", basis_workbook(found))
+    print(f"Made {path}.", *map(shown, found.notes), sep="\n")
+
+
+@commands.command()
+def export(file: _File, output: _Output = None, workspace: WorkspaceOption = None) -> None:
+    """Make a copy for a client, with values in place of Costcast's formulas."""
+    from costcast_templates.issued import export_values
+
+    workbook, cells, notes = export_values(file, workspace)
+    path = _write(file, output, "values", file.suffix, workbook)
+    count = f"{cells:,} cell{'s' * (cells != 1)}"
+    print(f"Made {path}, with values in {count}.", *map(shown, notes), sep="\n")
+
+
+def _write(file: Path, output: Path | None, word: str, suffix: str, content: bytes) -> Path:
+    from costcast.workspace.files import write_new
+
+    path = output or file.with_name(f"{file.stem} ({word}){suffix}")
+    path = path if path.suffix else path.with_suffix(suffix)
+    if path.suffix.lower() != suffix.lower():
+        raise InputError(f"{quoted(path.name)} would not open. End its name with {suffix}.")
+    write_new(path, content)
+    return path

@@ -1,0 +1,179 @@
+"""The Basis of Estimate: what a workbook's numbers rest on, and what they leave out."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from costcast.dates import When
+from costcast.errors import InputError
+from costcast.formulas.arguments import percentile_label
+from costcast.workspace.editions import Edition
+from costcast.workspace.registry import Choice
+from costcast_templates.book import Book, Sheet
+from costcast_templates.issued import records
+from costcast_templates.issued.preview import TOTAL_NAME
+from costcast_templates.issued.recalculating import (
+    Calculator,
+    MovedPins,
+    Outcome,
+    pinned_edition,
+    with_formulas,
+)
+from costcast_templates.issued.records import Row
+from costcast_templates.issued.saved import SavedWorkbook, listed
+from costcast_templates.issued.usage import Usage
+
+_WIDTHS = (30, 110)
+_DATES = {
+    "Base dates": ("base_date",),
+    "Carried to": ("target_date", "start_date", "end_date"),
+    "Price dates": ("price_date",),
+    "Letting dates": ("letting_date",),
+}
+_BASES = {
+    "nominal": "Escalated costs are nominal: in the money of the day when they are spent.",
+    "real": "Costs marked real are net of general inflation (the CPI).",
+}
+
+
+class Basis(NamedTuple):
+    """`sections` has rows of an item and a statement, by heading. All of it is plain text.
+
+    notes: warnings for the user, which the sections hold too.
+    """
+
+    edition: Edition
+    sections: dict[str, list[Row]]
+    notes: list[str]
+
+
+def basis_of(path: Path, workspace: Choice = None, title: str | None = None) -> Basis:
+    """`title` is what to call the workbook, when `path` is a scratch copy."""
+    calculator = with_formulas(Calculator(SavedWorkbook(path)))
+    book, usage = calculator.book, Usage()
+    edition = pinned_edition(book, workspace)
+    outcome, pins = calculator.on(edition), MovedPins(edition)
+    for name, arguments in outcome.calls:
+        usage.add_call(name, arguments, pins, book.date1904)
+    if not usage.formulas:
+        reason = [*outcome.failures, *outcome.unknown.values(), "Fill in the estimate first."][0]
+        raise InputError(f"No Costcast formula in {path} gives a number. {reason}")
+    notes = list(_warnings(calculator, outcome))
+    sections = {
+        "The estimate": [("Workbook", title or path.name), *_estimate(book, usage, outcome)],
+        "To check before issue": [("Warning", each) for each in notes],
+        "Dates and price basis": list(_dates(usage)),
+        "Sources": list(records.sources(usage)),
+        "Methods and their back-test record": list(records.methods(usage)),
+        "House views and exclusions": list(records.judgements(usage))
+        or [("None", "No forecast was overridden, and no past project was left out.")],
+        "What the ranges leave out": list(_left_out(usage)),
+    }
+    return Basis(edition, {heading: rows for heading, rows in sections.items() if rows}, notes)
+
+
+def basis_workbook(basis: Basis) -> bytes:
+    book, row = Book(basis.edition), 3
+    sheet = Sheet(book, "Basis of Estimate", "What the numbers rest on, and leave out", _WIDTHS)
+    for heading, rows in basis.sections.items():
+        row += 1
+        sheet.put(row, 0, heading, "head")
+        sheet.put(row, 1, None, "head")
+        for cells in rows:
+            row += 1
+            for column, text in enumerate(cells):
+                sheet.put(row, column, text, "row wrap")
+            lines = max(math.ceil(len(t) / w) for t, w in zip(cells, _WIDTHS, strict=True))
+            sheet.page.set_row(row, 3 + 13 * lines)
+        row += 1
+    # Not `finish`, which adds a sheet of drop-down lists.
+    book.file.close()
+    return bytes(book.file.filename.getvalue())
+
+
+def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
+    name = book.name(TOTAL_NAME)
+    area = book.area(name.text) if name else None
+    if area and isinstance(total := outcome.values.get(area.first), float):
+        yield "Total", f"{total:,.2f}, in {area.first}"
+    for edition in usage.editions:
+        manifest = edition.manifest
+        yield (
+            "Edition",
+            f"{edition.pin}, published on {manifest.published:%Y-%m-%d} by {manifest.publisher} "
+            f"with Costcast {manifest.release}. Later editions do not change this estimate.",
+        )
+        if manifest.simulated:
+            yield "Data", "SIMULATED sample data, not for a real estimate."
+    yield "Formulas", ", ".join(sorted(usage.formulas))
+
+
+def _warnings(calculator: Calculator, outcome: Outcome) -> Iterator[str]:
+    yield from calculator.doubts(outcome)
+    if outcome.failures:
+        yield f"Some formulas fail, and are left out here. The first: {outcome.failures[0]}"
+    lost = [p for p, each in calculator.translations.items() if each.calls and p in outcome.unknown]
+    if lost:
+        yield (
+            f"This sheet may leave out what is used in {listed(list(map(str, lost)))}, since "
+            f"{outcome.unknown[lost[0]]}, which Costcast cannot work out."
+        )
+
+
+def _dates(usage: Usage) -> Iterator[Row]:
+    given = usage.given
+    for label, names in _DATES.items():
+        if dates := [when for name in names for when in given[name]]:
+            ends = (min(dates, key=lambda w: w.start), max(dates, key=lambda w: w.end))
+            yield label, " to ".join(dict.fromkeys(map(_spelt, ends)))
+    bases = given["basis"] | ({"nominal"} if "ESCALATEFLOW" in usage.formulas else set())
+    yield from (("Price basis", text) for basis, text in _BASES.items() if basis in bases)
+    if usage.models:
+        yield (
+            "Price basis",
+            "Prices from past projects are in the money of their price or letting date.",
+        )
+    if "PRICEADJUST" in usage.formulas:
+        yield "Price basis", "Contract adjustments use published index values only."
+    if ranks := sorted(given["percentile"]):
+        labels = ", ".join(map(percentile_label, ranks))
+        yield "Percentiles", f"{labels}. A cost at P80 has one chance in five of being exceeded."
+    if scenarios := given["scenario"] - {"unconditional"}:
+        rest = ", and all futures together" * ("unconditional" in given["scenario"])
+        yield "Price scenarios", ", ".join(sorted(scenarios)).capitalize() + rest
+
+
+def _spelt(when: When) -> str:
+    months = when.end - when.start
+    if months > 2:
+        return f"{when.day.year}-Q{when.day.month // 3 + 1}"
+    return f"{when.day:%Y-%m}" if months > 0.5 else str(when.day)
+
+
+def _left_out(usage: Usage) -> Iterator[Row]:
+    yield (
+        "Scope",
+        "Price risk is not scope risk. The ranges hold nothing for changes of design or quantity, "
+        "omissions, ground conditions, claims or delay. Carry a separate contingency for those.",
+    )
+    if usage.trades:
+        yield (
+            "Prices",
+            "An index follows a whole market, not this project's suppliers or its region. The "
+            "ranges come from past price movements, and a shock unlike any of them can fall "
+            "outside. The base costs and the programme are taken as given.",
+        )
+    if len({trade.panel for trade in usage.trades}) > 1:
+        yield (
+            "Several data sets",
+            "In a total, indices of different data sets are taken to move in step.",
+        )
+    if usage.models:
+        yield (
+            "Past projects",
+            "A range is the spread among past projects like this one. It does not cover a project "
+            "of a new kind, or a market unlike the history's. Bids are prices at award, not final "
+            "costs.",
+        )
+    yield "Adding up", "Percentiles do not add: the sum of the lines' P80s is not the total's P80."

@@ -1,0 +1,93 @@
+"""A copy of a workbook on another edition, with none of the old edition's numbers left in it."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from costcast.errors import CostcastError
+from costcast.workspace.comparing import destination
+from costcast.workspace.editions import Edition
+from costcast.workspace.pins import Pins
+from costcast.workspace.registry import Choice
+from costcast_templates.issued.areas import Place
+from costcast_templates.issued.package import Element, add_child, drop
+from costcast_templates.issued.recalculating import Calculator, pinned_edition, with_formulas
+from costcast_templates.issued.saved import PIN_NAME, ErrorValue, SavedWorkbook, listed
+from costcast_templates.issued.tokens import text_constant
+
+# The start of a workbook's elements, in the order that the format demands.
+_ORDER = ("sheets", "functionGroups", "externalReferences", "definedNames", "calcPr")
+
+
+class Pinned(NamedTuple):
+    workbook: bytes
+    edition: Edition
+    notes: list[str]
+
+
+def pinned_copy(path: Path, edition: str | None = None, workspace: Choice = None) -> Pinned:
+    """On `edition`, or else on the newest of the pin's workspace."""
+    calculator = with_formulas(Calculator(SavedWorkbook(path)))
+    # With a full pin to move to, the old one may be lost or mistyped.
+    if calculator.book.pin and not workspace and "/" not in (edition or ""):
+        new = destination(pinned_edition(calculator.book, None), edition)
+    else:
+        new = Pins(workspace, edition).edition()
+    notes = move_pin(calculator, new)
+    return Pinned(calculator.book.package.to_bytes(), new, notes)
+
+
+def move_pin(calculator: Calculator, edition: Edition) -> list[str]:
+    """A cell that cannot be worked out for sure is left with no value. Gives notes for the user."""
+    book, doubtful = calculator.book, set[Place]()
+    with suppress(CostcastError):
+        old = pinned_edition(book, edition.workspace.folder)
+        doubtful = set(calculator.differing(calculator.on(old)))
+    outcome = calculator.on(edition)
+    empty = [*outcome.unknown, *(doubtful - outcome.unknown.keys())]
+    for place, value in (outcome.values | dict.fromkeys(empty)).items():
+        book.store(place, value)
+    _write_pin(book, edition.pin)
+    _forget_other_values(book)
+    notes = []
+    if empty:
+        cells = listed([str(place) for place in sorted(empty)])
+        notes.append(f"These cells have no value until the copy is recalculated: {cells}.")
+    if failed := [str(p) for p, value in outcome.values.items() if isinstance(value, ErrorValue)]:
+        reason = outcome.failures[0] if outcome.failures else ""
+        notes.append(f"These cells hold errors on this edition: {listed(failed)}. {reason}".strip())
+    return notes
+
+
+def _write_pin(book: SavedWorkbook, pin: str) -> None:
+    root = book.package.edit(book.part)
+    for name in book.pin_names:
+        if area := book.area(name.text):
+            book.replace_formula(area.first, pin)
+        else:
+            name.element.text = text_constant(pin)
+    if not book.name(PIN_NAME):
+        element = add_child(_section(root, "definedNames"), "definedName")
+        element.set("name", PIN_NAME)
+        element.text = text_constant(pin)
+
+
+def _forget_other_values(book: SavedWorkbook) -> None:
+    """Charts and pivot tables keep copies of the cells that they show."""
+    package = book.package
+    _section(package.edit(book.part), "calcPr").set("fullCalcOnLoad", "1")
+    for part in package.parts_of_type("chart+xml"):
+        for cache in list(package.edit(part).iter("{*}numCache", "{*}strCache")):
+            # A series from another workbook has nothing but its copy.
+            if not re.search(r"\[[1-9]", cache.getparent().findtext("{*}f") or ""):
+                drop(cache)
+    for part in package.parts_of_type("pivotCacheDefinition+xml"):
+        package.edit(part).set("refreshOnLoad", "1")
+
+
+def _section(root: Element, name: str) -> Element:
+    if (found := root.find(f"{{*}}{name}")) is not None:
+        return found
+    ahead = root.iterchildren(*(f"{{*}}{each}" for each in _ORDER[: _ORDER.index(name)]))
+    return add_child(root, name, max(map(root.index, ahead)) + 1)

@@ -1,0 +1,257 @@
+"""Working a saved workbook out on an edition, with no spreadsheet program.
+
+Only formulas that depend on Costcast's are worked. Every other cell stands at its stored value.
+"""
+
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+import formualizer
+
+from costcast.errors import CostcastError, InputError
+from costcast.formulas.calling import evaluate
+from costcast.formulas.cells import Grid, is_blank
+from costcast.formulas.declarations import FORMULAS
+from costcast.workspace.editions import Edition
+from costcast.workspace.pins import Pins
+from costcast.workspace.registry import Choice
+from costcast_templates.issued.areas import Place
+from costcast_templates.issued.dependents import Dependents
+from costcast_templates.issued.saved import (
+    PIN_NAME,
+    ErrorValue,
+    Formula,
+    SavedWorkbook,
+    Value,
+    listed,
+)
+from costcast_templates.issued.translating import PIN_FUNCTION, Translation
+
+_ERROR_KINDS = {
+    "#N/A": "Na",
+    "#VALUE!": "Value",
+    "#DIV/0!": "Div",
+    "#REF!": "Ref",
+    "#NAME?": "Name",
+    "#NUM!": "Num",
+    "#NULL!": "Null",
+}
+_ERROR_CODES = {kind: code for code, kind in _ERROR_KINDS.items()}
+# What the calculator gives when it has no answer, where a spreadsheet might have one.
+_NO_ANSWER = {
+    "Circ": "a circular reference",
+    "NImpl": "a use of a function that is not supported",
+    "Name": "a name that is not known",
+    "Spill": "a range that cannot spill",
+}
+_FIT_FUNCTION = "COSTCAST_FIT"
+_SCRATCH_SHEET = "Costcast scratch sheet, too long a name to be a user's"
+
+
+class Outcome(NamedTuple):
+    """A workbook on one edition.
+
+    values: each cell that depends on Costcast's formulas, and could be worked out.
+    unknown: each that could not, and why.
+    calls: each distinct call of a Costcast formula, by its name and arguments.
+    failures: why any of those failed.
+    """
+
+    values: dict[Place, Value]
+    unknown: dict[Place, str]
+    calls: list[tuple[str, list[Any]]]
+    failures: list[CostcastError]
+
+
+class MovedPins(Pins):
+    """One edition stands for the workbook's pin. A formula that names another keeps it."""
+
+    def __init__(self, edition: Edition) -> None:
+        super().__init__(edition.workspace.folder)
+        self.own = edition
+
+    def edition(self, pin: str | None = None) -> Edition:
+        return self.own if pin in (None, "", self.own.pin) else super().edition(pin)
+
+
+class Calculator:
+    """`live` has the formulas that a change of edition can reach."""
+
+    def __init__(self, book: SavedWorkbook) -> None:
+        self.book = book
+        pin_cells = [area.first for name in book.pin_names if (area := book.area(name.text))]
+        pins = {place: Formula(PIN_NAME, place.area, "cell") for place in pin_cells}
+        self._formulas = book.formulas | pins
+        self.translations = {p: Translation(book, p, f.text) for p, f in self._formulas.items()}
+        self._dependents = Dependents(self._formulas, self.translations)
+        starts = [p for p, each in self.translations.items() if each.calls or each.reads_pin]
+        self.live = list(self._dependents.reached(starts, by_roaming=True))
+        unstored = [place for place in self._formulas if place not in book.values]
+        self._worked = list(dict.fromkeys([*self.live, *unstored]))
+        self._obstacles = {p: why for p in self._worked if (why := self.translations[p].obstacle)}
+        self._answers: dict[str, tuple[str, list[Any], Any]] = {}
+        self._sheets = self._loaded()
+
+    def on(self, edition: Edition) -> Outcome:
+        self._pins, self._answers = MovedPins(edition), {}
+        self._sheets.evaluate_all()
+        found = {
+            p: self._sheets.get_value(*p) for start in self._worked for p in self.filled(start)
+        }
+        obstacles = dict(self._obstacles)
+        for place in self._worked:
+            if isinstance(error := found[place], dict) and error["kind"] in _NO_ANSWER:
+                obstacles.setdefault(place, _NO_ANSWER[error["kind"]])
+        reached = self._dependents.reached(obstacles, by_roaming=True) if obstacles else {}
+        unknown = {
+            place: f"{origin} has {obstacles[origin]}"
+            for start, origin in reached.items()
+            for place in self.filled(start)
+        }
+        values = {place: _value(each) for place, each in found.items() if place not in unknown}
+        # A formula that points at an empty cell shows 0.
+        values |= {p: 0.0 for p in self._worked if p in values and values[p] is None}
+        answers = self._answers.values()
+        cells = (cell for *_, result in answers for cell in Grid.of(result).cells)
+        failures = [cell for cell in cells if isinstance(cell, CostcastError)]
+        return Outcome(values, unknown, [answer[:2] for answer in answers], failures)
+
+    def filled(self, start: Place) -> list[Place]:
+        return list(self._formulas[start].area.places())
+
+    def table(self, formula: Translation) -> list[list[Value]] | None:
+        """What a formula that stands in no cell comes to, on the edition of the last `on`."""
+        caught: list[Any] = []
+        self._sheets.register_function("COSTCAST_CATCH", caught.append, min_args=1)
+        try:
+            self._sheets.set_formula(_SCRATCH_SHEET, 1, 1, f"=COSTCAST_CATCH({formula.text})")
+            self._sheets.evaluate_all()
+        except formualizer.FormualizerHostError:
+            return None
+        finally:
+            self._sheets.set_value(_SCRATCH_SHEET, 1, 1, None)
+            self._sheets.unregister_function("COSTCAST_CATCH")
+        if not caught:
+            return None
+        rows = caught[-1] if isinstance(caught[-1], list) else [caught[-1:]]
+        return [list(map(_value, row)) for row in rows]
+
+    def differing(self, outcome: Outcome) -> list[Place]:
+        """The cells whose stored value is not the one worked out."""
+        stored = self.book.values
+        return [p for p, v in outcome.values.items() if p in stored and not _agree(stored[p], v)]
+
+    def doubts(self, outcome: Outcome) -> list[str]:
+        """What to tell of an outcome on the workbook's own pin."""
+        if not (places := self.differing(outcome)):
+            return []
+        cells = [
+            f"{p} ({_shown(self.book.values[p])}, not {_shown(outcome.values[p])})" for p in places
+        ]
+        return [
+            f"Some stored values are not what edition {self._pins.own.pin} gives: {listed(cells)}. "
+            "Recalculate the workbook and save it. If they still differ, Costcast works those "
+            "formulas differently from your spreadsheet program: trust the program."
+        ]
+
+    def _loaded(self) -> formualizer.Workbook:
+        options = formualizer.EvaluationConfig()
+        options.enable_parallel = False
+        options.date_system = "1904" if self.book.date1904 else "1900"
+        config = formualizer.WorkbookConfig(eval_config=options, enable_changelog=False)
+        sheets = formualizer.Workbook(config=config)
+        sheets.set_temporal_egress("serial")
+        for name in (*self.book.sheets, _SCRATCH_SHEET):
+            sheets.add_sheet(name)
+        for name in FORMULAS:
+            sheets.register_function(name, partial(self._call, name), volatile=True)
+        sheets.register_function(PIN_FUNCTION, lambda: self._pins.own.pin, volatile=True)
+        sheets.register_function(_FIT_FUNCTION, _fitted)
+        followed = [place for place in self._worked if place not in self._obstacles]
+        cleared = {place for start in followed for place in self.filled(start)}
+        for place, value in self.book.values.items():
+            if place not in cleared:
+                sheets.set_value(*place, _for_calculator(value))
+        for place in followed:
+            try:
+                sheets.set_formula(*place, self._as_entered(place))
+            except formualizer.FormualizerHostError:
+                self._obstacles[place] = "a formula that cannot be read"
+        return sheets
+
+    def _as_entered(self, place: Place) -> str:
+        text, (_, area, kind) = self.translations[place].text, self._formulas[place]
+        if kind == "fixed":
+            return f"={_FIT_FUNCTION}({text},{area.shape[0]},{area.shape[1]})"
+        return f"={text}" if kind == "spill" else f"=@({text})"
+
+    def _call(self, name: str, *given: Any) -> Any:
+        key = repr((name, given))
+        if key not in self._answers:
+            arguments = [_each(_for_formula, argument) for argument in given]
+            result = evaluate(name, arguments, self._pins, self.book.date1904)
+            self._answers[key] = name, arguments, result
+        return _each(_for_calculator, self._answers[key][2])
+
+
+def pinned_edition(book: SavedWorkbook, workspace: Choice) -> Edition:
+    if not book.pin:
+        raise InputError(
+            f"{book.path} has no pin, so nothing says which edition gave its numbers. Recalculate "
+            "and save it with the add-in, or make a pinned copy with `costcast pin`."
+        )
+    return Pins(workspace, book.pin).edition()
+
+
+def with_formulas(calculator: Calculator) -> Calculator:
+    if not any(each.calls for each in calculator.translations.values()):
+        raise InputError(
+            f"{calculator.book.path} has no Costcast formula. Give the working estimate, not a "
+            "copy with values only."
+        )
+    return calculator
+
+
+def _fitted(result: Any, height: float, width: float) -> list[list[Any]]:
+    """A result in an array formula's range: one row or column repeats, and the rest is #N/A."""
+    rows = result if isinstance(result, list) else [[result]]
+    rows = [row * int(width) if len(row) == 1 else row for row in rows]
+    rows = rows * int(height) if len(rows) == 1 else rows
+    gap = [_for_calculator(ErrorValue("#N/A"))] * int(width)
+    return [[*row, *gap][: int(width)] for row in [*rows, *[gap] * int(height)][: int(height)]]
+
+
+def _each(convert: Any, value: Any) -> Any:
+    if isinstance(value, list):
+        return [list(map(convert, row)) for row in value]
+    return convert(value)
+
+
+def _for_calculator(value: Any) -> Any:
+    if isinstance(value, ErrorValue | CostcastError):
+        return {"type": "Error", "kind": _ERROR_KINDS.get(value.code, "Value")}
+    return value
+
+
+def _for_formula(value: Any) -> Any:
+    return {"error": str(_value(value))} if isinstance(value, dict) else value
+
+
+def _value(value: Any) -> Value:
+    if isinstance(value, dict):
+        return ErrorValue(_ERROR_CODES.get(value["kind"], "#VALUE!"))
+    own: Value = float(value) if type(value) is int else value
+    return own
+
+
+def _agree(stored: Value, worked: Value) -> bool:
+    if isinstance(stored, int | float) and isinstance(worked, int | float):
+        return math.isclose(stored, worked, rel_tol=1e-11, abs_tol=1e-6)
+    return stored == worked or (is_blank(stored) and is_blank(worked))
+
+
+def _shown(value: Value) -> str:
+    return (
+        f"{value:,.10g}" if isinstance(value, float) else "blank" if is_blank(value) else str(value)
+    )

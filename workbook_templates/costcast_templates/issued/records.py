@@ -1,0 +1,146 @@
+"""The Basis of Estimate's statements on the data and the models that a workbook uses."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from costcast.escalation.trades import Panel, Trade
+from costcast.indices.report import Report
+from costcast.settings import View
+from costcast.workspace.datasets import IndexData
+from costcast.workspace.editions import Edition
+from costcast.workspace.models import Model
+from costcast_templates.issued.saved import listed
+from costcast_templates.issued.usage import Usage
+
+Row = tuple[str, str]
+
+
+def sources(usage: Usage) -> Iterator[Row]:
+    for panel, edition in _panels(usage).items():
+        dataset = edition.dataset("indices", panel.name)
+        data = edition.data(dataset)
+        assert isinstance(data, IndexData)
+        origin = f"Fetched as {data.source.preset}" if data.source else "Imported by the team"
+        yield dataset.title, f"{origin}: {dataset.summary}."
+        for trade in _with_members(usage):
+            if trade.panel is panel:
+                yield _title(trade), _coverage(trade, data.covers.get(trade.name, ""))
+    for title, dataset in {m.dataset.title: m.dataset for m in usage.models}.items():
+        yield title, f"Imported by the team: {dataset.summary}."
+
+
+def methods(usage: Usage) -> Iterator[Row]:
+    forecast = [t for t, when in usage.reach.items() if t.panel.column(when) > t.span[1]]
+    for panel, edition in _panels(usage).items():
+        dataset = edition.dataset("indices", panel.name)
+        if not (own := [trade for trade in forecast if trade.panel is panel]):
+            yield dataset.title, "Published values only. Nothing is forecast."
+            continue
+        yield dataset.title, _panel_record(Report.model_validate(edition.report(dataset.fit)))
+        for trade in own:
+            yield _title(trade), _trade_record(trade, panel.column(usage.reach[trade]))
+    for model in usage.models:
+        yield _model_title(model), _model_record(model)
+
+
+def judgements(usage: Usage) -> Iterator[Row]:
+    for trade in _with_members(usage):
+        if trade.view:
+            yield (
+                f"House view: {_title(trade)}",
+                f"{_path(trade.view)}, in place of the model's P50. The back-test does not cover "
+                f"it. Reason: {trade.view.reason}",
+            )
+    for dataset, settings in {m.dataset.title: m.settings for m in usage.models}.items():
+        for label, reason in settings.exclude.items():
+            yield f"Excluded: {label}", f"Left out of {dataset} by the team. Reason: {reason}"
+    for model in usage.models:
+        if slips := model.report.slips:
+            cases = listed([f"{slip.label} ({slip.action})" for slip in slips])
+            yield _model_title(model), f"The fit took these past projects for slips: {cases}."
+
+
+def _panels(usage: Usage) -> dict[Panel, Edition]:
+    return {trade.panel: edition for trade, edition in usage.trades.items()}
+
+
+def _with_members(usage: Usage) -> list[Trade]:
+    trades = (each for top in usage.trades for each in (top, *(m.trade for m in top.members)))
+    return list(dict.fromkeys(trades))
+
+
+def _title(trade: Trade) -> str:
+    return f"{trade.label} ({trade.name})" if trade.label else trade.name
+
+
+def _model_title(model: Model) -> str:
+    return f"{model.item} ({model.dataset.name})" if model.item else model.dataset.title
+
+
+def _coverage(trade: Trade, covers: str) -> str:
+    if trade.members:
+        shares = ", ".join(f"{m.share:.1%} {m.trade.label or m.trade.name}" for m in trade.members)
+        return f"The team's basket: {shares}."
+    first, last = map(trade.panel.period, trade.span)
+    latest = trade.published[trade.span[1]]
+    return f"Published from {first} to {last}, when it stood at {latest:g}. {covers}".strip()
+
+
+def _panel_record(report: Report) -> str:
+    method = "The published VARX-L method" if report.method == "paper" else "Costcast's own method"
+    method += f", with a long-run rate of {report.long_run_rate:.1%} a year."
+    tested = {score: score.mape for score in report.scores if score.mape is not None}
+    own = next((error for score, error in tested.items() if score.kind == "forecast"), None)
+    if own is None:
+        return f"{method} The history is too short for a back-test."
+    text = (
+        f"{method} Back-tested from {len(report.origins)} past dates, each with only what was "
+        f"known then, its mean error over all series was {own:.1f}%"
+    )
+    if rules := [(error, score.name) for score, error in tested.items() if score.kind == "rule"]:
+        text += ", against {:.1f}% for the best simple rule ({})".format(*min(rules))
+    return f"{text}.{_held(report.coverage)}"
+
+
+def _trade_record(trade: Trade, column: int) -> str:
+    quarters = math.ceil(4 * (column - trade.span[1]) / trade.panel.outlook.per_year)
+    text = f"{trade.model}. Used up to {trade.panel.period(column)}, {_quarters(quarters)} ahead."
+    measured = np.flatnonzero(np.isfinite(trade.errors[:quarters]))
+    if not measured.size:
+        return f"{text} The series is too short for a back-test."
+    reach, whose = int(measured[-1]) + 1, "Its series' mean" if trade.members else "Mean"
+    text += f" {whose} back-test error {_quarters(reach)} ahead: {trade.errors[reach - 1]:.1f}%"
+    return text + ("." if reach == quarters else "; not tested further ahead.")
+
+
+def _model_record(model: Model) -> str:
+    report = model.report
+    rule = min((score for score in report.scores if score.kind == "rule"), key=lambda s: s.loss)
+    index = model.settings.index
+    return (
+        f"{report.model}, from {report.rows_used:,} projects"
+        + (f" brought to date with {index}" if index else "")
+        + f". In a {report.backtest} back-test on {report.rows_tested:,} unseen projects with all "
+        f"attributes given, the median error was {report.scores[0].median_error:.1f}%, against "
+        f"{rule.median_error:.1f}% for the best simple rule ({rule.name}).{_held(report.coverage)}"
+    )
+
+
+def _held(coverage: float | None) -> str:
+    if coverage is None:
+        return ""
+    return f" The P10 to P90 range held {coverage:.0%} of outcomes, and should hold 80%."
+
+
+def _quarters(count: int) -> str:
+    return f"{count} quarter{'s' * (count != 1)}"
+
+
+def _path(view: View) -> str:
+    parts = [f"{value:g} in {period}" for period, value in view.values.items()]
+    parts += [f"{rate:.2%} in {year}" for year, rate in sorted(view.rates.items())]
+    if view.rate is not None:
+        parts.append(f"{view.rate:.2%} a year" + " otherwise" * bool(view.rates))
+    return ", ".join(parts)

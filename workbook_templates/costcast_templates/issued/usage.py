@@ -1,0 +1,66 @@
+"""What a workbook's formulas use: the trades, models, dates and choices in their arguments."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from costcast.dates import When
+from costcast.errors import CostcastError
+from costcast.escalation.trades import Trade
+from costcast.formulas.arguments import read_name
+from costcast.formulas.bodies import BODIES
+from costcast.formulas.declarations import FORMULAS
+from costcast.formulas.ranges import Call
+from costcast.workspace.editions import Edition
+from costcast.workspace.models import Model
+from costcast.workspace.pins import Pins
+
+
+@dataclass
+class Usage:
+    """`given` has all that was given for each date and choice, by the argument's name.
+
+    trades: each with its edition. reach: the last date asked of each. models: likewise.
+    """
+
+    formulas: set[str] = field(default_factory=set)
+    given: dict[str, set[Any]] = field(default_factory=lambda: defaultdict(set))
+    trades: dict[Trade, Edition] = field(default_factory=dict)
+    reach: dict[Trade, When] = field(default_factory=dict)
+    models: dict[Model, Edition] = field(default_factory=dict)
+
+    @property
+    def editions(self) -> list[Edition]:
+        return list({e.pin: e for e in (*self.trades.values(), *self.models.values())}.values())
+
+    def add_call(self, name: str, arguments: list[Any], pins: Pins, date1904: bool) -> None:
+        """EXPLAIN and COMPARABLES put no number in an estimate, and a row that fails puts none."""
+        if not (body := BODIES.get(name)):
+            return
+        declared = [each.name for each in FORMULAS[name].arguments]
+        names = [each for each in declared if each not in (*body.lines, "attribute_names")]
+        rows = []
+        with suppress(CostcastError):
+            call = Call(FORMULAS[name], arguments, body.lines, pins, date1904)
+            rows = [row for row in call.rows(*call.shape("")) if isinstance(row, tuple)]
+        for row in rows:
+            with suppress(CostcastError):
+                result = body.compute(*row)
+                named = dict(zip(names, row[bool(body.lines) :], strict=True))
+                for line in row[0].rows.values() if body.lines else [()]:
+                    self._add(named | dict(zip(body.lines, line, strict=True)))
+                if body.price:
+                    self.models[result.model] = result.edition
+                self.formulas.add(name)
+
+    def _add(self, named: dict[str, Any]) -> None:
+        dates = [value for value in named.values() if isinstance(value, When)]
+        for name, value in named.items():
+            if isinstance(value, When) or name in ("percentile", "scenario", "basis"):
+                self.given[name].add(value)
+        edition = named["edition"]
+        for name in filter(None, named.get("trades", [named.get("trade")])):
+            trade = edition.catalogue.find(read_name(name))
+            self.trades[trade] = edition
+            self.reach[trade] = max(*dates, self.reach.get(trade, dates[0]))
