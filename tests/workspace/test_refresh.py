@@ -60,7 +60,7 @@ def test_a_failed_refresh_leaves_the_last_edition(workspace):
 def test_a_killed_refresh_leaves_the_last_edition_and_a_pin_never_moves(own_home, workspace):
     before, pin = costcast.calc(*LINE), newest_edition(workspace).pin
     add_quarter(own_home)
-    for renames in (0, 1, 3):
+    for renames in (0, 1, 2):  # Before the first part, between parts, and before the manifest.
         killed = [sys.executable, "-c", KILLED, str(renames)]
         assert subprocess.run(killed, env=environment(own_home)).returncode == 9
         assert costcast.calc(*LINE) == before
