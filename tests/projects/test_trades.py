@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import costcast
+from costcast.projects.backtest import plan
+from costcast.projects.history import Roles, read_history
 
 TRADES = ["frame", "services", "lifts"]
 
@@ -65,3 +67,13 @@ def test_without_dates_every_date_has_the_same_answer(buildings):
     projects = [model.predictor.project(3000, date(year, 5, 1), {}) for year in (1990, 2080)]
     first, last = model.predictor.quantiles(projects, 0.9)
     assert first == pytest.approx(last, rel=1e-6)
+
+
+def test_sibling_buildings_stay_in_one_fold(buildings):
+    first = buildings(30)
+    history = pd.concat([first, first.assign(area=first["area"] * 1.02)])
+    past = read_history(history, Roles(tuple(TRADES), "area", None, [], False), None)
+    labels = np.array(past.labels)
+    for train, test in plan(past)[1]:
+        assert len(test) == 12
+        assert not set(labels[train]) & set(labels[test])

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from costcast.projects.calibration import choose_weights, fit_errors
 from costcast.projects.encoding import Encoder
@@ -20,7 +22,7 @@ from costcast.projects.storage import Array
 # A model learns from the latest rows up to this many, which bounds its time and memory.
 LEARNT_ROWS = 20_000
 _TESTED_ROWS, _FEWEST_IN_TIME, _BLOCKS = 2500, 150, 5
-_DOUBTED_WEIGHT = 0.2
+_DOUBTED_WEIGHT, _SIBLINGS = 0.2, 8
 
 
 class Block(NamedTuple):
@@ -41,15 +43,31 @@ def plan(history: History) -> tuple[bool, list[Block]]:
     if count >= _FEWEST_IN_TIME and len(cuts) >= 3 and cuts[0] >= count / 5:
         ends = [*cuts[1:], count]
         return True, [Block(np.arange(a), np.arange(a, b)) for a, b in zip(cuts, ends, strict=True)]
-    # Projects of one size, such as sibling buildings, would give each other away.
-    _, family = np.unique(history.size, return_inverse=True)
-    if np.bincount(family).max() > count / _BLOCKS:
-        family = np.arange(count)
+    family = _families(history)
     fold = np.random.default_rng(0).permutation(family.max() + 1)[family] % _BLOCKS
     return False, [
         Block(np.flatnonzero(fold != k), np.flatnonzero(fold == k)[-_TESTED_ROWS // _BLOCKS :])
         for k in range(_BLOCKS)
     ]
+
+
+def _families(history: History) -> Array:
+    """(n,): a number that siblings share, since in different folds they give each other away.
+
+    The buildings of one scheme tend to repeat a size, a total or a unit rate to the last digit. A
+    figure that many projects share is a convention, and ties nobody.
+    """
+    count = len(history.size)
+    ties = []
+    for figures in (history.size, history.value, history.value / history.size):
+        order = np.argsort(figures, kind="stable")
+        runs = np.cumsum(np.append(0, np.diff(np.log(figures[order])) > 1e-5))
+        tied = (np.diff(runs) == 0) & (np.bincount(runs)[runs[1:]] <= _SIBLINGS)
+        ties.append([order[:-1][tied], order[1:][tied]])
+    pairs = np.hstack(ties)
+    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(count, count))
+    family: Array = connected_components(links, directed=False)[1]
+    return family if np.bincount(family).max() <= count / _BLOCKS else np.arange(count)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ _LEVELS = 1 / (1 + np.exp(-ODDS))
 _BELL = student.ppf(_LEVELS, 5) / 0.949
 _BELL_ROWS = 60
 # In log-likelihood: what it costs to move all weight, or to double a width in one deviation.
-_WEIGHT_PENALTY, _WIDTH_PENALTY = 8.0, 40.0
+_WEIGHT_PENALTY, _WIDTH_PENALTY = 16.0, 40.0
 
 
 def choose_weights(answers: Array, target: Array) -> Array:
@@ -59,7 +59,8 @@ def fit_errors(centre: Array, hints: Array, actual: Array) -> Errors:
     seen = np.quantile(scaled - median, _LEVELS, method="median_unbiased")
     shape = np.sort(belief * seen + (1 - belief) * size * _BELL) + 1e-3 * size * ODDS
     # A market's swings move a whole block of errors, so even many rows leave the median in doubt.
-    doubt = size**2 * (6 / count + 0.02)
+    swings = np.var([np.median(run) for run in np.array_split(scaled, 5)])
+    doubt = size**2 * (6 / count + 0.02) + 4 * swings
     bias = median * median**2 / (median**2 + doubt)
     return Errors((shape - shape[MIDDLE]) + bias, log_width, limits)
 
