@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,11 @@ def buildings() -> pd.DataFrame:
     areas = draw.lognormal(8, 1, ROWS)
     trades = ("structure", "roofing", "electrical", "plumbing", "hvac", "finishes")
     costs = pd.DataFrame({trade: share(areas, 300) for trade in trades}).round()
-    facts = {"year": draw.integers(2000, 2026, ROWS), "use": words(1, 7), "GFA m2": areas.round()}
+    facts: dict[str, Any] = {
+        "year": draw.integers(2000, 2026, ROWS),
+        "use": words(1, 7),
+        "GFA m2": areas.round(),
+    }
     return costs.assign(total=costs.sum(axis=1), **facts)
 
 
@@ -95,11 +100,11 @@ def indices() -> pd.DataFrame:
     )
 
 
-def files(folder: Path) -> Iterator[tuple[str, str, Path, dict[str, str]]]:
+def files(folder: Path) -> Iterator[tuple[str, str, Path, dict[str, Any]]]:
     table = contracts()
     money = table.filter(regex="^ls_|^ee_|estimate|low_bid")
     dollars = table.assign(**money.map("${:,.2f}".format, na_action="ignore"))
-    for kind, label, content, options in (
+    cases: tuple[tuple[str, str, pd.DataFrame, dict[str, Any]], ...] = (
         ("lumpsums", "contracts", table, {}),
         ("bids", "contracts", table, {}),
         ("lumpsums", "decimal commas", table, {"sep": ";", "decimal": ","}),
@@ -107,7 +112,8 @@ def files(folder: Path) -> Iterator[tuple[str, str, Path, dict[str, str]]]:
         ("subcosts", "buildings, no ids", buildings(), {}),
         ("lumpsums", "bid tabs", tabs(), {}),
         ("indices", "400 series", indices(), {}),
-    ):
+    )
+    for kind, label, content, options in cases:
         content.to_csv(folder / "file.csv", index=False, **options)
         yield kind, label, folder / "file.csv", options
 

@@ -68,3 +68,10 @@ def test_a_contract_pasted_twice_is_not_doubled(team):
 def test_refusals(team, files, letting, message):
     with pytest.raises(InputError, match=message):
         team.add("bids", *(HEAD + file for file in files), letting=letting)
+
+
+@pytest.mark.parametrize("owner", ["MDOT Estimate", "Engineer", "ENG. EST."])
+def test_the_estimate_is_never_the_low_bid(team, owner):
+    tab = lines("A").replace("Bolt", owner).replace("Engineer's Estimate", "Best Paving")
+    data = team.add("bids", HEAD + tab, letting="2024-03-14")
+    assert (data.sizes, data.amounts, data.bidders) == ([4500], {"low_bid": [9000]}, [2])

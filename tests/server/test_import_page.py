@@ -54,7 +54,7 @@ def test_a_history_is_previewed_corrected_and_saved(page, fresh):
 
 
 def test_indices_are_previewed_and_saved(page, fresh):
-    content = "date;Steel\n2024-01-01;301.250\n2024-02-01;302.125\n"
+    content = "date;Steel\n2024-01-01;1.250\n2024-02-01;2.125\n"
     stored = upload(page, fresh, "indices", "us", content, "../steel.csv")
     assert "--decimal" in page.get_by_role("alert").inner_text()
     page.get_by_label("Decimal mark").select_option("point")
@@ -64,7 +64,7 @@ def test_indices_are_previewed_and_saved(page, fresh):
     page.get_by_role("button", name="Save").click()
     page.get_by_role("status").wait_for()
     prices = json.loads(stored.read_bytes())["prices"]
-    assert prices == {"Steel": {"2024-01": 301.25, "2024-02": 302.125}}
+    assert prices == {"Steel": {"2024-01": 1.25, "2024-02": 2.125}}
 
 
 def test_open_leads_to_the_import_page_and_other_sites_cannot_post(page, fresh):

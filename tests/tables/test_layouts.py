@@ -219,3 +219,12 @@ def test_doubtful_labels_are_refused(tmp_path, content, cause):
     (path := tmp_path / "labels.csv").write_text(content, "utf-8")
     with pytest.raises(InputError, match=cause):
         read_labels(path, ReadOptions())
+
+
+@pytest.mark.parametrize(("separator", "mark"), [("\t", "."), (";", "."), (";", ",")])
+def test_indices_with_three_decimals_are_not_in_thousands(read, separator, mark):
+    content = "date;Steel\n2024-01;362.064\n2024-02;363.100\n"
+    steel = read(content.replace(".", mark).replace(";", separator)).series["Steel"]
+    assert list(steel.values()) == [362.064, 363.1]
+    with pytest.raises(InputError, match="--decimal"):
+        read(content.replace("36", "1").replace(".", mark).replace(";", separator))

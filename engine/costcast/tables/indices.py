@@ -18,7 +18,7 @@ from costcast.limits import PANEL_SERIES
 from costcast.periods import Period
 from costcast.tables import naming
 from costcast.tables.cells import Cells, Mask, Rows, each, text
-from costcast.tables.numbers import is_missing, read_numbers
+from costcast.tables.numbers import index_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import Table, read_table
 from costcast.tables.timeline import (
@@ -87,7 +87,8 @@ def read_indices(
         table, whens = _keep_levels(table, whens, line, columns)
         cells = table.cells[:, columns.values]
         rows = table.rows.repeat(cells.shape[1])
-        values = read_numbers(cells.ravel(), rows, options.decimal, table.separator)
+        decimal = options.decimal or index_mark(cells.ravel())
+        values = read_numbers(cells.ravel(), rows, decimal, table.separator)
         values, whens = values.reshape(cells.shape), np.broadcast_to(whens, cells.shape)
         levels = _find_levels(table, columns, whens, values)
         used = np.array(columns.values)[levels].tolist()

@@ -34,6 +34,7 @@ _SPELLINGS = {
 }
 _PLAIN = re.compile(r"\d+[.,]?\d+")
 _BARE = re.compile(r"[-\d.,\n]*")
+_HIGHEST_IN_THOUSANDS = 50
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -59,6 +60,21 @@ def decimal_mark(cells: Cells) -> Literal["point", "comma"] | None:
     marks = (_decimal_mark(cell) for cell in pd.unique(cells) if isinstance(cell, str))
     mark = next(filter(None, marks), None)
     return None if mark is None else "point" if mark == "point" else "comma"
+
+
+def index_mark(cells: Cells) -> str | None:
+    """The decimal mark of indices that all look like 362.064.
+
+    Read in thousands they would have the same ratios, at a level that no index has.
+    """
+    filled = (cell for cell in pd.unique(cells) if not is_missing(cell))
+    marks, levels = set(), []
+    for cell in filled:
+        if not (isinstance(cell, str) and _THREE_DECIMALS.fullmatch(cell)):
+            return None
+        marks.add("point" if cell[-4] == "." else "comma")
+        levels.append(int(cell[:-4]))
+    return marks.pop() if len(marks) == 1 and max(levels) >= _HIGHEST_IN_THOUSANDS else None
 
 
 def read_numbers(

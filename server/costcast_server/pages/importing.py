@@ -16,7 +16,7 @@ from costcast.workspace.registry import Registry, chosen
 from costcast_server.pages.previews import Preview, history_preview, index_preview
 from costcast_server.pages.uploads import Upload
 
-_KINDS = {
+KINDS = {
     "lumpsums": "Lump-sum prices, for LSPRICE",
     "subcosts": "Costs by trade, for SUBCOSTS",
     "bids": "Estimates and low bids, for BIDRATIO",
@@ -54,7 +54,7 @@ def _workspace(workspace_id: str, choice: str | None) -> Workspace:
 def _show(workspace: Workspace, **facts: object) -> str:
     names = sorted({key.name for key in dataset_keys(workspace)})
     return render_template(
-        "import.html", workspace=workspace, kinds=_KINDS, names=names, meanings=_MEANINGS, **facts
+        "import.html", workspace=workspace, kinds=KINDS, names=names, meanings=_MEANINGS, **facts
     )
 
 
@@ -97,6 +97,6 @@ def _preview(
     for history in get_args(HistoryKind):
         if kind == history:
             return history_preview(workspace, history, name, upload.paths(), choices)
-    if kind not in _KINDS:
+    if kind not in KINDS:
         raise InputError(f"{quoted(kind)} is no kind of data. Choose one from the list.")
     return index_preview(workspace, name, upload.paths(), choices, is_macro=kind == "macro")

@@ -139,6 +139,8 @@ def _claim(kind: HistoryKind, look: Look, *, is_tab: bool, is_marked: bool) -> C
         return "ignore", 0, "empty"
     if is_tab and (claim := _tab_claim(look)):
         return claim
+    if is_tab and (look.is_money or look.says(h.LUMP_SUM)) and not look.says(h.ESTIMATE):
+        return "ignore", 0, PRICE
     if is_tab and look.says(h.ID):
         return "id", 1 + bool(re.search("contract|proposal", look.said)), IDENTIFIER
     if claim := _time_claim(look) or _total_claim(kind, look) or _name_claim(look):

@@ -45,7 +45,7 @@ ESTIMATE = _whole(
     r"estimated (?:construction|contract) (?:cost|value)|kostensch\w+"
 )
 ESTIMATED = _any(rf"ee|(?:(?:{_OWNER}) )?(?:estimated?|est)")
-OWNER = _whole(rf"{ESTIMATE.pattern}|{_OWNER}|.*\b(?:{_OWNER}) (?:estimate|est)")
+OWNER = _any(rf"^(?:{_OWNER}|ee)$|(?:estimate|est)$|{ESTIMATE.pattern}")
 LOW_BID = _whole(rf"(?:apparent |total )?(?:low|lowest) ?(?:bid|tender|offer){_SUM}")
 AWARD = _whole(
     rf"(?:winning|awarded|accepted|successful|total) (?:bid|tender){_SUM}|(?:bid|tender){_SUM}|"

@@ -145,7 +145,7 @@ def _trades(found: Projects, values: Values, columns: list[Column]) -> None:
     found.size_name, found.amounts = columns[places(columns, "size")[0]].heading, costs
     found.faults["no size above zero"] = ~(found.sizes > 0)
     found.faults["no trade has a cost"] = ~(sum_of(costs) > 0)
-    found.faults["a trade's cost is below zero"] = (np.array(list(costs.values())) < 0).any(axis=0)
+    found.faults["a trade's cost is below zero"] = np.fmin.reduce(list(costs.values())) < 0
     if not places(columns, "total"):
         return
     totals = _one(values, columns, "total")

@@ -16,7 +16,7 @@ from costcast.tables.histories.projects import (
     set_bids,
     set_lump_sums,
 )
-from costcast.tables.histories.roles import Column, HistoryKind, lacking, places
+from costcast.tables.histories.roles import ROLES, Column, HistoryKind, lacking, places
 from costcast.tables.histories.values import Days, Numbers, Values
 
 _LUMP_UNIT = re.compile(r"l ?s|l ?sum|lump(?: ?sum)?|sum|job|psch|pauschal")
@@ -35,19 +35,19 @@ def read_tabs(
     items: Collection[str],
 ) -> Projects:
     """`letting` stands in for a column of dates. `items`, if any, are the only lump sums taken."""
-    days = read_days(values, columns)
-    if days is None and letting is not None:
-        days = letting.repeat(len(values.table.rows))
-    if days is None:
+    for place in places(columns, "price", "item-estimate", "size"):
         raise InputError(
-            "The bid tab has no column of dates, and no date such as 2024-12-06 in its name. "
-            "Give the letting's date with --letting DATE."
+            f"'{columns[place].heading}' cannot be {ROLES[columns[place].role]} in a bid tab, "
+            "whose lump sums are rows. Give it another role, such as --ignore."
         )
+    days = _days(values, columns, letting)
     lines = _lines(values, columns, days, items)
     firsts = np.unique(lines["contract"], return_index=True)[1]
     found = Projects(values.table.rows[firsts], lines["id"].to_numpy()[firsts], days[firsts])
     found.owners = lines["contract"].to_numpy()
     contracts = _Contracts(lines, len(firsts))
+    if owners := contracts.estimate["bidder"].unique().tolist():
+        found.notes.append(f"The estimate is that of the bidder {', '.join(owners[:10])}.")
     found.faults["no date"] = np.isnat(found.dates)
     found.faults["no contractor's bid"] = ~(contracts.total(contracts.low) > 0)
     found.faults["each line of the contract is there twice"] = contracts.doubled()
@@ -62,6 +62,17 @@ def read_tabs(
     found.attributes = contracts.attributes()
     read_attributes(found, values, columns, firsts)
     return found
+
+
+def _days(values: Values, columns: list[Column], letting: Days | None) -> Days:
+    if (days := read_days(values, columns)) is not None:
+        return days
+    if letting is None:
+        raise InputError(
+            "The bid tab has no column of dates, and no date such as 2024-12-06 in its name. "
+            "Give the letting's date with --letting DATE."
+        )
+    return letting.repeat(len(values.table.rows))
 
 
 def varying(values: Values, columns: list[Column]) -> list[int]:
@@ -82,7 +93,8 @@ def _ids(values: Values, columns: list[Column]) -> pd.Series:
 def _contract_codes(values: Values, columns: list[Column], days: Days | None) -> Rows:
     """A contract that is let again is another contract."""
     keys = pd.DataFrame({"id": _ids(values, columns), "day": 0 if days is None else days})
-    return keys.ffill().groupby(["id", "day"], sort=False, dropna=False).ngroup().to_numpy(np.intp)
+    groups = keys.ffill().groupby(["id", "day"], sort=False, dropna=False)
+    return np.asarray(groups.ngroup(), np.intp)
 
 
 def _amounts(values: Values, columns: list[Column]) -> Numbers:
@@ -146,6 +158,7 @@ class _Contracts:
     def __init__(self, lines: pd.DataFrame, count: int) -> None:
         self._count, self._lines = count, lines[lines["amount"].notna() & lines["bidder"].notna()]
         is_owner = each(_is_owner, self._lines["bidder"].to_numpy(), bool)
+        is_owner |= (self._lines["rank"] == 0).to_numpy()
         self.estimate, offered = self._lines[is_owner], self._lines[~is_owner]
         groups = offered.groupby(["contract", "bidder"], sort=False)
         bids = groups.agg(total=("amount", "sum"), lines=("amount", "size"), rank=("rank", "min"))

@@ -22,6 +22,7 @@ from costcast.tables.options import ReadOptions
 
 Numbers = NDArray[np.float64]
 Days = NDArray[np.datetime64]
+_LARGEST = 1e15
 _NO_TEXT = (
     "",
     "-",
@@ -93,10 +94,15 @@ class Values:
         return numbers
 
     def _read(self, place: int, strip: Strip) -> Numbers:
-        if strip.dtype == float:
-            return strip.copy()
+        rows, separator = self.table.rows, self.table.head.separator
         with about(f"Column '{self.table.head.headings[place]}'"):
-            return read_numbers(strip, self.table.rows, self.decimal, self.table.head.separator)
+            is_read = strip.dtype == float
+            numbers = (
+                strip.copy() if is_read else read_numbers(strip, rows, self.decimal, separator)
+            )
+            for row in rows[np.abs(numbers) > _LARGEST][:1]:
+                raise InputError(f"Row {row} holds a number of over 15 digits. Correct the cell.")
+        return numbers
 
     def texts(self, place: int) -> Cells:
         """(rows,) with None for a gap."""
