@@ -72,7 +72,7 @@ class Area(NamedTuple):
 
 def split_sheet(reference: str) -> tuple[str, str]:
     """The sheet's name without its quotes, or nothing, and what follows it."""
-    found = re.fullmatch(r"(?:'((?:[^']|'')+)'|((?:\[\d+\])?[^'!\[]*))!(.+)", reference)
+    found = re.fullmatch(r"(?:'((?:[^']|'')+)'|((?:\[\d+\])?[^!\[]*))!(.+)", reference)
     if not found:
         return "", reference
     return (found[2] if found[1] is None else found[1].replace("''", "'")), found[3]

@@ -18,7 +18,7 @@ from costcast_templates.issued.recalculating import (
     with_formulas,
 )
 from costcast_templates.issued.saved import ErrorValue, Name, SavedWorkbook, Value, listed
-from costcast_templates.issued.tokens import text_constant
+from costcast_templates.issued.tokens import copied, text_constant
 from costcast_templates.issued.translating import Translation
 
 _LONGEST_FORMULA = 8192
@@ -59,15 +59,16 @@ def export_values(path: Path, workspace: Choice = None) -> Export:
     return Export(book.package.to_bytes(), len(places), notes)
 
 
-def _translated(book: SavedWorkbook, name: Name) -> Translation:
-    return Translation(book, Place(name.sheet or next(iter(book.sheets)), 1, 1), name.text)
+def _translated(book: SavedWorkbook, name: Name, offset: int = 0) -> Translation:
+    """As seen from A1, or from a cell that far down and across."""
+    place = Place(name.sheet or next(iter(book.sheets)), 1 + offset, 1 + offset)
+    return Translation(book, place, copied(name.text, offset, offset))
 
 
 def _constant(calculator: Calculator, name: Name, outcome: Outcome | None) -> str | None:
     """A name's value as a formula. It has none if it depends on the cell that uses it."""
     book = calculator.book
-    formula = _translated(book, name)
-    elsewhere = Translation(book, Place(name.sheet or next(iter(book.sheets)), 2, 2), name.text)
+    formula, elsewhere = _translated(book, name), _translated(book, name, 1)
     if not outcome or outcome.unknown or formula.obstacle or formula.text != elsewhere.text:
         return None
     rows = calculator.table(formula)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import formualizer
 
-from costcast.errors import CostcastError, InputError
+from costcast.errors import CostcastError, InputError, UnavailableError
 from costcast.formulas.calling import evaluate
 from costcast.formulas.cells import Grid, is_blank
 from costcast.formulas.declarations import FORMULAS
@@ -45,6 +45,7 @@ _NO_ANSWER = {
     "Name": "a name that is not known",
     "Spill": "a range that cannot spill",
 }
+_REFUSALS = (formualizer.FormualizerHostError, formualizer.ExcelEvaluationError)
 _FIT_FUNCTION = "COSTCAST_FIT"
 _SCRATCH_SHEET = "Costcast scratch sheet, too long a name to be a user's"
 
@@ -76,7 +77,7 @@ class MovedPins(Pins):
 
 
 class Calculator:
-    """`live` has the formulas that a change of edition can reach."""
+    """It works the formulas that a change of edition can reach, and any with no stored value."""
 
     def __init__(self, book: SavedWorkbook) -> None:
         self.book = book
@@ -86,16 +87,27 @@ class Calculator:
         self.translations = {p: Translation(book, p, f.text) for p, f in self._formulas.items()}
         self._dependents = Dependents(self._formulas, self.translations)
         starts = [p for p, each in self.translations.items() if each.calls or each.reads_pin]
-        self.live = list(self._dependents.reached(starts, by_roaming=True))
+        live = list(self._dependents.reached(starts, by_roaming=True))
         unstored = [place for place in self._formulas if place not in book.values]
-        self._worked = list(dict.fromkeys([*self.live, *unstored]))
+        # A subtotal leaves out the subtotals in its range, which it can tell only by their formulas.
+        subtotals = [
+            p for p, each in self.translations.items() if each.is_subtotal and not each.obstacle
+        ]
+        self._worked = list(dict.fromkeys([*live, *unstored, *subtotals]))
         self._obstacles = {p: why for p in self._worked if (why := self.translations[p].obstacle)}
         self._answers: dict[str, tuple[str, list[Any], Any]] = {}
-        self._sheets = self._loaded()
+        self._inputs = self._stored_inputs()
 
     def on(self, edition: Edition) -> Outcome:
         self._pins, self._answers = MovedPins(edition), {}
-        self._sheets.evaluate_all()
+        self._sheets = self._loaded()
+        try:
+            self._sheets.evaluate_all()
+        except formualizer.ExcelEvaluationError as error:
+            raise UnavailableError(
+                f"{self.book.path} cannot be worked out here ({error}). Move the pin of a copy in "
+                "your spreadsheet program."
+            ) from None
         found = {
             p: self._sheets.get_value(*p) for start in self._worked for p in self.filled(start)
         }
@@ -127,7 +139,7 @@ class Calculator:
         try:
             self._sheets.set_formula(_SCRATCH_SHEET, 1, 1, f"=COSTCAST_CATCH({formula.text})")
             self._sheets.evaluate_all()
-        except formualizer.FormualizerHostError:
+        except _REFUSALS:
             return None
         finally:
             self._sheets.set_value(_SCRATCH_SHEET, 1, 1, None)
@@ -155,6 +167,19 @@ class Calculator:
             "formulas differently from your spreadsheet program: trust the program."
         ]
 
+    def _followed(self) -> list[Place]:
+        return [place for place in self._worked if place not in self._obstacles]
+
+    def _stored_inputs(self) -> dict[Place, Value]:
+        """The stored values on the sheets that the worked formulas, or names, may read."""
+        book = self.book
+        formulas = [self.translations[place] for place in self._followed()]
+        sheets = {area.sheet for each in formulas for area in each.reads}
+        if any(each.roams for each in formulas) or any("(" in n.text for n in book.names.values()):
+            sheets = set(book.sheets)
+        worked = {place for start in self._followed() for place in self.filled(start)}
+        return {p: v for p, v in book.values.items() if p.sheet in sheets and p not in worked}
+
     def _loaded(self) -> formualizer.Workbook:
         options = formualizer.EvaluationConfig()
         options.enable_parallel = False
@@ -165,18 +190,15 @@ class Calculator:
         for name in (*self.book.sheets, _SCRATCH_SHEET):
             sheets.add_sheet(name)
         for name in FORMULAS:
-            sheets.register_function(name, partial(self._call, name), volatile=True)
-        sheets.register_function(PIN_FUNCTION, lambda: self._pins.own.pin, volatile=True)
+            sheets.register_function(name, partial(self._call, name))
+        sheets.register_function(PIN_FUNCTION, lambda: self._pins.own.pin)
         sheets.register_function(_FIT_FUNCTION, _fitted)
-        followed = [place for place in self._worked if place not in self._obstacles]
-        cleared = {place for start in followed for place in self.filled(start)}
-        for place, value in self.book.values.items():
-            if place not in cleared:
-                sheets.set_value(*place, _for_calculator(value))
-        for place in followed:
+        for place, value in self._inputs.items():
+            sheets.set_value(*place, _for_calculator(value))
+        for place in self._followed():
             try:
                 sheets.set_formula(*place, self._as_entered(place))
-            except formualizer.FormualizerHostError:
+            except _REFUSALS:
                 self._obstacles[place] = "a formula that cannot be read"
         return sheets
 

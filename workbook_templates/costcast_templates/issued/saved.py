@@ -13,6 +13,7 @@ from costcast_templates.issued.tokens import copied, tokens
 
 PIN_NAME = "Costcast_Edition"
 _SHOWN_PLACES = 5
+_TRUE = ("1", "true")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class SavedWorkbook:
         self.values: dict[Place, Value] = {}
         self.formulas: dict[Place, Formula] = {}
         self.tables: dict[str, Table] = {}
+        self.hidden_rows: dict[str, list[int]] = {}
+        self.filtered_sheets: set[str] = set()
         try:
             self._read()
         except InputError:
@@ -147,7 +150,7 @@ class SavedWorkbook:
     def _read(self) -> None:
         self.part = self.package.links("", "officeDocument")[0].target
         root, links = self.package.read(self.part), self.package.links(self.part)
-        self.date1904 = any(e.get("date1904") in ("1", "true") for e in root.iter("{*}workbookPr"))
+        self.date1904 = any(e.get("date1904") in _TRUE for e in root.iter("{*}workbookPr"))
         self._strings = [
             _text(item)
             for link in links
@@ -165,8 +168,13 @@ class SavedWorkbook:
             self.names[sheet, name.casefold()] = Name(name, sheet, element)
         for sheet, part in self.sheets.items():
             self._read_cells(sheet, self.package.read(part))
-            for link in self.package.links(part, "table"):
-                self._read_table(sheet, self.package.read(link.target))
+            tables = [self.package.read(link.target) for link in self.package.links(part, "table")]
+            for table in tables:
+                self._read_table(sheet, table)
+            if any(
+                each.findall("{*}autoFilter/{*}*") for each in (self.package.read(part), *tables)
+            ):
+                self.filtered_sheets.add(sheet)
         # Libraries that write workbooks give every formula 0 or nothing in place of a value.
         filled = [place for each in self.formulas.values() for place in each.area.places()]
         if not any(map(self.values.get, filled)):
@@ -179,6 +187,8 @@ class SavedWorkbook:
         for row in root.iterfind("{*}sheetData/{*}row"):
             number, column = int(row.get("r", number + 1)), 0
             row.set("r", str(number))
+            if row.get("hidden") in _TRUE:
+                self.hidden_rows.setdefault(sheet, []).append(number)
             for cell in row.iterchildren("{*}c"):
                 column = _area(sheet, cell.get("r")).left if cell.get("r") else column + 1
                 place = Place(sheet, number, column)
@@ -215,7 +225,7 @@ class SavedWorkbook:
             case "str":
                 return _unescaped(text)
             case "b":
-                return text in ("1", "true")
+                return text in _TRUE
             case "e":
                 return ErrorValue(text)
             case "d":

@@ -12,8 +12,9 @@ from costcast_templates.issued.tokens import Token, copied, tokens
 PIN_FUNCTION = "COSTCAST_PIN"
 # Nothing in the formula says which cells these read.
 _ROAMING = {"INDIRECT", "OFFSET", "TABLE"}
-# Their results depend on hidden rows, formats or the computer, none of which the calculator has.
+# Their results depend on formats, the computer or a what-if table, which the calculator lacks.
 _UNFOLLOWED = {"CELL", "INFO", "TABLE"}
+_SKIPPING = re.compile(r"AGGREGATE\(|SUBTOTAL\((?!\s*\d\d?\s*,)", re.IGNORECASE)
 _DEEPEST_NAME = 20
 
 
@@ -24,9 +25,17 @@ class Translation:
         self._book, self._place = book, place
         self.reads: list[Area] = []
         self.calls: set[str] = set()
-        self.reads_pin = self.roams = False
+        self.reads_pin = self.roams = self.is_subtotal = False
         self.obstacle = ""
         self.text = self._restated(formula, 0)
+        if self.is_subtotal and any(map(self._skips_rows, self.reads)):
+            self.obstacle = "a subtotal over hidden rows"
+
+    def _skips_rows(self, area: Area) -> bool:
+        """The calculator sees every row, as SUBTOTAL(9, ...) does where no filter is on."""
+        hidden = self._book.hidden_rows.get(area.sheet, [])
+        skips = area.sheet in self._book.filtered_sheets or _SKIPPING.search(self.text)
+        return bool(skips) and any(area.top <= row <= area.bottom for row in hidden)
 
     def _restated(self, formula: str, depth: int) -> str:
         words: list[str] = []
@@ -53,6 +62,7 @@ class Translation:
     def _call(self, token: Token, depth: int) -> str:
         function = token.function
         self.roams |= function in _ROAMING
+        self.is_subtotal |= function in ("SUBTOTAL", "AGGREGATE")
         if token.is_costcast:
             self.calls.add(function)
             return f"{function}("

@@ -1,0 +1,102 @@
+"""An estimate from its issue to a client, through a colleague's Refresh, in real LibreOffice."""
+
+import shutil
+import subprocess
+from datetime import date
+
+import openpyxl
+from pytest import approx
+
+from calc_host import ALWAYS_RECALCULATE, Calc
+from commands import run
+from costcast.periods import Period, parse_period
+from costcast.workspace.pins import Pins
+from costcast_templates.cost_plan import PlanLine, cost_plan
+from costcast_templates.issued import basis_of, basis_workbook, preview_move
+from estimates import GROWTH, YEAR, estimate
+from workbooks import assert_same_values, values
+
+DATES = (date(2025, 11, 1), date(2027, 3, 1), date(2028, 9, 30))
+LINES = [PlanLine("=1+1", "Concrete", 4e6, *DATES), PlanLine("Power", "Electrical", 2.5e6, *DATES)]
+
+
+def total(path):
+    book = openpyxl.load_workbook(path, data_only=True)
+    ((sheet, address),) = book.defined_names["Costcast_Total"].destinations
+    return round(book[sheet][address].value, 2)
+
+
+def revise_and_extend(home, colleague):
+    rows = [line.split(",") for line in (home / "prices.csv").read_text().splitlines()]
+    for name, last in {row[0]: row for row in rows[1:]}.items():
+        period, value = parse_period(last[1]), float(last[2])
+        last[2] = str(value * 1.02)
+        rows.append([name, str(Period(period.per_year, period.ordinal + 1)), str(value * 1.05)])
+    (colleague / "prices.csv").write_text("\n".join(map(",".join, rows)))
+    run(colleague, "workspace", "add", home / "workspace")
+    run(colleague, "import", "indices", "prices.csv", "--name", "sample")
+    run(colleague, "refresh")
+
+
+def without_the_addin(soffice, path, folder):
+    (folder / "user").mkdir(parents=True)
+    (folder / "user" / "registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
+    command = [soffice, f"-env:UserInstallation={folder.as_uri()}", "--headless", "--convert-to"]
+    subprocess.run([*command, "xlsx", "--outdir", folder, path], check=True, timeout=120)
+    return folder / path.name
+
+
+def test_an_issued_estimate_moves_only_with_its_pin_and_as_previewed(own_home, tmp_path):
+    calc, issued = Calc(tmp_path / "calc"), tmp_path / "issued.xlsx"
+    budget = cost_plan(Pins().edition(), LINES)
+    issued.write_bytes(budget.workbook)
+    (tmp_path / "colleague").mkdir()
+    revise_and_extend(own_home, tmp_path / "colleague")
+
+    resaved = shutil.copy(calc.recalculate(issued, own_home), tmp_path / "resaved.xlsx")
+    assert total(resaved) == round(budget.total, 2)
+    assert_same_values(issued, resaved)
+
+    found = preview_move(issued)
+    assert preview_move(resaved)[3:] == found[3:]
+    assert (found.before, found.notes) == (round(budget.total, 2), [])
+    assert len([amount for amount in found.causes.values() if abs(amount) > 100]) == 3
+    assert f"{found.after:,.2f}" in run(own_home, "editions", "--workbook", issued)
+
+    run(own_home, "pin", resaved)
+    moved = calc.recalculate(tmp_path / "resaved (e2).xlsx", own_home)
+    assert total(moved) - total(resaved) == approx(sum(found.causes.values()), abs=0.001)
+    assert_same_values(tmp_path / "resaved (e2).xlsx", moved)
+
+    run(own_home, "export", issued)
+    copy = without_the_addin(calc.soffice, tmp_path / "issued (values).xlsx", tmp_path / "client")
+    assert_same_values(issued, copy)
+    assert issued.read_bytes() == budget.workbook
+
+
+def test_the_basis_tells_of_what_the_workbook_uses_and_no_more(first, then, tmp_path):
+    views = (
+        '[views.Concrete]\nrate = 0.1\nreason = "=1+1"\n[views.Steel]\nrate = 0.2\nreason = "No"'
+    )
+    edition = then(first.panel("us").outlook, views)
+    cells = {"A1": (f"ESCALATE(1000,{YEAR})", 1000 * GROWTH)}
+    cells["A2"] = ('ESCALATE(1,"Concrete","2024-02","2030-Q1","P80",,"calm","real")', "")
+    cells["A3"] = ('IF(FALSE,ESCALATE(1,"Steel","2021-Q1","2035-Q1"),1)', 1)
+    basis = basis_of(estimate(tmp_path / "a.xlsx", edition.pin, cells))
+    rows = [row for section in basis.sections.values() for row in section]
+    text = "\n".join(map(": ".join, rows))
+    for statement in (
+        f"Edition: {edition.pin}, published on 2026-01-01 by test",
+        "Base dates: 2024-02 to 2025-Q4",
+        "Carried to: 2026-Q4 to 2030-Q1",
+        "net of general inflation",
+        "Percentiles: P50, P80",
+        "17 quarters ahead. Mean back-test error 12 quarters ahead: 12.0%; not tested further",
+        "House view: Concrete: 10.00% a year",
+        "Price risk is not scope risk",
+        "Warning: Some stored values are not what edition",
+    ):
+        assert statement in text
+    assert "Steel" not in text
+    (tmp_path / "basis.xlsx").write_bytes(basis_workbook(basis))
+    assert {cell for row in rows for cell in row} <= set(values(tmp_path / "basis.xlsx").values())
