@@ -34,8 +34,12 @@ class Registry(BaseModel):
 
     def add(self, workspace: Workspace, *, use: bool) -> None:
         """Whichever workspace was in that folder before is gone."""
-        self.folders = {key: each for key, each in self.folders.items() if each != workspace.folder}
         self.folders[workspace.id] = workspace.folder
+        self.folders = {
+            key: folder
+            for key, folder in self.folders.items()
+            if folder != workspace.folder or key == workspace.id
+        }
         self.current = workspace.id if use else self.current
         write_whole(registry_file(), self.model_dump_json(indent=2).encode(), private=True)
 
