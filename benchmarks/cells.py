@@ -19,8 +19,9 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
-from costcast_addin import udfs
 from costcast_addin.client import Client
+from costcast_addin.excel import udfs
+from costcast_addin.excel.modules import build_stamp
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
@@ -68,6 +69,11 @@ def plan(count: int) -> list[Line]:
     ]
 
 
+def as_serials(line: Line) -> tuple[float | str, ...]:
+    """Excel passes dates as their numbers."""
+    return (*line[:2], *(float((day - datetime(1899, 12, 30)).days) for day in line[2:]))
+
+
 def milliseconds(action: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     action(*arguments)
@@ -76,12 +82,12 @@ def milliseconds(action: Callable[..., object], *arguments: object) -> float:
 
 def time_udf(home: Path) -> None:
     client = udfs.client = Client(home, sys.executable)
-    lines = plan(10_000)
+    lines = [as_serials(line) for line in plan(10_000)]
     pin = client.calc("ESCALATE", []).edition
 
     def escalate(*given: Any) -> None:
-        rows = vars(udfs)["ESCALATE"](*given, 0.8, None, None, None, None, None, False, pin, 0)
-        assert type(rows[0][0]) is type(rows[-1][0]) is float
+        [reply] = udfs.calculate(build_stamp(), "ESCALATE", pin, False, (*given, 0.8))
+        assert type(reply[3]) is type(reply[-1]) is float
 
     starts = []
     for line in lines[:5]:
@@ -97,7 +103,7 @@ def time_udf(home: Path) -> None:
 
     pairs = [
         (milliseconds(client.request, "GET", "ping"), milliseconds(escalate, *line))
-        for line in plan(3_000)
+        for line in map(as_serials, plan(3_000))
     ]
     empty, cell = map(median, zip(*pairs, strict=True))
     print(f"Empty request                 {empty:8.3f} ms")

@@ -48,6 +48,31 @@ finally:
 os._exit(0)  # UNO's bridge can crash a Python that shuts down while the office does.
 """
 
+# Loading a file as a component runs it in LibreOffice's Python.
+RUN_INSIDE = """
+loader = context.ServiceManager.createInstance("com.sun.star.loader.Python")
+loader.activate("inside", "", uno.systemPathToFileUrl(paths[0]), None)
+result = json.load(open(paths[0] + ".json"))
+"""
+INSIDE = """
+import json, pathlib, traceback, uno, unohelper
+context = uno.getComponentContext()
+desktop = context.getByName("/singletons/com.sun.star.frame.theDesktop")
+context.ServiceManager.createInstance("costcast.Menu")
+
+def load(path):
+    return desktop.loadComponentFromURL(uno.systemPathToFileUrl(path), "_blank", 0, ())
+
+try:
+    exec(pathlib.Path(__file__).with_suffix(".body").read_text("utf-8"))
+    outcome = {"result": result}
+except Exception:
+    outcome = {"failure": traceback.format_exc()}
+pathlib.Path(__file__ + ".json").write_text(json.dumps(outcome))
+g_ImplementationHelper = unohelper.ImplementationHelper()
+g_ImplementationHelper.addImplementation(object, "inside", ())
+"""
+
 
 class Calc:
     """`Calc(folder)` installs the add-in in a new profile; `home` is a COSTCAST_HOME."""
@@ -108,6 +133,15 @@ class Calc:
             office.wait()
             Client(home, sys.executable).stop()
         return json.loads(printed)
+
+    def script_inside(self, body, home, *paths):
+        """As `script`, but in LibreOffice's own process, where the add-in's modules are at hand."""
+        inner = self.folder / f"inside_{uuid.uuid4().hex}.py"
+        inner.write_text(f"paths = {list(map(str, paths))!r}\n{INSIDE}", "utf-8")
+        inner.with_suffix(".body").write_text(textwrap.dedent(body), "utf-8")
+        outcome = self.script(RUN_INSIDE, home, inner)
+        assert "result" in outcome, outcome["failure"]
+        return outcome["result"]
 
     def _with(self, home):
         return {**self.environment, "COSTCAST_HOME": str(home)}

@@ -12,12 +12,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
-
-PIN_NAME = "Costcast_Edition"
 
 _CONNECT_SECONDS = 0.5  # Windows takes two seconds to refuse a connection to a closed port.
 _PING_SECONDS = 3.0
@@ -54,9 +53,14 @@ def failed(formula: str, error: str, reason: str) -> Answer:
 
 
 class Client:
-    """One kept-alive connection to the server of `home`, which `python` can start."""
+    """One kept-alive connection to the server of `home`, which `python` can start.
 
-    def __init__(self, home: Path, python: str) -> None:
+    With a `version`, only a server of that release is asked for anything.
+    """
+
+    def __init__(self, home: Path, python: str, version: str | None = None) -> None:
+        self._version, self._has_restarted = version, False
+        self._recorded: list[dict[str, Any]] | None = None
         self._home = home.absolute()
         self._python = python
         self._lock = threading.Lock()
@@ -69,14 +73,35 @@ class Client:
         self, formula: str, args: Sequence[Any], edition: str | None = None, date1904: bool = False
     ) -> Answer:
         """Work out one formula. Never raises for a failure: that is an error cell with a reason."""
-        call = {"formula": formula, "args": args, "edition": edition, "date1904": date1904}
         try:
-            reply = self.request("POST", "calc", call)
+            return self.answer(formula, args, edition, date1904)
         except EngineDownError as failure:
-            reply = {"error": "#N/A", "reason": str(failure)}
+            return failed(formula, "#N/A", str(failure))
+
+    def answer(
+        self, formula: str, args: Sequence[Any], edition: str | None, date1904: bool
+    ) -> Answer:
+        """As `calc`, but raises EngineDownError."""
+        call = {"formula": formula, "args": args, "edition": edition, "date1904": date1904}
+        if self._recorded is not None:
+            self._recorded.append(call)
+        reply = self.request("POST", "calc", call)
         if "value" in reply:
             return Answer(reply["value"], reply["edition"])
         return failed(formula, reply["error"], reply["reason"])
+
+    def calls_during(self, recalculate: Callable[[], None]) -> list[dict[str, Any]]:
+        """The calls that a recalculation makes, as the route `calc` takes them."""
+        self._recorded = calls = []
+        try:
+            recalculate()
+        finally:
+            self._recorded = None
+        return calls
+
+    def try_again(self) -> None:
+        """Forget a failure to start, since the user may have mended its cause."""
+        self._retry_at = 0.0
 
     def request(self, method: str, route: str, body: object = None) -> dict[str, Any]:
         """Send a request that is safe to repeat to a route of the API, such as `ping`."""
@@ -95,17 +120,19 @@ class Client:
         self.request("GET", "ping")
         return self._server
 
+    def link(self, path: str) -> str:
+        """A link to one of the server's pages, which works once."""
+        ticket = self.request("POST", "tickets")["ticket"]
+        mark = "&" if "?" in path else "?"
+        return f"http://127.0.0.1:{self._server['port']}{path}{mark}ticket={ticket}"
+
     def stop(self) -> bool:
         """Stop the server and wait until its port is closed. False if none was running."""
         with self._lock:
             connection = self._connect()
             if connection is None:
                 return False
-            self._exchange(connection, "POST", "stop")
-            deadline = time.monotonic() + _PING_SECONDS
-            while self._connect() and time.monotonic() < deadline:
-                time.sleep(_POLL_SECONDS)
-            self._disconnect()
+            self._stop(connection)
             return True
 
     def close(self) -> None:
@@ -156,7 +183,31 @@ class Client:
     def _connect_or_start(self) -> HTTPConnection:
         if time.monotonic() < self._retry_at:
             raise EngineDownError(self._failure)
-        return self._connect() or self._start()
+        connection = self._connect() or self._start()
+        # A server outlives an upgrade. Once is enough: two installs must not keep trading it.
+        if self._is_other_release() and not self._has_restarted:
+            self._has_restarted = True
+            with suppress(*_LINK_FAILURES):
+                self._stop(connection)
+            connection = self._start()
+        if self._is_other_release():
+            self._disconnect()
+            raise self._remember(
+                f"This add-in is from Costcast {self._version}, and the engine is from "
+                f"{self._server['version']}. Close the spreadsheet program, then run "
+                "`costcast stop` and `costcast install`."
+            )
+        return connection
+
+    def _is_other_release(self) -> bool:
+        return self._version not in (None, self._server["version"])
+
+    def _stop(self, connection: HTTPConnection) -> None:
+        self._exchange(connection, "POST", "stop")
+        deadline = time.monotonic() + _PING_SECONDS
+        while self._connect() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        self._disconnect()
 
     def _start(self) -> HTTPConnection:
         try:
@@ -199,10 +250,13 @@ class Client:
             )
 
     def _give_up(self, cause: str) -> EngineDownError:
-        """Remember a failure for a while, so that a sheet's other cells fail without waiting."""
-        self._failure = (
+        return self._remember(
             f"{cause} Run `costcast serve` in a terminal to see why, or `costcast install` if"
             f" Costcast has moved, then recalculate. The log is {self._home / 'server.log'}."
         )
+
+    def _remember(self, failure: str) -> EngineDownError:
+        """Keep a failure for a while, so that a sheet's other cells fail without waiting."""
+        self._failure = failure
         self._retry_at = time.monotonic() + _RETRY_SECONDS
-        return EngineDownError(self._failure)
+        return EngineDownError(failure)

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from costcast.errors import CostcastError, InputError, UnavailableError
+from costcast_server.actions import actions
 from costcast_server.api import api, reply
 from costcast_server.guard import Guard
 from costcast_server.pages import pages
@@ -19,6 +20,7 @@ def create_app(token: str, port: int, workspace: str | None, stop: Callable[[], 
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     Guard(token, port).protect(app)
     app.register_blueprint(api(workspace, stop))
+    app.register_blueprint(actions(workspace))
     app.register_blueprint(pages(workspace))
     app.register_error_handler(CostcastError, _explain_failure)
     app.register_error_handler(HTTPException, _explain_status)

@@ -3,6 +3,7 @@
 import secrets
 import time
 from hmac import compare_digest
+from urllib.parse import quote, urlencode
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
@@ -46,7 +47,9 @@ class Guard:
         if request.path.startswith("/api/"):
             abort(401, "The token is missing or old. Send the one in server.json as a Bearer.")
         if self._tickets.pop(request.args.get("ticket", ""), 0) > time.monotonic():
-            response = redirect("/" + request.path.lstrip("/\\"))
+            rest = urlencode([pair for pair in request.args.items(True) if pair[0] != "ticket"])
+            path = quote("/" + request.path.lstrip("/\\"))
+            response = redirect(f"{path}?{rest}" if rest else path)
             response.set_cookie(self._cookie_name, self._cookie, httponly=True, samesite="Strict")
             return response
         if not _same(request.cookies.get(self._cookie_name, ""), self._cookie):

@@ -95,8 +95,23 @@ def test_another_program_on_a_dead_servers_port_is_sent_no_costs(tmp_path):
     assert seen == ["/api/v1/ping"]
 
 
+def test_a_server_of_another_release_is_restarted_once_and_then_refused(client, own_home):
+    first = client.ensure_running()
+    same = Client(own_home, sys.executable, costcast.__version__)
+    assert same.ensure_running() == first
+    same.close()
+
+    other = Client(own_home, sys.executable, "0.0.1")
+    reason = other.calc("ESCALATE", LINE).value["reason"]
+    assert f"Costcast 0.0.1, and the engine is from {costcast.__version__}" in reason
+    second = client.ensure_running()
+    other.try_again()
+    assert other.calc("ESCALATE", LINE).value["reason"] == reason
+    assert first != second == client.ensure_running()
+
+
 def test_the_functions_load_no_modelling_library():
-    code = "import sys, costcast_addin.udfs, costcast_addin.libreoffice; print(*sys.modules)"
+    code = "import sys, costcast_addin.excel.udfs, costcast_addin.libreoffice; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "costcast_addin.client" in loaded
     assert not loaded & {"numpy", "pandas", "scipy", "sklearn", "statsmodels", "xlwings", "flask"}

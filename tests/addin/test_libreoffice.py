@@ -1,5 +1,6 @@
 """Workbooks recalculated in headless LibreOffice against the real server."""
 
+import re
 import sys
 from datetime import date
 from pathlib import Path
@@ -11,17 +12,13 @@ from xlsxwriter.utility import xl_range
 
 import costcast
 from calc_host import Calc
+from commands import run
 from costcast.errors import UnavailableError
 from costcast.formulas.declarations import FORMULAS
 from costcast_addin import libreoffice
 
 PAST = '"WPU1333","2019-Q2","2023-Q2"'
 PUBLISHED = pytest.approx(1e6 * 362.064 / 278.4)
-
-
-@pytest.fixture(scope="module")
-def calc(tmp_path_factory):
-    return Calc(tmp_path_factory.mktemp("calc") / "Zoë's files")
 
 
 def write(path, cells, names=(), **options):
@@ -128,7 +125,10 @@ def literal(value):
     return f'"{value}"' if isinstance(value, str) else str(value)
 
 
-def test_every_example_equals_the_python_api_in_a_1904_workbook(calc, own_home, tmp_path):
+def test_every_example_equals_the_python_api_in_a_1904_workbook(
+    calc, demo_home, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("COSTCAST_HOME", str(demo_home))
     cells = {"Y1": date(2021, 5, 15), "Z1:Z1": '=PRICEINDEX("Concrete",Y1)'}
     expected = {"Z1:Z1": [[costcast.calc("PRICEINDEX", "Concrete", "2021-05")]]}
     top = 0
@@ -139,7 +139,7 @@ def test_every_example_equals_the_python_api_in_a_1904_workbook(calc, own_home, 
         address = address if ":" in address else f"{address}:{address}"
         cells[address] = f"={name}({','.join(map(literal, formula.example))})"
         expected[address], top = rows, top + len(rows)
-    sheet = values(calc.recalculate(write(tmp_path / "all.xlsx", cells, date_1904=True), own_home))
+    sheet = values(calc.recalculate(write(tmp_path / "all.xlsx", cells, date_1904=True), demo_home))
     for address, rows in expected.items():
         assert block(sheet, address) == close_to(rows), cells[address]
 
@@ -152,11 +152,11 @@ def saved(document, path):
     document.storeAsURL(uno.systemPathToFileUrl(path), ())
     return document
 
-issued, blank_pin, broken_pin = map(load, paths)
+issued, blank_pin, broken_pin = map(load, paths[:3])
 issued.calculateAll()
 result = {"reopened": cell(issued).Value, "broken": cell(broken_pin).String}
 result["filled"] = saved(blank_pin, paths[1] + ".ods").Sheets[0].getCellByPosition(1, 0).String
-for step, content in [("moved", result["filled"]), ("unknown", "no such edition")]:
+for step, content in [("moved", paths[3]), ("unknown", "no such edition")]:
     issued.NamedRanges.getByName("Costcast_Edition").setContent(f'"{content}"')
     result[step] = cell(issued).Value or cell(issued).String
 issued.NamedRanges.removeByName("Costcast_Edition")
@@ -168,24 +168,20 @@ result["help"] = [facts["Description"], [[a.Name, a.Description] for a in facts[
 """
 
 
-def test_a_workbook_keeps_its_first_edition_until_its_pin_is_moved(
-    calc, own_home, refresh_with_dearer_concrete, tmp_path
-):
-    line = {"A1": '=ESCALATE(1000000,"Concrete","2024-Q1","2026-Q2")'}
-    issued = calc.recalculate(write(tmp_path / "issued.xlsx", line), own_home)
-    before = values(issued)["A1"].value
+def test_a_workbook_keeps_its_first_edition_until_its_pin_is_moved(calc, team, tmp_path):
+    line = {"A1": '=ESCALATE(1000000,"Concrete","2024-Q1","2025-Q1")'}
+    issued = calc.recalculate(write(tmp_path / "issued.xlsx", line), team.home)
     first_pin = openpyxl.load_workbook(issued).defined_names["Costcast_Edition"].value
-    refresh_with_dearer_concrete()
     others = [
         write(tmp_path / f"{place}.xlsx", line, [("Costcast_Edition", target)])
         for place, target in enumerate(["='Bob''s plan'!$B$1", "=#REF!"])
     ]
 
-    seen = calc.script(PIN_STEPS, own_home, issued, *others)
+    seen = calc.script(PIN_STEPS, team.home, issued, *others, team.old)
 
-    assert seen["reopened"] == pytest.approx(before, rel=1e-13)
-    assert seen["filled"] not in first_pin
-    assert seen["moved"] == seen["deleted"] == pytest.approx(before * 1.05)
+    assert first_pin.strip('"') == seen["filled"] == team.new
+    assert seen["reopened"] == seen["deleted"] == pytest.approx(1e6 * 1.02**4)
+    assert seen["moved"] == pytest.approx(1e6 * 1.01**4)
     assert seen["unknown"] == seen["broken"] == "#N/A"
     escalate = FORMULAS["ESCALATE"]
     assert seen["help"] == [escalate.help, [[a.name, a.help] for a in escalate.arguments]]
@@ -202,11 +198,20 @@ def test_an_engine_that_cannot_start_gives_an_error_value_and_a_reason(calc, tmp
     assert not openpyxl.load_workbook(saved).defined_names
 
 
-def test_installing_and_uninstalling_are_safe_to_repeat(tmp_path):
-    calc = Calc(tmp_path)
-    assert calc.installer("install").stdout.startswith("Installed")
-    assert calc.installer("uninstall").stdout.startswith("Removed")
-    assert "were not installed" in calc.installer("uninstall").stdout
+def test_the_commands_are_safe_to_repeat_and_the_doctor_names_each_fix(tmp_path, monkeypatch):
+    for name, value in Calc(tmp_path).environment.items():
+        monkeypatch.setenv(name, value)
+    home = tmp_path / "home"
+    home.mkdir()
+    assert "Installed" in run(home, "install")
+    try:
+        found = run(home, "doctor", status=1)
+        assert re.search("FIX +Edition: .*workspace add.*\nok +Engine.*\nok +LibreOffice", found)
+        assert "Removed" in run(home, "uninstall")
+        assert "not installed. Run `costcast install`" in run(home, "doctor", status=1)
+    finally:
+        run(home, "stop")
+    assert "was not installed" in run(home, "uninstall")
 
 
 @pytest.mark.skipif(

@@ -1,4 +1,4 @@
-"""Costcast's formulas in LibreOffice Calc."""
+"""Costcast's formulas and menu in LibreOffice Calc."""
 
 from costcast_addin.libreoffice.installer import install, uninstall
 

@@ -1,7 +1,7 @@
 """The add-in itself. It runs only inside LibreOffice's Python, which may be as old as 3.9."""
 
 # UNO dictates the names of the methods.
-# ruff: noqa: N802, N815, N816
+# ruff: noqa: N802, N815
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from .pins import Pins
 SERVICE = "costcast.Formulas"  # Saved in .ods files as the prefix of each formula's name.
 
 _SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_bytes())
-_FORMULAS = _SETTINGS["formulas"]
+FORMULAS = _SETTINGS["formulas"]
 _ENGLISH = Locale("en", "US", "")
 _DATE1904 = {date(1899, 12, 30): False, date(1904, 1, 1): True}
 # Calc may recalculate after an edit before it reports the edit, so a pause also ends a run.
@@ -40,9 +40,9 @@ _ERRORS = {
 }
 
 _home = Path(os.environ.get("COSTCAST_HOME") or _SETTINGS["home"]).expanduser()
-_client = Client(_home, _SETTINGS["python"])
+client = Client(_home, _SETTINGS["python"], _SETTINGS["version"])
 _under_way: list[_Recalculation] = []  # At most one
-_pins = Pins(uno.getComponentContext(), on_edit=_under_way.clear)
+pins = Pins(uno.getComponentContext(), on_edit=_under_way.clear)
 
 
 class _Recalculation:
@@ -53,11 +53,11 @@ class _Recalculation:
         self.last_call = time.monotonic()
         null = document.NullDate
         self._day_zero = date(null.Year, null.Month, null.Day)
-        self._pin = _pins.read(document)
+        self._pin = pins.read(document)
 
     @cached_property
     def _blanks(self) -> Blanks:
-        counts = {name: len(formula["arguments"]) for name, formula in _FORMULAS.items()}
+        counts = {name: len(formula["arguments"]) for name, formula in FORMULAS.items()}
         return Blanks(self.document, counts)
 
     def answer(self, name: str, given: Sequence[Any]) -> Answer:
@@ -70,10 +70,10 @@ class _Recalculation:
         if 0 in given:
             given = self._blanks.restore(name, given)
         # No error value is among them: Calc fails a call that is given one, even inside a range.
-        answer = _client.calc(name, given, self._pin, _DATE1904[self._day_zero])
+        answer = client.calc(name, given, self._pin, _DATE1904[self._day_zero])
         if self._pin is None and answer.edition:
             self._pin = answer.edition
-            _pins.keep(self.document, answer.edition)
+            pins.keep(self.document, answer.edition)
         return answer
 
 
@@ -103,7 +103,7 @@ class Formulas(
     """A method for each formula, and the answers that Calc's function wizard asks for."""
 
     def __init__(self, context: Any) -> None:
-        for name in _FORMULAS:
+        for name in FORMULAS:
             setattr(self, name, partial(_calculate, name))
 
     def getServiceName(self) -> str:
@@ -126,19 +126,15 @@ class Formulas(
         return (LocalizedName(_ENGLISH, name),)
 
     def getFunctionDescription(self, name: str) -> Any:
-        return _FORMULAS[name]["help"]
+        return FORMULAS[name]["help"]
 
     def getDisplayArgumentName(self, name: str, place: int) -> Any:
-        return _FORMULAS[name]["arguments"][place - 1]["name"]  # The document is at place 0.
+        return FORMULAS[name]["arguments"][place - 1]["name"]  # The document is at place 0.
 
     def getArgumentDescription(self, name: str, place: int) -> Any:
-        return _FORMULAS[name]["arguments"][place - 1]["help"]
+        return FORMULAS[name]["arguments"][place - 1]["help"]
 
     def getProgrammaticCategoryName(self, name: str) -> str:
         return "Add-In"
 
     getDisplayCategoryName = getProgrammaticCategoryName
-
-
-g_ImplementationHelper = unohelper.ImplementationHelper()
-g_ImplementationHelper.addImplementation(Formulas, SERVICE, (SERVICE, "com.sun.star.sheet.AddIn"))

@@ -2,27 +2,36 @@
 
 import json
 import sys
+import zlib
 from dataclasses import asdict
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
+from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
 from costcast import __version__
 from costcast.formulas.declarations import FORMULAS
 from costcast.home import home
+from costcast_addin.actions import ACTIONS
 
 IDENTIFIER = "costcast.calc"
 
 # The copies get a package name of their own, since LibreOffice may share the system's Python.
 _PACKAGE = "pythonpath/costcast_calc"
-_COPIED = ("client.py", "libreoffice/blanks.py", "libreoffice/component.py", "libreoffice/pins.py")
-_ENTRY = "from costcast_calc.libreoffice.component import g_ImplementationHelper\n"
+_IN_CALC = ("blanks", "book", "component", "desktop", "entry", "links", "pins")
+_COPIED = ("actions", "client", "refreshing", "workbook", *(f"libreoffice/{n}" for n in _IN_CALC))
+_ENTRY = "from costcast_calc.libreoffice.entry import g_ImplementationHelper\n"
 _MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
 <manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">
   <manifest:file-entry manifest:full-path="formulas.components"
     manifest:media-type="application/vnd.sun.star.uno-components"/>
   <manifest:file-entry manifest:full-path="formulas.idl"
     manifest:media-type="application/vnd.sun.star.uno-typelibrary;type=RDB"/>
+  <manifest:file-entry manifest:full-path="menu.xcu"
+    manifest:media-type="application/vnd.sun.star.configuration-data"/>
+  <manifest:file-entry manifest:full-path="jobs.xcu"
+    manifest:media-type="application/vnd.sun.star.configuration-data"/>
 </manifest:manifest>
 """
 _COMPONENTS = """<?xml version="1.0" encoding="UTF-8"?>
@@ -32,36 +41,92 @@ _COMPONENTS = """<?xml version="1.0" encoding="UTF-8"?>
       <service name="costcast.Formulas"/>
       <service name="com.sun.star.sheet.AddIn"/>
     </implementation>
+    <implementation name="costcast.Menu"><service name="costcast.Menu"/></implementation>
+    <implementation name="costcast.Opening"><service name="costcast.Opening"/></implementation>
   </component>
 </components>
 """
-_DESCRIPTION = f"""<?xml version="1.0" encoding="UTF-8"?>
+_DESCRIPTION = """<?xml version="1.0" encoding="UTF-8"?>
 <description xmlns="http://openoffice.org/extensions/description/2006">
-  <identifier value="{IDENTIFIER}"/>
-  <version value="{__version__}"/>
+  <identifier value="{identifier}"/>
+  <version value="{version}"/>
   <display-name><name lang="en">Costcast</name></display-name>
 </description>
 """
+_CONFIGURATION = """<?xml version="1.0" encoding="UTF-8"?>
+<oor:component-data xmlns:oor="http://openoffice.org/2001/registry"
+  oor:package="org.openoffice.Office" oor:name="{name}">{nodes}</oor:component-data>
+"""
+_JOBS = """
+<node oor:name="Jobs"><node oor:name="costcast.Opening" oor:op="replace">
+  <prop oor:name="Service"><value>costcast.Opening</value></prop>
+  <prop oor:name="Context"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
+</node></node>
+<node oor:name="Events"><node oor:name="OnLoad" oor:op="fuse"><node oor:name="JobList">
+  <node oor:name="costcast.Opening" oor:op="replace"/>
+</node></node></node>
+"""
+_MENU = """
+<node oor:name="AddonUI"><node oor:name="OfficeMenuBar">
+  <node oor:name="costcast.Menu" oor:op="replace">
+    <prop oor:name="Title"><value>Costcast</value></prop>
+    <prop oor:name="Context"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
+    <node oor:name="Submenu">{items}</node>
+  </node>
+</node></node>
+"""
+_ITEM = """
+<node oor:name="item{place:02}" oor:op="replace">
+  <prop oor:name="Title"><value>{title}</value></prop>
+  <prop oor:name="URL"><value>{url}</value></prop>
+</node>"""
 
 
 def write_extension(path: Path) -> None:
     """Write an extension that starts its server with the Python that is running now."""
+    description = _DESCRIPTION.format(identifier=IDENTIFIER, version=extension_version())
+    with ZipFile(path, "w") as archive:
+        for name, text in (_parts() | {"description.xml": description}).items():
+            archive.writestr(name, text)
+
+
+def extension_version() -> str:
+    """The release, and a checksum that changes with the code or with where Python is."""
+    return f"{__version__}.{zlib.crc32(json.dumps(_parts()).encode())}"
+
+
+def _parts() -> dict[str, str]:
     settings = {
         "python": sys.executable,
         "home": _portable(home()),
+        "version": __version__,
         "formulas": {name: asdict(formula) for name, formula in FORMULAS.items()},
     }
-    with ZipFile(path, "w") as archive:
-        archive.writestr("META-INF/manifest.xml", _MANIFEST)
-        archive.writestr("description.xml", _DESCRIPTION)
-        archive.writestr("formulas.idl", _interface())
-        archive.writestr("formulas.components", _COMPONENTS)
-        archive.writestr("entry.py", _ENTRY)
-        archive.writestr(f"{_PACKAGE}/__init__.py", "")
-        archive.writestr(f"{_PACKAGE}/libreoffice/__init__.py", "")
-        archive.writestr(f"{_PACKAGE}/libreoffice/settings.json", json.dumps(settings))
-        for name in _COPIED:
-            archive.writestr(f"{_PACKAGE}/{name}", (files("costcast_addin") / name).read_bytes())
+    source = files("costcast_addin")
+    return {
+        "META-INF/manifest.xml": _MANIFEST,
+        "formulas.idl": _interface(),
+        "formulas.components": _COMPONENTS,
+        "menu.xcu": _CONFIGURATION.format(name="Addons", nodes=_menu()),
+        "jobs.xcu": _CONFIGURATION.format(name="Jobs", nodes=_JOBS),
+        "entry.py": _ENTRY,
+        f"{_PACKAGE}/__init__.py": "",
+        f"{_PACKAGE}/libreoffice/__init__.py": "",
+        f"{_PACKAGE}/libreoffice/settings.json": json.dumps(settings),
+        **{f"{_PACKAGE}/{n}.py": (source / f"{n}.py").read_text("utf-8") for n in _COPIED},
+    }
+
+
+def _menu() -> str:
+    entries: list[tuple[str, str]] = []
+    for _, actions in groupby(ACTIONS.items(), lambda each: each[1].group):
+        entries += [("", "private:separator")] * bool(entries)
+        entries += [(action.label, f"service:costcast.Menu?{key}") for key, action in actions]
+    items = [
+        _ITEM.format(place=place, title=escape(title), url=url)
+        for place, (title, url) in enumerate(entries)
+    ]
+    return _MENU.format(items="".join(items))
 
 
 def _portable(folder: Path) -> str:

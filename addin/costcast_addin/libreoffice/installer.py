@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from costcast.errors import UnavailableError
-from costcast_addin.libreoffice.extension import IDENTIFIER, write_extension
+from costcast_addin.libreoffice.extension import IDENTIFIER, extension_version, write_extension
 
 # The oldest that was tried. 7.4 loads a bare =ESCALATE() in an .xlsx file as #NAME?.
 _OLDEST = (25, 2)
@@ -26,15 +26,25 @@ def install() -> str:
         write_extension(extension)
         _change("add", "--force", str(extension))
     users = " for every user of this computer" if _scope() else ""
-    return f"Installed Costcast's formulas in LibreOffice Calc{users}. Restart it if it is open."
+    return f"Installed Costcast in LibreOffice Calc{users}. Restart it if it is open."
 
 
 def uninstall() -> str:
     """Remove the add-in if it is there, and return a message for the user."""
     if IDENTIFIER not in _run("unopkg", "list", *_scope()).stdout:
-        return "Costcast's formulas were not installed in LibreOffice Calc."
+        return "Costcast was not installed in LibreOffice Calc."
     _change("remove", IDENTIFIER)
-    return "Removed Costcast's formulas from LibreOffice Calc."
+    return "Removed Costcast from LibreOffice Calc."
+
+
+def check_extension() -> str:
+    """What `costcast doctor` finds. Raises with the fix."""
+    _check_suitable()
+    listed = _run("unopkg", "list", *_scope()).stdout
+    if f"Version: {extension_version()}" not in listed:
+        state = "is for another Python or release" if IDENTIFIER in listed else "is not installed"
+        raise UnavailableError(f"The add-in {state}. Run `costcast install`.")
+    return f"the add-in is installed for {_soffice()}"
 
 
 def find_soffice() -> Path | None:

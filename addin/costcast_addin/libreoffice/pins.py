@@ -13,7 +13,7 @@ from com.sun.star.document import XDocumentEventListener
 from com.sun.star.table import CellAddress
 from com.sun.star.util import XModifyListener
 
-from ..client import PIN_NAME
+from ..workbook import PIN_NAME
 
 _SAVES = ("OnSave", "OnSaveAs", "OnSaveTo", "OnCopyTo")
 
@@ -38,6 +38,18 @@ class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ig
     def keep(self, document: Any, pin: str) -> None:
         self._unsaved[document.RuntimeUID] = pin
 
+    def move(self, document: Any, pin: str) -> bool:
+        """False where the pin is in a cell that is protected or holds a formula."""
+        key, cell = self._watch(document), _pin_cell(document)
+        if cell and not _is_writable(cell):
+            return False
+        self._written[key] = pin
+        self._unsaved.pop(key, None)
+        _write_pin(document, pin)
+        self._on_edit()
+        document.calculateAll()
+        return True
+
     def documentEventOccured(self, event: Any) -> None:
         document, name = event.Source, event.EventName
         if not hasattr(document, "NamedRanges"):
@@ -49,6 +61,7 @@ class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ig
             self._written[key] = self._unsaved[key]
             _write_pin(document, self._unsaved[key])
             self._unsaved.pop(key)
+            document.calculateAll()  # Cells that kept their saved values may be another edition's.
         elif name == "OnUnload":
             self._on_edit()
             self._written.pop(key, None)
@@ -80,22 +93,38 @@ def _written_pin(document: Any) -> str | None:
     names = document.NamedRanges
     if not names.hasByName(PIN_NAME):
         return None
-    name = names.getByName(PIN_NAME)
-    content = name.getContent()
-    cells = None if content.startswith('"') else name.getReferredCells()
-    text: str = cells.getCellByPosition(0, 0).getString() if cells else content.strip('"')
+    cell = _pin_cell(document)
+    text: str = cell.getString() if cell else names.getByName(PIN_NAME).getContent().strip('"')
     return text.strip() or None
 
 
 def _write_pin(document: Any, pin: str) -> None:
-    names, constant = document.NamedRanges, f'"{pin}"'
-    if not names.hasByName(PIN_NAME):
-        names.addNewByName(PIN_NAME, constant, CellAddress(), 0)
-        return
-    name = names.getByName(PIN_NAME)
-    cells = name.getReferredCells()
-    if cells and not cells.getCellByPosition(0, 0).getFormula():
-        cells.getCellByPosition(0, 0).setString(pin)
-    # A cell that holds a formula, or is protected, stays as it is.
-    if not _written_pin(document):
-        name.setContent(constant)
+    cell = _pin_cell(document)
+    if cell and _is_writable(cell):
+        cell.setString(pin)
+    else:
+        name_text(document, PIN_NAME, pin)
+
+
+def name_text(document: Any, name: str, text: str) -> None:
+    names, constant = document.NamedRanges, '"' + text.replace('"', '""') + '"'
+    if names.hasByName(name):
+        names.getByName(name).setContent(constant)
+    else:
+        names.addNewByName(name, constant, CellAddress(), 0)
+
+
+def is_locked(cell: Any) -> bool:
+    return bool(cell.Spreadsheet.isProtected() and cell.CellProtection.IsLocked)
+
+
+def _pin_cell(document: Any) -> Any:
+    names = document.NamedRanges
+    if not names.hasByName(PIN_NAME) or names.getByName(PIN_NAME).getContent().startswith('"'):
+        return None
+    cells = names.getByName(PIN_NAME).getReferredCells()
+    return cells and cells.getCellByPosition(0, 0)
+
+
+def _is_writable(cell: Any) -> bool:
+    return not (cell.getFormula().startswith(("=", "{=")) or is_locked(cell))

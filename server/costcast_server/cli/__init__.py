@@ -6,7 +6,18 @@ import sys
 import typer
 
 from costcast.errors import CostcastError
-from costcast_server.cli import calculating, data, demo, fetching, running, templates, workspaces
+from costcast_server.cli import (
+    addin,
+    calculating,
+    data,
+    demo,
+    editions,
+    fetching,
+    running,
+    templates,
+    workbooks,
+    workspaces,
+)
 from costcast_server.cli.options import WorkspaceOption, remember_workspace
 
 app = typer.Typer(
@@ -16,7 +27,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (demo, workspaces, data, fetching, calculating, templates, running):
+for module in (
+    demo,
+    workspaces,
+    editions,
+    data,
+    fetching,
+    calculating,
+    templates,
+    workbooks,
+    running,
+    addin,
+):
     app.add_typer(module.commands)
 
 

@@ -1,7 +1,9 @@
-"""Commands for the server, its pages and the spreadsheet add-in."""
+"""Commands for the server and its pages."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -34,7 +36,7 @@ def serve(
 @commands.command()
 def stop() -> None:
     """Stop the calculation server."""
-    print("The server has stopped." if _client().stop() else "No server was running.")
+    print("The server has stopped." if connect().stop() else "No server was running.")
 
 
 @commands.command("open")
@@ -49,44 +51,30 @@ def show_page(path: str, browser: bool) -> str:
     """Start the server if need be, and give a link to a page that works once."""
     import webbrowser
 
+    with running_engine() as client:
+        # With no screen, webbrowser would wait on a text browser in this terminal.
+        has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+        if browser and has_screen:
+            webbrowser.open(client.link(path))
+        return client.link(path)
+
+
+@contextmanager
+def running_engine() -> Iterator["Client"]:
     from costcast_addin.client import EngineDownError
 
     # The server outlives this command, and must not carry its choice of workspace into cells.
     os.environ.pop("COSTCAST_WORKSPACE", None)
-    client = _client()
-
-    def link() -> str:
-        ticket = client.request("POST", "tickets")["ticket"]
-        return f"http://127.0.0.1:{client.ensure_running()['port']}{path}?ticket={ticket}"
-
     try:
-        # With no screen, webbrowser would wait on a text browser in this terminal.
-        has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-        if browser and has_screen:
-            webbrowser.open(link())
-        return link()
+        with closing(connect()) as client:
+            yield client
     except EngineDownError as error:
         raise UnavailableError(str(error)) from None
 
 
-@commands.command()
-def install() -> None:
-    """Add Costcast's functions to LibreOffice Calc."""
-    from costcast_addin import libreoffice
-
-    print(libreoffice.install())
-
-
-@commands.command()
-def uninstall() -> None:
-    """Take the functions out again. Workspaces stay as they are."""
-    from costcast_addin import libreoffice
-
-    print(libreoffice.uninstall())
-
-
-def _client() -> "Client":
+def connect() -> "Client":
+    from costcast import __version__
     from costcast.home import home
     from costcast_addin.client import Client
 
-    return Client(home(), sys.executable)
+    return Client(home(), sys.executable, __version__)

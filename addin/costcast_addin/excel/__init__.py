@@ -1,0 +1,1 @@
+"""Costcast in Excel on Windows: Costcast.xlam, and the Python that its VBA calls."""

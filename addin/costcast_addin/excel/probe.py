@@ -1,0 +1,36 @@
+"""Plays Excel's part: starts xlwings' COM server through its DLL, as CostcastWindows.bas does."""
+
+import ctypes
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from costcast.errors import UnavailableError
+from costcast_addin.excel.modules import Launch
+
+assert sys.platform == "win32"
+
+
+class _Variant(ctypes.Structure):
+    _fields_ = (("kind", ctypes.c_ushort * 4), ("value", ctypes.c_void_p * 2))
+
+
+def ask_python(launch: Launch, procedure: str, arguments: list[Any]) -> Any:
+    """Call a function of udfs.py. The COM server ends when this process does."""
+    import pythoncom
+    from win32com.client import dynamic
+
+    name = f"xlwings{8 * ctypes.sizeof(ctypes.c_void_p)}-{version('xlwings')}.dll"
+    result = _Variant()
+    try:
+        dll = ctypes.WinDLL(str(Path(launch.dll_folder, name)))
+        if dll.XLPyDLLActivateAuto(ctypes.byref(result), launch.command.encode("mbcs"), 1):
+            raise OSError(ctypes.wstring_at(result.value[0]))
+        server = pythoncom.ObjectFromAddress(result.value[0], pythoncom.IID_IDispatch)
+        return dynamic.Dispatch(server).CallUDF("costcast_addin.excel.udfs", procedure, arguments)
+    except (OSError, pythoncom.com_error) as failure:
+        raise UnavailableError(
+            f"xlwings could not start or call Python ({failure}). Run "
+            f'`"{sys.executable}" -m pip install --force-reinstall xlwings pywin32`.'
+        ) from None

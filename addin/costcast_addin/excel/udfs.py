@@ -1,0 +1,131 @@
+"""What the VBA of Costcast.xlam calls, through xlwings' COM server.
+
+xlwings' decorators work only on Windows, so `_exposed` writes down what they would record.
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from costcast import __version__
+from costcast.home import home
+from costcast_addin.actions import choices, edition_label, perform
+from costcast_addin.client import Client, EngineDownError
+from costcast_addin.excel.book import ExcelBook, ExcelDesktop
+from costcast_addin.excel.modules import build_stamp
+from costcast_addin.excel.ribbon import menu_xml, notice_xml
+from costcast_addin.workbook import ActionError, Session
+
+# COM gives an error value as this integer plus Excel's number for the error.
+_COM_ERROR = -2146828288
+_ERROR_NUMBERS = {
+    "#NULL!": 2000,
+    "#DIV/0!": 2007,
+    "#VALUE!": 2015,
+    "#REF!": 2023,
+    "#NAME?": 2029,
+    "#NUM!": 2036,
+    "#N/A": 2042,
+    "#SPILL!": 2045,
+}
+_ERROR_NAMES = {_COM_ERROR + number: name for name, number in _ERROR_NUMBERS.items()}
+_STALE = "Costcast has changed since its add-in was built. Close Excel and run `costcast install`."
+
+Function = TypeVar("Function", bound=Callable[..., list[list[Any]]])
+client = Client(home(), sys.executable, __version__)
+_waiting: list[Callable[[], None]] = []
+
+
+def _exposed(function: Function) -> Function:
+    """Values pass raw. xlwings hands VBA one row as a flat array, and one cell as a value."""
+    raw = {"convert": "raw"}
+    vars(function)["__xlfunc__"] = {
+        "args": [{"name": "any", "options": raw}],
+        "ret": {"options": raw},
+        "async_mode": None,
+    }
+    return function
+
+
+@_exposed
+def calculate(
+    stamp: str, formula: str, pin: str, date1904: bool, given: tuple[Any, ...]
+) -> list[list[Any]]:
+    """A state, the pin, the width and the cells; or the state `down` and a reason.
+
+    pywin32 drops the code of an error value. So every number goes as a float, and an error as
+    Excel's whole number for it.
+    """
+    if stamp != build_stamp():
+        return [["down", _STALE]]
+    try:
+        answer = client.answer(formula, list(map(_from_excel, given)), pin or None, date1904)
+    except EngineDownError as failure:
+        return [["down", str(failure)]]
+    cells = [_to_excel(cell) for row in answer.rows for cell in row]
+    # What is unknown now may be known once a drive has synced or a workspace is added.
+    may_change = not answer.edition or _ERROR_NUMBERS["#N/A"] in cells or "#N/A" in cells
+    state = "passing" if may_change else "lasting"
+    return [[state, answer.edition or "", len(answer.rows[0]), *cells]]
+
+
+@_exposed
+def press(stamp: str, excel: Any, tag: str) -> list[list[Any]]:
+    session = _session(excel)
+    if stamp == build_stamp():
+        perform(session, *json.loads(tag))
+    else:
+        session.desktop.tell(_STALE)
+    return [[True]]
+
+
+@_exposed
+def resume(stamp: str, excel: Any, tag: str) -> list[list[Any]]:
+    if _waiting:
+        _waiting.pop(0)()
+    return [[True]]
+
+
+@_exposed
+def menu(stamp: str, excel: Any, tag: str) -> list[list[Any]]:
+    [key] = json.loads(tag)
+    try:
+        return [[menu_xml(key, choices(_session(excel), key))]]
+    except (ActionError, EngineDownError) as failure:
+        return [[notice_xml(str(failure))]]
+
+
+@_exposed
+def label(stamp: str, excel: Any, tag: str) -> list[list[Any]]:
+    try:
+        return [[edition_label(_session(excel))]]
+    except (ActionError, EngineDownError):
+        return [["The engine is down"]]
+
+
+def _session(excel: Any) -> Session:
+    book = excel.ActiveWorkbook
+    return Session(None if book is None else ExcelBook(book), ExcelDesktop(excel, _waiting), client)
+
+
+def _from_excel(value: Any) -> Any:
+    """A raw COM value as the server takes it."""
+    if not isinstance(value, tuple):
+        return _from_cell(value)
+    rows = value if isinstance(value[0], tuple) else (value,)  # {1,2,3} arrives flat.
+    if any(type(cell) is int for row in rows for cell in row):
+        return [[_from_cell(cell) for cell in row] for row in rows]
+    return rows
+
+
+def _from_cell(value: Any) -> Any:
+    if type(value) is int and 0 <= value - _COM_ERROR < 2**16:
+        return {"error": _ERROR_NAMES.get(value, "#VALUE!")}
+    return value
+
+
+def _to_excel(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return _ERROR_NUMBERS[cell["error"]]
+    return float(cell) if type(cell) is int else cell

@@ -1,0 +1,62 @@
+' Excel's events. A failure here must never interrupt the user, so each is tried again at the next.
+Option Explicit
+
+Private WithEvents host As Application
+Private isDescribed As Boolean
+
+Private Sub Workbook_Open()
+    Dim book As Object
+    Set host = Application
+    For Each book In Application.Workbooks
+        Opened book
+    Next book
+End Sub
+
+Private Sub host_WorkbookOpen(ByVal Wb As Workbook)
+    Opened Wb
+End Sub
+
+Private Sub host_WorkbookActivate(ByVal Wb As Workbook)
+    On Error Resume Next
+    RefreshRibbon
+    If isDescribed Then Exit Sub
+    Err.Clear
+    DescribeFormulas ' Excel refuses this until a workbook is open.
+    isDescribed = (Err.Number = 0)
+    ThisWorkbook.Saved = True
+End Sub
+
+Private Sub host_AfterCalculate()
+    Dim book As Object
+    For Each book In Application.Workbooks
+        Settle book
+    Next book
+End Sub
+
+' No event reports an edit in the Name Manager, so the next click does.
+Private Sub host_SheetSelectionChange(ByVal Sh As Object, ByVal Target As Range)
+    Settle Sh.Parent
+End Sub
+
+Private Sub host_SheetChange(ByVal Sh As Object, ByVal Target As Range)
+    Settle Sh.Parent
+End Sub
+
+Private Sub host_WorkbookBeforeSave(ByVal Wb As Workbook, ByVal SaveAsUI As Boolean, Cancel As Boolean)
+    Settle Wb
+End Sub
+
+Private Sub host_WorkbookBeforeClose(ByVal Wb As Workbook, Cancel As Boolean)
+    ForgetBook Wb
+End Sub
+
+Private Sub Opened(ByVal book As Object)
+    If book.IsAddin Then Exit Sub
+    Relink book
+    Settle book
+End Sub
+
+Private Sub Settle(ByVal book As Object)
+    On Error Resume Next
+    SettlePin book
+End Sub

@@ -1,0 +1,152 @@
+"""The buttons' view of a Calc workbook. This runs only inside LibreOffice's Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from com.sun.star.beans import PropertyValue
+from com.sun.star.table.CellVertJustify import TOP
+
+from ..workbook import PREVIOUS_PIN_NAME, ActionError, Block, Cell
+from .pins import Pins, is_locked, name_text
+
+_COLUMN_WIDTHS = (7000, 21000)  # Hundredths of a millimetre
+_BOLD = 150.0
+
+
+def calc_syntax(formula: str) -> str:
+    """From Excel's. Outside quotes, a comma parts arguments and a semicolon an array's rows."""
+    marks = {",": ";", ";": "|"}
+    return re.sub(r'"[^"]*"|[,;]', lambda found: marks.get(found[0], found[0]), formula)
+
+
+def array_around(cell: Any) -> Any:
+    """The range of the array formula that holds a cell, or None."""
+    if not cell.getArrayFormula():
+        return None
+    cursor = cell.Spreadsheet.createCursorByRange(cell)
+    cursor.collapseToCurrentArray()
+    return cursor
+
+
+@contextmanager
+def unrecorded(document: Any) -> Iterator[None]:
+    """For entering a formula again, which is no edit to undo or to save."""
+    was_modified = document.isModified()
+    document.UndoManager.lock()
+    try:
+        yield
+    finally:
+        document.UndoManager.unlock()
+        document.setModified(was_modified)
+
+
+class CalcBook:
+    def __init__(self, document: Any, pins: Pins, context: Any) -> None:
+        self._document, self._pins, self._context = document, pins, context
+
+    def name(self) -> str:
+        return str(self._document.Title)
+
+    def is_open(self) -> bool:
+        desktop = self._context.getByName("/singletons/com.sun.star.frame.theDesktop")
+        return any(each == self._document for each in desktop.Components)
+
+    def pin(self) -> str | None:
+        return self._pins.read(self._document)
+
+    def move_pin(self, pin: str) -> bool:
+        return self._pins.move(self._document, pin)
+
+    def previous_pin(self) -> str | None:
+        names = self._document.NamedRanges
+        if not names.hasByName(PREVIOUS_PIN_NAME):
+            return None
+        return str(names.getByName(PREVIOUS_PIN_NAME).getContent()).strip('"')
+
+    def keep_previous_pin(self, pin: str | None) -> None:
+        if pin:
+            name_text(self._document, PREVIOUS_PIN_NAME, pin)
+        elif self.previous_pin() is not None:
+            self._document.NamedRanges.removeByName(PREVIOUS_PIN_NAME)
+
+    def recalculate(self) -> None:
+        self._document.calculateAll()
+
+    def copy_suffix(self) -> str:
+        return ".xlsx"
+
+    def save_copy(self, path: Path) -> None:
+        xlsx = PropertyValue(Name="FilterName", Value="Calc MS Excel 2007 XML")
+        self._document.storeToURL(path.as_uri(), (xlsx,))
+
+    def active_cell(self) -> Cell:
+        cell = self._active()
+        array, at, place = array_around(cell), cell.CellAddress, None
+        if array:
+            corner = array.RangeAddress
+            place = (at.Row - corner.StartRow, at.Column - corner.StartColumn)
+        address = cell.AbsoluteName.rpartition(".")[2].replace("$", "")
+        return Cell(address, cell.getFormula(), cell.getString(), place)
+
+    def recalculate_active_cell(self) -> None:
+        """Calc works out one cell only when it is entered."""
+        cell = self._active()
+        if is_locked(cell):
+            return
+        with unrecorded(self._document):
+            if array := array_around(cell):
+                array.setArrayTokens(array.getArrayTokens())
+            else:
+                cell.setTokens(cell.getTokens())
+            cell.getValue()
+
+    def selected_table(self) -> Block:
+        selection = self._selection()
+        sheet = selection.Spreadsheet
+        cursor = sheet.createCursorByRange(selection)
+        if cursor.Rows.Count * cursor.Columns.Count == 1:
+            cursor.collapseToCurrentRegion()
+        at = cursor.RangeAddress
+        size = (cursor.Rows.Count, cursor.Columns.Count)
+        return Block(sheet.Name, at.StartRow, at.StartColumn, *size)
+
+    def enter(self, formula: str) -> None:
+        cell = self._active()
+        if is_locked(cell):
+            raise ActionError("The cell is protected. Unprotect its sheet, or select another.")
+        cell.setFormula(calc_syntax(formula))
+        helper = self._context.ServiceManager.createInstance("com.sun.star.frame.DispatchHelper")
+        frame = self._document.CurrentController.Frame
+        helper.executeDispatch(frame, ".uno:FunctionDialog", "", 0, ())
+
+    def add_sheet(self, name: str, rows: Sequence[Sequence[str]]) -> None:
+        if self._document.isProtected():
+            raise ActionError("The workbook is protected, and takes no new sheet. Unprotect it.")
+        sheets = self._document.Sheets
+        sheets.insertNewByName(name, sheets.Count)
+        sheet = sheets.getByName(name)
+        block = sheet.getCellRangeByPosition(0, 0, 1, len(rows) - 1)
+        block.setDataArray(rows)
+        sheet.Columns[0].Width, sheet.Columns[1].Width = _COLUMN_WIDTHS
+        block.IsTextWrapped, block.VertJustify = True, TOP
+        for number, (_, statement) in enumerate(rows):
+            if not statement:
+                sheet.getCellByPosition(0, number).CharWeight = _BOLD
+        self._document.CurrentController.setActiveSheet(sheet)
+
+    def sheet_names(self) -> list[str]:
+        return list(self._document.Sheets.ElementNames)
+
+    def _selection(self) -> Any:
+        selection = self._document.CurrentSelection
+        if not selection.supportsService("com.sun.star.sheet.SheetCellRange"):
+            raise ActionError("The selection is no cell or block of cells. Select one.")
+        return selection
+
+    def _active(self) -> Any:
+        return self._selection().getCellByPosition(0, 0)

@@ -1,0 +1,50 @@
+"""Binds the formulas of a workbook from Excel, which saves them as calls into Costcast.xlam.
+
+This runs only inside LibreOffice's Python.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from .book import array_around, unrecorded
+from .pins import is_locked
+
+_FORMULA_CELLS = 16
+_ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
+
+
+def relink(document: Any, formula_names: Iterable[str]) -> list[str]:
+    """The names of the sheets whose protection kept some of their formulas from it."""
+    if not any(map(_ADDIN.search, document.ExternalDocLinks.ElementNames)):
+        return []
+    linked = re.compile(rf'("[^"]*")|\[\d+\]!(?=(?:{"|".join(formula_names)})\()', re.IGNORECASE)
+
+    def bare(typed: str) -> str:
+        return linked.sub(r"\1", typed)
+
+    refused = {}
+    with unrecorded(document):
+        for name in document.NamedRanges:
+            if bare(name.Content) != name.Content:
+                name.setContent(bare(name.Content))
+        for sheet in document.Sheets:
+            for block in sheet.queryContentCells(_FORMULA_CELLS):
+                for row, line in enumerate(block.getFormulaArray()):
+                    for column in (at for at, typed in enumerate(line) if bare(typed) != typed):
+                        if is_locked(cell := block.getCellByPosition(column, row)):
+                            refused[sheet.Name] = True
+                        else:
+                            _enter(cell, bare(line[column]))
+        document.calculateAll()
+    return list(refused)
+
+
+def _enter(cell: Any, typed: str) -> None:
+    array = array_around(cell)
+    if not array:
+        cell.setFormula(typed)
+    elif cell.CellAddress == array.getCellByPosition(0, 0).CellAddress:
+        array.setArrayFormula(typed[1:-1])

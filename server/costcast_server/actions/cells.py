@@ -1,0 +1,97 @@
+"""Explain Cell and Forecast Chart, from a call that the spreadsheet was seen to make."""
+
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from costcast.errors import CostcastError, InputError, UnavailableError
+from costcast.formulas import pricing
+from costcast.formulas.bodies import BODIES
+from costcast.formulas.calling import declared
+from costcast.formulas.cells import Lines
+from costcast.formulas.ranges import Call
+from costcast.workspace.editions import Edition
+from costcast.workspace.pins import Pins
+from costcast_server.actions.caller import Caller
+
+Place = tuple[int, int] | None
+
+
+class _Line(NamedTuple):
+    """One line of a call: its arguments as read, or why they cannot be."""
+
+    formula: str
+    heading: str
+    arguments: tuple[Any, ...] | CostcastError
+
+
+def explain(
+    caller: Caller, formula: str, args: list[Any], edition: str | None, date1904: bool, place: Place
+) -> str:
+    heading = formula
+    try:
+        line = _line(formula, args, Pins(caller.choice, edition), date1904, place)
+        heading = line.heading
+        if isinstance(line.arguments, CostcastError):
+            raise line.arguments
+        rows = BODIES[line.formula].about["EXPLAIN"](*line.arguments)
+    except CostcastError as error:
+        rows = [["Error", error.code], ["Reason", str(error)]]
+    lines = (": ".join(_shown(cell) for cell in row if cell != "") for row in rows)
+    return "\n".join([heading, *lines])
+
+
+def page_of_call(
+    caller: Caller, formula: str, args: list[Any], edition: str | None, date1904: bool, place: Place
+) -> str:
+    name, _, row = _line(formula, args, Pins(caller.choice, edition), date1904, place)
+    if isinstance(row, CostcastError):
+        raise row
+    used: Edition = row[-1]
+    if BODIES[name].price:
+        model = BODIES[name].compute(*row).model
+        query = f"?{urlencode({'item': model.item})}" if model.item else ""
+        return f"/{used.pin}/{model.dataset.kind}/{quote(model.dataset.name)}{query}"
+    if isinstance(row[0], Lines):
+        row = next(iter(row[0].rows.values()))
+    trade = next(each for each in row if isinstance(each, str | list))
+    return _trade_page(used, trade if isinstance(trade, str) else str(trade[0]))
+
+
+def page_of_trade(caller: Caller, trade: str) -> str:
+    """Of the trade that a cell names, or else of the first."""
+    edition = caller.edition()
+    catalogue = edition.catalogue
+    if not catalogue.trades:
+        raise UnavailableError(f"Edition {edition.pin} has no price index. Import or fetch one.")
+    is_named = trade.strip() and catalogue.directory.matches(trade)
+    return _trade_page(edition, trade if is_named else catalogue.trades[0].full_name)
+
+
+def _trade_page(edition: Edition, name: str) -> str:
+    trade = edition.catalogue.find(name)
+    query = urlencode({"trade": trade.full_name})
+    return f"/{edition.pin}/indices/{quote(trade.panel.name)}?{query}"
+
+
+def _line(name: str, args: list[Any], pins: Pins, date1904: bool, place: Place) -> _Line:
+    """Of a range, the line in the active cell; or else the first that is bad, or the first."""
+    formula = declared(name)
+    if formula.name not in BODIES:
+        return _line(str(args[0]), args[1:], pins, date1904, None)
+    body = BODIES[formula.name]
+    call = Call(formula, args, body.lines, pins, date1904)
+    height, width = call.shape(f"{formula.name} gives one table" if body.gives_table else "")
+    rows = call.rows(height, width)
+    if place and body.price is not pricing.splits and place[0] < height and place[1] < width:
+        number = place[0] * width + place[1]
+    else:
+        ranks = [0 if isinstance(row, CostcastError) else 1 if row else 2 for row in rows]
+        number = ranks.index(min(ranks))
+    heading = formula.name + (f", line {number + 1} of {len(rows)}" if len(rows) > 1 else "")
+    if (row := rows[number]) is None:
+        raise InputError("The line is blank, and so is its result. Fill in its amount.")
+    return _Line(formula.name, heading, row)
+
+
+def _shown(cell: object) -> str:
+    return f"{cell:,.10g}" if isinstance(cell, float) else str(cell)

@@ -1,0 +1,56 @@
+"""The buttons that read a scratch copy of a workbook. `title` is the workbook's own name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from costcast.errors import CostcastError
+from costcast.workspace.files import write_new
+from costcast_server.actions.caller import Caller
+
+
+def preview(caller: Caller, copy: Path, title: str, edition: str) -> str:
+    from costcast_templates.issued import preview_move
+
+    with _named(copy, title):
+        move = preview_move(copy, caller.edition(edition).pin, workspace=caller.choice)
+    digits, change = move.decimals, move.after - move.before
+    share = f" ({change / abs(move.before):+z.2%})" if move.before else ""
+    lines = [
+        move.total,
+        f"Now: {move.before:,.{digits}f}",
+        f"After the move: {move.after:,.{digits}f}",
+        f"Change: {change:+z,.{digits}f}{share}",
+        *(f"    {cause}: {amount:+z,.{digits}f}" for cause, amount in move.causes.items()),
+        *move.notes,
+    ]
+    return "\n".join(lines).replace(str(copy), title)
+
+
+def basis_of_estimate(caller: Caller, copy: Path, title: str) -> dict[str, list[tuple[str, str]]]:
+    from costcast_templates.issued import basis_of
+
+    with _named(copy, title):
+        sections = basis_of(copy, caller.choice, title).sections
+    return {
+        heading: [(item, text.replace(str(copy), title)) for item, text in rows]
+        for heading, rows in sections.items()
+    }
+
+
+def export_values(caller: Caller, copy: Path, title: str, path: Path) -> list[str]:
+    """Notes for the user."""
+    from costcast_templates import issued
+
+    with _named(copy, title):
+        export = issued.export_values(copy, caller.choice)
+    write_new(path, export.workbook)
+    return [note.replace(str(copy), title) for note in export.notes]
+
+
+@contextmanager
+def _named(copy: Path, title: str) -> Iterator[None]:
+    try:
+        yield
+    except CostcastError as error:
+        raise type(error)(str(error).replace(str(copy), title)) from None

@@ -1,0 +1,130 @@
+"""Each item of the Costcast menu, inside LibreOffice. Only the dialogs are scripted."""
+
+import re
+
+import openpyxl
+import pytest
+import xlsxwriter
+from pytest import approx
+
+from costcast_addin.actions import ACTIONS
+from excel_files import link_to_addin
+
+LINE = '"Concrete","2024-Q1","2026-Q2"'
+STEPS = """
+import time
+from com.sun.star.beans import PropertyValue
+from costcast_calc.libreoffice.desktop import CalcDesktop
+
+said, answers, waiting, result = [], [], [], {}
+CalcDesktop.tell = CalcDesktop.open_page = lambda _, text: said.append(text)
+CalcDesktop.confirm = lambda _, text: said.append(text) or answers.pop(0)
+CalcDesktop.ask_new_file = CalcDesktop.ask_folder = lambda *_: answers.pop(0)
+CalcDesktop.choose = lambda _, title, listed: [c.value for c in listed if answers[0] in c.label][
+    answers.pop(0) and 0
+]
+later = CalcDesktop.later
+CalcDesktop.later = lambda self, step: waiting.append(1) or later(
+    self, lambda: (step(), waiting.pop())
+)
+
+provider = context.getByName("/singletons/com.sun.star.configuration.theDefaultProvider")
+node = "/org.openoffice.Office.Addons/AddonUI/OfficeMenuBar/costcast.Menu/Submenu"
+items = provider.createInstanceWithArguments(
+    "com.sun.star.configuration.ConfigurationAccess", (PropertyValue(Name="nodepath", Value=node),)
+)
+menu = {items.getByName(n).Title: items.getByName(n).URL for n in sorted(items.ElementNames)}
+result["menu"] = [title for title in menu if title]
+
+helper = context.ServiceManager.createInstance("com.sun.star.frame.DispatchHelper")
+
+def click(title, address, *replies):
+    said.clear()
+    answers[:] = replies
+    document.CurrentController.select(sheet.getCellRangeByName(address))
+    helper.executeDispatch(document.CurrentController.Frame, menu[title], "", 0, ())
+    deadline = time.monotonic() + 200
+    while waiting and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return "\\n".join(said)
+
+def state():
+    names = {name.Name: name.Content.strip('"') for name in document.NamedRanges}
+    return [sheet.getCellRangeByName("A1").Value, names]
+
+document = load(paths[0])
+sheet, folder = document.Sheets[0], pathlib.Path(paths[0]).parent
+result["opened"] = [sheet.getCellRangeByName("A1:B2").DataArray, document.isModified()]
+result["text"] = sheet.getCellRangeByName("A3").String
+result["explained"] = [click("Explain Cell", at) for at in ("A1", "B2")] + [document.isModified()]
+result["chart"] = click("Forecast Chart", "A1")
+result["dashboard"] = click("Open Dashboard", "A1")
+result["import"] = click("Import History", "F2")
+result["self-test"] = click("Self-test", "A1")
+result["exported"] = click("Export Values", "A1", str(folder / "values"))
+result["refused"] = [click("Refresh Forecasts", "A1", False), state()]
+result["edition"] = click("Pinned Edition", "A1")
+result["moved"] = [click("Refresh Forecasts", "A1", True), state()]
+result["undone"] = [click("Undo Refresh", "A1", True), state()]
+click("Insert Formula", "D9", "Electrical")
+helper.executeDispatch(document.CurrentController.Frame, ".uno:FunctionDialog", "", 0, ())  # Shut
+result["inserted"] = sheet.getCellRangeByName("D9").Formula
+result["basis"] = [click("Basis of Estimate", "A1"), document.Sheets[-1].Name]
+result["basis rows"] = document.Sheets[-1].getCellRangeByName("A1:B12").DataArray
+document.CurrentController.setActiveSheet(sheet)
+result["new"] = click("New from Template", "A1", "cost-plan", str(folder / "new.xlsx"))
+result["titles"] = [each.Title for each in desktop.Components]
+result["workspace"] = click("Choose Workspace", "A1", "Another", str(folder / "second"), True)
+for each in list(desktop.Components):
+    each.setModified(False)
+"""
+
+
+@pytest.fixture
+def seen(calc, own_home, client, revise_concrete, tmp_path):
+    answer = client.calc("ESCALATE", [1e6, "Concrete", "2024-Q1", "2026-Q2"])
+    revise_concrete()
+    with xlsxwriter.Workbook(tmp_path / "plan.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", f"=IFERROR(ESCALATE(1000000,{LINE}),0)")
+        sheet.write("A2", "=Factor")
+        sheet.write("A3", '="ESCALATE"&"[1]!PRICEINDEX"&"("')
+        sheet.write_array_formula("B1:B2", '=0*PRICEINDEX({"Concrete";"Electrical"},45000)')
+        for row, cells in enumerate([["Estimate", "Low bid"], [100, 90], [200, 210]]):
+            sheet.write_row(row, 5, cells)
+        book.define_name("Factor", f"=ESCALATE(1,{LINE})")
+        book.define_name("Costcast_Edition", f'="{answer.edition}"')
+    return answer, calc.script_inside(STEPS, own_home, link_to_addin(tmp_path / "plan.xlsx"))
+
+
+def test_every_item_on_a_workbook_from_a_colleagues_excel(seen, tmp_path):
+    (before, pin), seen = seen
+    issued = [approx(before), {"Costcast_Edition": pin}]
+    for step in ("refused", "moved", "undone"):
+        del seen[step][1][1]["Factor"]
+
+    assert seen["menu"] == [action.label for action in ACTIONS.values()]
+    assert seen["opened"] == [[[approx(before), 0], [approx(before / 1e6), 0]], False]
+    assert seen["text"] == "ESCALATE[1]!PRICEINDEX("
+    single, line, is_modified = seen["explained"]
+    assert f"{before:,.10g}" in single
+    assert re.search("line 2 of 2.*Electrical", line, re.DOTALL)
+    assert not is_modified
+    assert f"/{pin}/indices/sample?trade=sample%2FConcrete&ticket=" in seen["chart"]
+    assert f"/{pin}/?ticket=" in seen["dashboard"]
+    assert "/table/" in seen["import"]
+    assert seen["self-test"].count("Passed") == 6, seen["self-test"]
+    assert seen["exported"].startswith("Saved")
+    assert openpyxl.load_workbook(tmp_path / "values.xlsx").active["A1"].value == approx(before)
+
+    assert f"After the move: {before * 1.05:,.2f}" in seen["refused"][0]
+    assert seen["refused"][1] == issued
+    assert "offers the newer" in seen["edition"]
+    assert seen["moved"][1][0] == approx(before * 1.05)
+    assert seen["undone"][1] == issued
+
+    assert seen["inserted"].upper().endswith('ESCALATE(;"SAMPLE/ELECTRICAL";;)')
+    assert seen["basis"] == ["", "Basis of Estimate"]
+    assert dict(seen["basis rows"])["Edition"].startswith(pin)
+    assert (seen["new"], sorted(seen["titles"])) == ("", ["new.xlsx", "plan.xlsx"])
+    assert (tmp_path / "second" / "costcast.toml").exists()

@@ -1,0 +1,141 @@
+"""Windows Python under Wine, from the built wheel to xlwings' real DLL and COM server.
+
+`.ci/wine` sets up what this needs. A pywin32 client plays Excel's part.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pyopenvba import ExcelFile
+from pyopenvba.apps.excel import ExcelApplication
+
+import costcast
+from costcast.formulas.declarations import FORMULAS
+from needs import need, program
+
+ROOT = Path(__file__).parents[2]
+SET_UP = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "costcast-wine")
+FOUR = ("ESCALATE", "LSPRICE", "SUBCOSTS", "BIDRATIO")
+PLAY_EXCEL = """
+import json, sys
+import pythoncom
+from win32com.client import VARIANT
+from costcast_addin.excel.modules import Launch
+from costcast_addin.excel.probe import ask_python
+
+python, folder, stamp, calls = json.load(open(sys.argv[1]))
+replies = [
+    ask_python(Launch(python, folder), "calculate", [stamp, name, pin, False, given])
+    for name, pin, given in calls
+]
+json.dump(replies, open(sys.argv[1], "w"))
+"""
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+class Wine:
+    def __init__(self, folder):
+        self.folder, self._wine = folder, program("wine")
+        self.python = need(next(SET_UP.glob("python/python.exe"), None), "`.ci/wine` has not run")
+        inherited = {key: os.environ[key] for key in ("PATH", "HOME") if key in os.environ}
+        self._environment = inherited | {
+            "LANG": "C.UTF-8",
+            "WINEPREFIX": str(SET_UP / "prefix"),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b",  # Wine's own lacks what NumPy uses.
+            "COSTCAST_HOME": windows_path(folder / "home"),
+            "OPENBLAS_NUM_THREADS": "1",
+            "PYTHONIOENCODING": "utf-8",
+        }
+
+    def run(self, *words, status=0):
+        # A pipe would stay open for as long as the server that a command starts.
+        with (self.folder / "printed.txt").open("w+", encoding="utf-8") as printed:
+            done = subprocess.run(
+                [self._wine, self.python, *words],
+                env=self._environment,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=printed,
+                stderr=printed,
+                timeout=400,
+            )
+            printed.seek(0)
+            text = printed.read()
+        assert done.returncode == status, text
+        return text
+
+    def costcast(self, *words, status=0):
+        return self.run("-m", "costcast_server", *words, status=status)
+
+
+@pytest.fixture
+def wine(tmp_path):
+    """With the wheel installed in a new environment, whose path has a space and an accent."""
+    if sys.platform != "linux":
+        pytest.skip("Wine runs on Linux")
+    (folder := tmp_path / "Zoë's files").mkdir()
+    wine = Wine(folder)
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    wine.run("-m", "venv", "--system-site-packages", "--without-pip", "venv")
+    wine.python = folder / "venv" / "Scripts" / "python.exe"
+    [wheel] = folder.glob("*.whl")
+    wine.run("-m", "pip", "install", "--no-index", "--no-compile", wheel.name)
+    yield wine
+    wine.costcast("stop")
+
+
+def as_excel_passes(value):
+    if isinstance(value, list):
+        return list(map(as_excel_passes, value))
+    return float(value) if isinstance(value, int) else value
+
+
+def test_from_the_wheel_to_the_same_numbers_as_on_linux(wine, demo_home):
+    wine.costcast("install")
+    [xlam] = SET_UP.glob("prefix/drive_c/users/*/AppData/Roaming/Microsoft/Excel/XLSTART/*")
+    with ExcelFile(xlam) as file:
+        (vba := ExcelApplication()).add_module(file.get_module("CostcastSettings"))
+    python = vba.run("PythonCommand").split('"')[1]
+    assert python == windows_path(wine.python)
+
+    quarters = [f"{2016 + n // 4}-Q{n % 4 + 1}" for n in range(32)]
+    rows = [f"Béton,{q},{100 * 1.01**n + n % 3:.2f}" for n, q in enumerate(quarters)]
+    (wine.folder / "prices.csv").write_text("\n".join(["series,period,value", *rows]), "utf-8")
+    shutil.copytree(demo_home / "demo", wine.folder / "demo")
+    wine.costcast("workspace", "add", "demo")
+    wine.costcast("workspace", "add", "équipe")
+    wine.costcast("import", "indices", "prices.csv", "--name", "own")
+    assert "Published edition" in wine.costcast("refresh")
+
+    [edition] = (wine.folder / "demo" / "editions").glob("e1-*.json")
+    pin = f"{json.loads(edition.read_bytes())['settings']['id']}/{edition.stem}"
+    own_line = [[[1000.0], [None], ["lots"]], "Béton", "2020-Q1", "2026-Q1", 0.8]
+    calls = [[name, pin, as_excel_passes(list(FORMULAS[name].example))] for name in FOUR]
+    calls += [["ESCALATE", "", own_line], ["ESCALATE", pin, [1.0, "Beton?", 45000.0, 46000.0]]]
+    script = wine.folder / "calls.json"
+    script.write_text(json.dumps([python, vba.run("DllFolder"), vba.run("BuildStamp"), calls]))
+    wine.run("-c", PLAY_EXCEL, script.name)
+    *four, own, unknown = json.loads(script.read_text())
+
+    for name, reply in zip(FOUR, four, strict=True):
+        value = costcast.calc(name, *FORMULAS[name].example, workspace=wine.folder / "demo")
+        rows = value if isinstance(value, list) else [[value]]
+        cells = [cell for row in rows for cell in row]
+        assert reply == pytest.approx(["lasting", pin, len(rows[0]), *cells], rel=1e-12), name
+    on_linux = costcast.calc("ESCALATE", 1000, *own_line[1:], workspace=wine.folder / "équipe")
+    assert own[2:] == [1, pytest.approx(on_linux, rel=1e-12), "", 2015]
+    assert unknown == ["passing", pin, 1, 2042]
+
+    assert wine.costcast("doctor").count("ok ") == 5
+    wine.costcast("uninstall")
+    assert not xlam.exists()

@@ -1,0 +1,289 @@
+"""A stand-in for Excel: pyOpenVBA's interpreter and object model, running the built add-in.
+
+Only CostcastWindows.bas is swapped. Its calls go straight to udfs.py with values as COM gives
+them. What the model lacks (UDFs in cells, application events, links, dialogs) is added here.
+"""
+
+import time
+from itertools import product
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from pyopenvba import ExcelFile
+from pyopenvba._a1 import Area
+from pyopenvba.apps.excel import ExcelApplication
+from pyopenvba.apps.excel import _model as model
+from pyopenvba.apps.excel._engine_book import ERROR_NUMBERS, scalar
+from pyopenvba.apps.excel._io import save_workbook
+from pyopenvba.exceptions import VBARuntimeError
+from pyopenvba.formula._calc import evaluator, nodes, values
+from pyopenvba.interpreter._objects import MemberSpec, VBAObject
+from pyopenvba.interpreter._values import (
+    EMPTY,
+    MISSING,
+    NOTHING,
+    VBAArray,
+    VBAErrorValue,
+    VBAInt,
+)
+
+from costcast.formulas.declarations import FORMULAS
+from costcast_addin.excel import udfs
+
+COM_ERROR = -2146828288
+VALUE, NA = COM_ERROR + 2015, COM_ERROR + 2042
+WINDOWS = """
+Public Function AskPython(ByVal procedure As String, arguments As Variant) As Variant
+    AskPython = Application.Python(procedure, arguments)
+End Function
+Public Function ShowMessage(ByVal words As String, ByVal style As Long) As Long
+    ShowMessage = Application.Message(words, style)
+End Function
+Public Sub ShowPage(ByVal link As String)
+    Application.Page link
+End Sub
+Public Function WizardIsOpen() As Boolean
+    WizardIsOpen = Application.Wizard
+End Function
+"""
+
+
+def without_events(source):
+    """The one keyword of ours that pyOpenVBA's parser lacks."""
+    return source.replace("Private WithEvents", "Private")
+
+
+def to_python(value):
+    if isinstance(value, VBAArray):
+        spans = [range(low, high + 1) for low, high in value.bounds]
+        if len(spans) == 1:
+            return tuple(to_python(value.get([at])) for at in spans[0])
+        return tuple(tuple(to_python(value.get([r, c])) for c in spans[1]) for r in spans[0])
+    if value is EMPTY or value is NOTHING:
+        return None
+    if isinstance(value, VBAErrorValue):
+        return COM_ERROR + value.number
+    if isinstance(value, VBAInt):
+        return int(value)
+    return Com(value) if isinstance(value, VBAObject) else value
+
+
+def to_vba(value):
+    if isinstance(value, list | tuple):
+        if isinstance(value[0], list | tuple):
+            places = product(range(len(value[0])), range(len(value)))
+            bounds = [(1, len(value)), (1, len(value[0]))]
+            return VBAArray(bounds, items=[to_vba(value[r][c]) for c, r in places])
+        return VBAArray([(0, len(value) - 1)], items=list(map(to_vba, value)))
+    if isinstance(value, Com):
+        return value.target
+    return MISSING if value is None else VBAInt(value) if type(value) is int else value
+
+
+class Com:
+    """An object of the model, as pywin32 shows one of Excel's."""
+
+    def __init__(self, target):
+        vars(self)["target"] = target
+
+    def __getattr__(self, name):
+        spec = self.target.vba_member(name)
+        if spec is None:
+            raise AttributeError(name)
+        if spec.kind == "method" or name in ("Cells", "Range", "Item"):
+            return lambda *given: to_python(self.target.vba_get(name, list(map(to_vba, given))))
+        return to_python(self.target.vba_get(name))
+
+    def __setattr__(self, name, value):
+        self.target.vba_set(name, to_vba(value))
+
+    def __call__(self, index):
+        return self.Item(index)
+
+    def __iter__(self):
+        return map(to_python, self.target.vba_items())
+
+    def __eq__(self, other):
+        return self.target is other.target
+
+
+class Thing(VBAObject):
+    """An object with the given properties and methods."""
+
+    def __init__(self, **members):
+        self._vba_members = {name.lower(): member(name, each) for name, each in members.items()}
+
+
+def member(name, content, setter=None):
+    if callable(content):
+        return MemberSpec(name, "method", content, varargs=True)
+    return MemberSpec(name, "property", lambda _: content, setter)
+
+
+class Excel:
+    """`answers` are the user's next replies to questions and file dialogs."""
+
+    def __init__(self, xlam, monkeypatch):
+        self.app, self.xlam = ExcelApplication(), xlam
+        self.com = Com(self.app.application)
+        self.calls, self.messages, self.pages, self.answers, self.described = [], [], [], [], {}
+        self.links, self.timers, self.wizards = {}, [], []
+        self.caller, self.wizard_is_open, self.python_fault, self.date1904 = EMPTY, False, "", False
+        self._add_members(monkeypatch)
+        call = evaluator.Context._call
+        monkeypatch.setattr(
+            evaluator.Context,
+            "_call",
+            lambda at, node: (self._udf if node.function in FORMULAS else call)(at, node),
+        )
+        with ExcelFile(xlam) as file:
+            for name, source in file.vba_modules().items():
+                source = WINDOWS if name == "CostcastWindows" else without_events(source)
+                self.app.add_module(source, name=name.replace("ThisWorkbook", "Events"))
+        self.event("Workbook_Open")
+
+    def event(self, name, *given):
+        return self.app.interpreter.run(name, list(map(to_vba, given)), module="Events")
+
+    def open(self, path):
+        book = Com(self.app.open_workbook(path))
+        self.event("host_WorkbookOpen", book)
+        self.event("host_WorkbookActivate", book)
+        return book
+
+    def new(self, pin=None):
+        book = Com(self.app.add_workbook())
+        if pin:
+            book.Names.Add("Costcast_Edition", f'="{pin}"')
+        return book
+
+    def enter(self, address, formula):
+        """What the cell, or the range that it spills to, then holds."""
+        cell = self.com.ActiveSheet.Range(address)
+        cell.Formula2 = formula
+        value = (cell.SpillingToRange if cell.HasSpill else cell).Value2
+        self.event("host_AfterCalculate")
+        return value
+
+    def select(self, address):
+        self.com.ActiveSheet.Range(address).Select()
+
+    def press(self, label, choice=None):
+        """Click a control of the built ribbon, or the entry of its list that holds `choice`."""
+        control = self._control(label)
+        if choice:
+            menu = ElementTree.fromstring(self._ask(control, "getContent"))
+            control = next(e for e in menu.iterfind(".//*[@tag]") if choice in e.get("label"))
+        self.app.interpreter.run(control.get("onAction"), [Thing(Tag=control.get("tag"))])
+        while self.timers:
+            time.sleep(0.1)
+            self.com.Run(self.timers.pop())
+
+    def label(self):
+        return self._ask(self._control("Pinned Edition"), "getLabel")
+
+    def _control(self, label):
+        with ZipFile(self.xlam) as package:
+            ribbon = ElementTree.fromstring(package.read("customUI/customUI.xml"))
+        return ribbon.find(f".//*[@screentip='{label}']")
+
+    def _ask(self, control, callback):
+        code = f"Function Asked(c)\nDim r\n{control.get(callback)} c, r\nAsked = r\nEnd Function"
+        self.app.add_module(code, name="Asking")
+        return self.app.interpreter.run("Asked", [Thing(Tag=control.get("tag"))])
+
+    def _python(self, _, procedure, arguments):
+        self.calls.append(procedure)
+        if self.python_fault:
+            raise VBARuntimeError(1000, self.python_fault)
+        [row] = getattr(udfs, procedure)(*to_python(arguments))
+        return to_vba(row if len(row) > 1 else row[0])
+
+    def _message(self, _, words, style):
+        self.messages.append(words)
+        return VBAInt(1 if not style & 4 else 6 if self.answers.pop(0) else 7)
+
+    def _udf(self, context, node):
+        book = context.book.book
+
+        def cells(areas):
+            blocks = [Area(a.top, a.left, a.bottom, a.right, a.sheet) for a in areas]
+            return model.Range(book.sheet_named(areas[0].sheet), blocks)
+
+        def passed(value):
+            if isinstance(value, values.Reference):
+                return cells(value.areas)
+            if isinstance(value, values.Array):
+                rows = [list(map(passed, row)) for row in value.rows]
+                return to_vba(rows if len(rows) > 1 else rows[0])
+            is_error = isinstance(value, evaluator.CellError)
+            return VBAErrorValue(ERROR_NUMBERS[value.code]) if is_error else value
+
+        given = [
+            MISSING if isinstance(each, nodes.Missing) else passed(context.evaluate_array(each))
+            for each in node.args
+        ]
+        for each in given:  # Excel works out what a formula reads before it calls.
+            if isinstance(each, model.Range) and each.vba_get("CountLarge") < 1000:
+                each.vba_get("Value2")
+        here = (context.row, context.column)
+        self.caller = cells([values.Area(context.sheet, *here, *here)])
+        result = self.app.interpreter.run(node.function, given)
+        if not isinstance(result, VBAArray):
+            return scalar(result)
+        rows, columns = (range(low, high + 1) for low, high in result.bounds)
+        return values.Array([[scalar(result.get([r, c])) for c in columns] for r in rows])
+
+    def _add_members(self, monkeypatch):
+        def read(name, getter, setter=None):
+            return MemberSpec(name, "property", getter, setter)
+
+        def describe(_, macro, about, category, arguments):
+            self.described[macro.partition("!")[2]] = (about, to_python(arguments))
+
+        def change_link(book, old, new, kind):
+            self.links[book] = [new if link == old else link for link in self.links[book]]
+
+        def folder_dialog(*_):
+            folder = self.answers.pop(0)
+            return Thing(Show=lambda _: bool(folder), SelectedItems=Thing(Item=lambda *_: folder))
+
+        def dirty(sheet, is_on):
+            for (row, column), cell in list(sheet.cells_.items()) if is_on else ():
+                if cell.formula:
+                    sheet.book.calculator.remember(sheet.name, row, column, cell)
+                    sheet.book.calculator.wrote(sheet.name, row, column)
+
+        named = ("Macro", "Description", "Category", "ArgumentDescriptions")
+        addin = Thing(Name="Costcast.xlam", FullName=r"C:\Me\XLSTART\Costcast.xlam")
+        addin._vba_members["saved"] = member("Saved", True, lambda _, value: None)
+        added = {
+            model.Application: [
+                member("Python", self._python),
+                member("Message", self._message),
+                member("Page", lambda _, link: self.pages.append(link)),
+                member("OnTime", lambda _, when, macro: self.timers.append(macro)),
+                member("Run", lambda a, m, *rest: a.Run(m.rpartition("!")[2], *rest)),
+                member("GetSaveAsFilename", lambda *_: self.answers.pop(0)),
+                member("FileDialog", folder_dialog),
+                member("ThisWorkbook", addin),
+                MemberSpec("MacroOptions", "method", describe, parameters=named),
+                read("Wizard", lambda _: self.wizard_is_open),
+                read("Caller", lambda _: self.caller),
+            ],
+            model.Workbook: [
+                member("IsAddin", False),
+                read("Date1904", lambda _: self.date1904),
+                member("SaveCopyAs", lambda book, path: save_workbook(book, Path(path))),
+                member(
+                    "LinkSources", lambda b, _: to_vba(self.links[b]) if b in self.links else EMPTY
+                ),
+                member("ChangeLink", change_link),
+            ],
+            model.Worksheet: [read("EnableCalculation", lambda _: True, dirty)],
+            model.Range: [member("FunctionWizard", lambda cell: self.wizards.append(cell))],
+        }
+        for kind, members in added.items():
+            for spec in members:
+                monkeypatch.setitem(kind._vba_members, spec.name.lower(), spec)
