@@ -211,5 +211,5 @@ def test_files_that_are_refused(write, tmp_path, read):
 def test_a_file_past_the_limit(tmp_path):
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as big:
         big.writestr(SHEET, bytes(201_000_000))
-    with pytest.raises(InputError, match="201.0 MB unpacked, and the limit is 200 MB"):
+    with pytest.raises(InputError, match=r"201\.0 MB unpacked, and the limit is 200 MB"):
         export_values(tmp_path / "big.xlsx")

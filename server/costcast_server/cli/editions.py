@@ -144,5 +144,7 @@ def _print_preview(preview: "Preview") -> None:
     _print_pins(preview.old, preview.new)
     print(f"\nTotal: {shown(preview.total)}")
     print_table([[label, amount.rjust(width)] for label, amount in rows])
+    if preview.old.pin == preview.new.pin:
+        print("\nThe workbook is on that edition already.")
     for note in preview.notes:
         print(f"\n{shown(note)}")

@@ -1,7 +1,6 @@
 """Export Values: a copy for a client, which needs no add-in."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from costcast_templates.issued.recalculating import (
     with_formulas,
 )
 from costcast_templates.issued.saved import ErrorValue, Name, SavedWorkbook, Value, listed
-from costcast_templates.issued.tokens import copied, text_constant
+from costcast_templates.issued.tokens import copied, text_constant, tokens
 from costcast_templates.issued.translating import Translation
 
 _LONGEST_FORMULA = 8192
@@ -36,9 +35,11 @@ def export_values(path: Path, workspace: Choice = None) -> Export:
     """The stored values are what the user saw. The edition, if it is at hand, only checks them."""
     book, outcome = SavedWorkbook(path), None
     calculator = with_formulas(Calculator(book))
-    with suppress(CostcastError):
+    try:
         outcome = calculator.on(pinned_edition(book, workspace))
-    notes = calculator.doubts(outcome) if outcome else []
+        notes = calculator.doubts(outcome)
+    except CostcastError as error:
+        notes = [f"The stored values were not checked against their edition. {error}"]
     unlink_addin(book)
     held = [name for name in book.names.values() if _translated(book, name).calls]
     constants = {name: _constant(calculator, name, outcome) for name in held}
@@ -56,7 +57,11 @@ def export_values(path: Path, workspace: Choice = None) -> Export:
     for place in places:
         book.replace_formula(place, book.values.get(place))
     notes += _remove_the_rest(book, [name for name in held if not constants[name]])
-    return Export(book.package.to_bytes(), len(places), notes)
+    for part, element in book.package.formula_elements():
+        if any(token.is_costcast for token in tokens(element.text)):
+            sheet = next((name for name, own in book.sheets.items() if own == part), part)
+            notes.append(f"A formatting or validation rule on {sheet} still needs the add-in.")
+    return Export(book.package.to_bytes(), len(places), list(dict.fromkeys(notes)))
 
 
 def _translated(book: SavedWorkbook, name: Name, offset: int = 0) -> Translation:

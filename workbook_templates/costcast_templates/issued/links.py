@@ -9,7 +9,7 @@ from costcast_templates.issued.tokens import Token, tokens
 
 _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
 # Another workbook's number opens a reference. In `Lines[2027]` the same marks hold a heading.
-_NUMBER = re.compile(r"(?<=^)\[(\d+)\]|(?<=^')\[(\d+)\]")
+_NUMBER = re.compile(r"^\[(\d+)\]|(?<=^')\[(\d+)\]")
 
 
 def unlink_addin(book: SavedWorkbook) -> None:
@@ -22,7 +22,7 @@ def unlink_addin(book: SavedWorkbook) -> None:
         return f"{token.function}(" if token.is_costcast else token.text
 
     _rewrite(package, bare)
-    links, kept = {link.id: link for link in package.links(book.part)}, {}
+    links, kept = {link.id: link for link in package.links(book.part)}, dict[int, int]()
     for number, entry in enumerate(list(package.read(book.part).iter("{*}externalReference")), 1):
         link = links.get(link_id(entry) or "")
         paths = [each.target for each in package.links(link.target)] if link else []

@@ -15,10 +15,10 @@ from costcast.errors import InputError
 from costcast.limits import FILE_BYTES
 
 Element = Any
-CONTENT_TYPES = "[Content_Types].xml"
+_CONTENT_TYPES = "[Content_Types].xml"
 _PARSER = etree.XMLParser(resolve_entities=False)
-_FORMULA_TAGS = ("f", "formula", "formula1", "formula2", "definedName")
-_FORMULA_TAGS_OF_TABLES = ("calculatedColumnFormula", "totalsRowFormula")
+_FORMULA_TAGS = ["f", "formula", "formula1", "formula2", "definedName"]
+_FORMULA_TAGS += ["calculatedColumnFormula", "totalsRowFormula"]
 
 
 class Link(NamedTuple):
@@ -84,18 +84,28 @@ class Package:
         self.edit(_links_part(part)).remove(link.element)
         for name in (link.target, _links_part(link.target)):
             self.parts.pop(name, None)
-        for entry in self.edit(CONTENT_TYPES).findall("{*}Override"):
+        for entry in self.edit(_CONTENT_TYPES).findall("{*}Override"):
             if entry.get("PartName").lstrip("/") in (link.target, _links_part(link.target)):
                 drop(entry)
 
+    def types(self) -> dict[str, str]:
+        """Each part's content type, which is listed under its name or else its extension."""
+        entries = self.read(_CONTENT_TYPES).iterchildren("{*}Default", "{*}Override")
+        known = {
+            e.get("PartName", e.get("Extension", "")).lower(): e.get("ContentType", "")
+            for e in entries
+        }
+        return {
+            name: known.get(f"/{name.lower()}") or known.get(name.lower().rpartition(".")[2], "")
+            for name in self.parts
+        }
+
     def parts_of_type(self, *endings: str) -> list[str]:
-        entries = self.read(CONTENT_TYPES).findall("{*}Override")
-        found = (e.get("PartName") for e in entries if e.get("ContentType", "").endswith(endings))
-        return [name.lstrip("/") for name in found if name.lstrip("/") in self.parts]
+        return [name for name, kind in self.types().items() if kind.endswith(endings)]
 
     def formula_elements(self) -> Iterator[tuple[str, Element]]:
         """Wherever a formula is written: cells, names, rules, tables and charts."""
-        tags = [f"{{*}}{tag}" for tag in (*_FORMULA_TAGS, *_FORMULA_TAGS_OF_TABLES)]
+        tags = [f"{{*}}{tag}" for tag in _FORMULA_TAGS]
         for part in self.parts_of_type("main+xml", "sheet+xml", "table+xml", "chart+xml"):
             yield from ((part, each) for each in list(self.read(part).iter(*tags)) if each.text)
 

@@ -30,7 +30,7 @@ def pinned_copy(path: Path, edition: str | None = None, workspace: Choice = None
     """On `edition`, or else on the newest of the pin's workspace."""
     calculator = with_formulas(Calculator(SavedWorkbook(path)))
     # With a full pin to move to, the old one may be lost or mistyped.
-    if calculator.book.pin and not workspace and "/" not in (edition or ""):
+    if not workspace and "/" not in (edition or "") and calculator.book.pin:
         new = destination(pinned_edition(calculator.book, None), edition)
     else:
         new = Pins(workspace, edition).edition()

@@ -89,7 +89,7 @@ class Calculator:
         starts = [p for p, each in self.translations.items() if each.calls or each.reads_pin]
         live = list(self._dependents.reached(starts, by_roaming=True))
         unstored = [place for place in self._formulas if place not in book.values]
-        # A subtotal leaves out the subtotals in its range, which it can tell only by their formulas.
+        # A subtotal leaves out the subtotals in its range, which it tells by their formulas.
         subtotals = [
             p for p, each in self.translations.items() if each.is_subtotal and not each.obstacle
         ]
@@ -113,8 +113,8 @@ class Calculator:
         }
         obstacles = dict(self._obstacles)
         for place in self._worked:
-            if isinstance(error := found[place], dict) and error["kind"] in _NO_ANSWER:
-                obstacles.setdefault(place, _NO_ANSWER[error["kind"]])
+            if isinstance(cell := found[place], dict) and cell["kind"] in _NO_ANSWER:
+                obstacles.setdefault(place, _NO_ANSWER[cell["kind"]])
         reached = self._dependents.reached(obstacles, by_roaming=True) if obstacles else {}
         unknown = {
             place: f"{origin} has {obstacles[origin]}"

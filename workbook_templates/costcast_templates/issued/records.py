@@ -26,7 +26,7 @@ def sources(usage: Usage) -> Iterator[Row]:
         yield dataset.title, f"{origin}: {dataset.summary}."
         for trade in _with_members(usage):
             if trade.panel is panel:
-                yield _title(trade), _coverage(trade, data.covers.get(trade.name, ""))
+                yield _title(trade), _coverage(trade, panel.covers.get(trade.name, ""))
     for title, dataset in {m.dataset.title: m.dataset for m in usage.models}.items():
         yield title, f"Imported by the team: {dataset.summary}."
 

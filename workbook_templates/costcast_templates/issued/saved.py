@@ -1,12 +1,14 @@
 """A saved workbook: its formulas, its names, and the values stored with them."""
 
+import math
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from costcast.errors import InputError
+from costcast.errors import InputError, about
+from costcast.formulas.cells import check_size
 from costcast_templates.issued.areas import Area, Place, split_sheet
 from costcast_templates.issued.package import Element, Package, add_child, drop, link_id
 from costcast_templates.issued.tokens import copied, tokens
@@ -209,6 +211,8 @@ class SavedWorkbook:
             text = copied(text, place.row - origin.row, place.column - origin.column)
         if kind in ("array", "dataTable"):
             area, spills = _area(place.sheet, element.get("ref")), element.getparent().get("cm")
+            with about(f"The array formula in {place}"):
+                check_size(math.prod(area.shape))
             self.formulas[place] = Formula(text or "TABLE()", area, "spill" if spills else "fixed")
         elif text:
             self.formulas[place] = Formula(text, place.area, "cell")

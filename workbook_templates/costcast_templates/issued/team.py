@@ -9,11 +9,11 @@ from costcast.errors import InputError
 from costcast.workspace.editions import Edition
 from costcast.workspace.folder import Workspace
 from costcast_templates.issued.links import unlink_addin
-from costcast_templates.issued.package import CONTENT_TYPES, Package
+from costcast_templates.issued.package import Package
 from costcast_templates.issued.pinning import move_pin
 from costcast_templates.issued.recalculating import Calculator
 from costcast_templates.issued.saved import SavedWorkbook
-from costcast_templates.issued.tokens import tokens, without_text
+from costcast_templates.issued.tokens import tokens
 
 # By what shows in the type of a part, or of the relationship that leads to it.
 _ACTIVE_PARTS = {
@@ -25,6 +25,7 @@ _ACTIVE_PARTS = {
 }
 _ACTIVE_FUNCTIONS = {"CALL", "REGISTER", "REGISTER.ID", "EXEC", "EVALUATE", "RUN", "RTD", "PY"}
 _ACTIVE_FUNCTIONS |= {"DDE", "WEBSERVICE", "IMAGE"}
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'|\[(?:'.|[^\]])*\]")
 _STARTERS = re.compile(r"(_xlnm\.)?auto_(open|close|activate|deactivate)", re.IGNORECASE)
 
 
@@ -54,10 +55,7 @@ def from_team_template(path: Path, edition: Edition) -> bytes:
 
 def _active_content(package: Package) -> Iterator[str]:
     links = [link for part in ("", *package.parts) for link in package.links(part)]
-    types = [
-        entry.get("ContentType", "") for entry in package.read(CONTENT_TYPES).findall("{*}Override")
-    ]
-    types += [link.element.get("Type", "") for link in links]
+    types = [*package.types().values(), *(link.element.get("Type", "") for link in links)]
     for what, pattern in _ACTIVE_PARTS.items():
         if any(re.search(pattern, each, re.IGNORECASE) for each in types):
             yield what
@@ -66,7 +64,7 @@ def _active_content(package: Package) -> Iterator[str]:
         name = element.get("name", "")
         if _STARTERS.match(name) or {"1", "true"} & {element.get(k) for k in ("xlm", "function")}:
             yield f"the macro name {name}"
-        if "|" in re.sub(r"'[^']*'|\[[^\]]*\]", "", without_text(element.text)):
+        if "|" in _QUOTED.sub("", element.text):
             yield "a formula that starts a program"
         for token in tokens(element.text):
             if token.kind == "unreadable":

@@ -9,8 +9,6 @@ import formualizer
 from costcast.formulas.declarations import FORMULAS
 from costcast_templates.issued.areas import shifted
 
-_TEXT = re.compile(r'"(?:[^"]|"")*"')
-
 
 class Token(NamedTuple):
     """`kind` is `call`, `reference`, or the tokenizer's type and subtype, such as `Sep Arg`."""
@@ -47,10 +45,6 @@ def copied(formula: str, down: int, across: int) -> str:
         shifted(text, down, across) if kind == "reference" else text
         for kind, text in tokens(formula)
     )
-
-
-def without_text(formula: str) -> str:
-    return _TEXT.sub('""', formula)
 
 
 def text_constant(text: str) -> str:
