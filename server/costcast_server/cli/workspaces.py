@@ -1,11 +1,10 @@
-"""Commands for workspaces and their editions."""
+"""Commands for workspaces, and Refresh."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from costcast.errors import CostcastError
 from costcast_server.cli.options import WorkspaceOption
 from costcast_server.cli.printing import print_table, shown
 
@@ -97,24 +96,3 @@ def refresh_with_bar(workspace: "Workspace") -> "Refreshed":
             bar.update(tasks[name], completed=done, total=total)
 
         return run(workspace, advance)
-
-
-@commands.command()
-def editions(workspace: WorkspaceOption = None) -> None:
-    """List the editions, newest last."""
-    from costcast.workspace.editions import edition_ids, open_edition
-    from costcast.workspace.registry import Registry
-
-    chosen, rows = Registry.load().workspace(workspace), []
-    for edition_id in edition_ids(chosen):
-        try:
-            manifest = open_edition(chosen, edition_id).manifest
-            data = "; ".join(f"{each.name}: {each.summary}" for each in manifest.datasets)
-            facts = [f"{manifest.published:%Y-%m-%d %H:%M}", manifest.publisher, data]
-        except CostcastError as error:
-            facts = ["", "", str(error)]
-        rows.append([f"{chosen.id}/{edition_id}", *facts])
-    if rows:
-        print_table([["Pin", "Published (UTC)", "By", "Data"], *rows])
-    else:
-        print(f"{chosen.folder} has no edition yet. `costcast refresh` publishes one.")
