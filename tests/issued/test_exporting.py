@@ -56,6 +56,29 @@ def test_arrays_and_references_to_a_spill(write):
     assert b'r="B1" cm=' not in parts(copy)[SHEET]
 
 
+def test_cells_that_share_a_reference_to_spills_each_get_their_own(write):
+    cells = {f"{c}1:{c}2": (f"=ESCALATE({{1000;0}},{YEAR})", COST) for c in "AB"}
+    path = write(cells | {"A4": ("1", COST), "B4": ("0", COST)})
+    shared = '<f t="shared" ref="A4:B4" si="0">SUM(_xlfn.ANCHORARRAY(A1))</f>'
+    patch(path, (SHEET, "<f>1</f>", shared), (SHEET, "<f>0</f>", '<f t="shared" si="0"/>'))
+    found = contents(exported(path))
+    assert (found["A4"], found["B4"]) == ("=SUM($A$1:$A$2)", "=SUM($B$1:$B$2)")
+
+
+def test_a_table_forgets_its_column_formula_and_a_rule_is_reported(write):
+    def more(book, sheet):
+        sheet.add_table("A1:A2", {"columns": [{"formula": LINE[0]}]})
+        sheet.write_formula("A2", LINE[0], None, COST)
+        rule = {"type": "formula", "criteria": f"={LINE[0]}>0", "format": book.add_format()}
+        sheet.conditional_format("C1", rule)
+
+    path = write({}, more=more)
+    assert b"ESCALATE" not in parts(exported(path))["xl/tables/table1.xml"]
+    assert export_values(path).notes == [
+        "A formatting or validation rule on Bob's still needs the add-in."
+    ]
+
+
 def test_names_that_hold_formulas(write):
     names = [
         ("Factor", f"=[1]!ESCALATE(1,{YEAR})"),

@@ -10,9 +10,13 @@ from pytest import approx
 from calc_host import ALWAYS_RECALCULATE, Calc
 from commands import run
 from costcast.periods import Period, parse_period
+from costcast.workspace.folder import Workspace
 from costcast.workspace.pins import Pins
+from costcast.workspace.refresh import refresh
+from costcast.workspace.registry import Registry
+from costcast_templates.catalogue import new_workbook
 from costcast_templates.cost_plan import PlanLine, cost_plan
-from costcast_templates.issued import basis_of, basis_workbook, preview_move
+from costcast_templates.issued import basis_of, basis_workbook, pinned_copy, preview_move
 from estimates import GROWTH, YEAR, estimate
 from workbooks import assert_same_values, values
 
@@ -72,6 +76,27 @@ def test_an_issued_estimate_moves_only_with_its_pin_and_as_previewed(own_home, t
     copy = without_the_addin(calc.soffice, tmp_path / "issued (values).xlsx", tmp_path / "client")
     assert_same_values(issued, copy)
     assert issued.read_bytes() == budget.workbook
+
+
+def test_a_chain_through_a_refitted_project_model(home, demo_home, tmp_path):
+    workspace = Workspace.open(shutil.copytree(demo_home / "demo", tmp_path / "team"))
+    Registry.load().add(workspace, use=True)
+    (path := tmp_path / "a.xlsx").write_bytes(new_workbook("building-concept", Pins().edition()))
+    with (workspace.folder / "costcast.toml").open("a") as file:
+        file.write('\n[subcosts.sample.exclude]\nSIM-B001 = "A fire station"')
+    refresh(workspace)
+    found = preview_move(path)
+    (moved := tmp_path / "b.xlsx").write_bytes(pinned_copy(path).workbook)
+    (fresh := tmp_path / "c.xlsx").write_bytes(new_workbook("building-concept", found.new))
+    assert (found.before, found.after, found.notes) == (total(path), total(fresh), [])
+    assert [cause for cause, amount in found.causes.items() if amount] == [
+        "Refitted project models"
+    ]
+    sections = basis_of(moved).sections
+    assert "A fire station" in dict(sections["House views and exclusions"])["Excluded: SIM-B001"]
+    assert (
+        "median error" in dict(sections["Methods and their back-test record"])["sample sub-costs"]
+    )
 
 
 def test_the_basis_tells_of_what_the_workbook_uses_and_no_more(first, then, tmp_path):

@@ -25,6 +25,7 @@ from costcast_templates.issued.saved import SavedWorkbook, listed
 from costcast_templates.issued.usage import Usage
 
 _WIDTHS = (30, 110)
+_SHOWN_PERCENTILES = 6
 _DATES = {
     "Base dates": ("base_date",),
     "Carried to": ("target_date", "start_date", "end_date"),
@@ -137,7 +138,9 @@ def _dates(usage: Usage) -> Iterator[Row]:
     if "PRICEADJUST" in usage.formulas:
         yield "Price basis", "Contract adjustments use published index values only."
     if ranks := sorted(given["percentile"]):
+        first, last = percentile_label(ranks[0]), percentile_label(ranks[-1])
         labels = ", ".join(map(percentile_label, ranks))
+        labels = labels if len(ranks) <= _SHOWN_PERCENTILES else f"From {first} to {last}"
         yield "Percentiles", f"{labels}. A cost at P80 has one chance in five of being exceeded."
     if scenarios := given["scenario"] - {"unconditional"}:
         rest = ", and all futures together" * ("unconditional" in given["scenario"])

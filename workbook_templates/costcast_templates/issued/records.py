@@ -106,7 +106,8 @@ def _panel_record(report: Report) -> str:
 
 def _trade_record(trade: Trade, column: int) -> str:
     quarters = math.ceil(4 * (column - trade.span[1]) / trade.panel.outlook.per_year)
-    text = f"{trade.model}. Used up to {trade.panel.period(column)}, {_quarters(quarters)} ahead."
+    period = trade.panel.period(column)
+    text = f"Model: {trade.model}. Used up to {period}, {_quarters(quarters)} ahead."
     measured = np.flatnonzero(np.isfinite(trade.errors[:quarters]))
     if not measured.size:
         return f"{text} The series is too short for a back-test."
@@ -120,7 +121,7 @@ def _model_record(model: Model) -> str:
     rule = min((score for score in report.scores if score.kind == "rule"), key=lambda s: s.loss)
     index = model.settings.index
     return (
-        f"{report.model}, from {report.rows_used:,} projects"
+        f"Model: {report.model}, from {report.rows_used:,} projects"
         + (f" brought to date with {index}" if index else "")
         + f". In a {report.backtest} back-test on {report.rows_tested:,} unseen projects with all "
         f"attributes given, the median error was {report.scores[0].median_error:.1f}%, against "

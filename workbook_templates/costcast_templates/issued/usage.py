@@ -21,7 +21,7 @@ from costcast.workspace.pins import Pins
 class Usage:
     """`given` has all that was given for each date and choice, by the argument's name.
 
-    trades: each with its edition. reach: the last date asked of each. models: likewise.
+    trades, models: each with its edition. reach: the last date asked of each trade.
     """
 
     formulas: set[str] = field(default_factory=set)
@@ -48,10 +48,12 @@ class Usage:
             with suppress(CostcastError):
                 result = body.compute(*row)
                 named = dict(zip(names, row[bool(body.lines) :], strict=True))
-                for line in row[0].rows.values() if body.lines else [()]:
-                    self._add(named | dict(zip(body.lines, line, strict=True)))
                 if body.price:
                     self.models[result.model] = result.edition
+                    # The index that brings its past projects up to date is a source too.
+                    named["trade"] = result.model.settings.index
+                for line in row[0].rows.values() if body.lines else [()]:
+                    self._add(named | dict(zip(body.lines, line, strict=True)))
                 self.formulas.add(name)
 
     def _add(self, named: dict[str, Any]) -> None:
