@@ -16,6 +16,7 @@ from costcast.workspace.pins import Pins
 from costcast_templates.terms import Term, function
 
 NAVY, TEAL, AMBER, GREY = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C"
+_AXIS_FORMAT = '[>=1000000]0.0,,"M";[>=1000]0,"k";0'
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},
@@ -91,13 +92,13 @@ class Book:
         return f"=Lists!{first}:{last}"
 
     def finish(self) -> bytes:
-        sheet = Sheet(
-            self, "Lists", "Names for the drop-down lists", [44] * max(2, len(self._lists))
-        )
-        for column, (heading, names) in enumerate(self._lists):
-            sheet.put(4, column, heading, "head")
-            for row, name in enumerate(names, 5):
-                sheet.put(row, column, name, "row text")
+        if self._lists:
+            widths = [44] * max(2, len(self._lists))
+            sheet = Sheet(self, "Lists", "Names for the drop-down lists", widths)
+            for column, (heading, names) in enumerate(self._lists):
+                sheet.put(4, column, heading, "head")
+                for row, name in enumerate(names, 5):
+                    sheet.put(row, column, name, "row text")
         self.file.close()
         return self._buffer.getvalue()
 
@@ -162,9 +163,13 @@ class Sheet:
         rule = {"validate": "list", "source": source, "show_error": False}
         self.page.data_validation(rows[0], column, rows[-1], column, rule)
 
-    def chart(self, kind: dict[str, str], title: str, number_format: str = "#,##0") -> Any:
+    def chart(
+        self,
+        kind: dict[str, str],
+        title: str,
+    ) -> Any:
         chart, font = self.book.file.add_chart(kind), {"name": "Arial", "size": 9, "color": GREY}
-        values = {"num_format": number_format, "num_font": font, "line": {"none": True}}
+        values = {"num_format": _AXIS_FORMAT, "num_font": font, "line": {"none": True}}
         values["major_gridlines"] = {"visible": True, "line": {"color": "#E3E7EC"}}
         axes = ({"num_font": font, "reverse": kind["type"] == "bar"}, values)
         chart.set_x_axis(axes[kind["type"] == "bar"])

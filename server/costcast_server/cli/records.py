@@ -62,13 +62,15 @@ def _print_panel(report: Report) -> None:
             "forecast from what was known by then.\n\nMean absolute % error, by quarters ahead"
         )
         steps = [step for step in _SHOWN_QUARTERS if step <= len(report.outcomes_by_horizon)]
-        rows: list[list[object]] = [["", "", *steps, "All", "Weight %"]]
+        rows: list[list[object]] = [["", "", *steps, "All", "Weight %", "Outcomes"]]
         for score in report.scores:
             errors = [score.mape_by_horizon[step - 1] for step in steps]
-            rows.append([score.name, score.kind, *errors, score.mape, _percent(score.weight)])
+            overall = [score.mape, _percent(score.weight), score.outcomes]
+            rows.append([score.name, score.kind, *errors, *overall])
         inside = [_percent(report.coverage_by_horizon[step - 1]) for step in steps]
-        rows.append(["% inside P10 to P90", "aim: 80", *inside, _percent(report.coverage), None])
+        rows.append(["% inside P10 to P90", "aim: 80", *inside, _percent(report.coverage), "", ""])
         print_table(rows)
+        print("A model with fewer outcomes could not be fitted everywhere, so it does not compare.")
     if report.diagnostics:
         print("\nThe paper's study")
         heads = ["Series", "Differences", "Cointegration rank", "Vintage", "Penalty", "Best model"]
