@@ -35,14 +35,15 @@ class Block(NamedTuple):
 def plan(history: History) -> tuple[bool, list[Block]]:
     """Whether the back-test is in time order, and its blocks. One day's lettings stay together."""
     years, count = history.rows.year, len(history.rows)
+    firsts = np.unique(years, return_index=True)[1]
     start = max(0.4 * count, count - _TESTED_ROWS)
     # Long histories are dear to fit, and their blocks hold plenty of rows.
-    blocks = _BLOCKS if count < _TESTED_ROWS else 3
-    marks = np.linspace(start, count, blocks + 1)[:-1].astype(int)
-    cuts = np.unique(np.searchsorted(years, years[marks]))
-    if count >= _FEWEST_IN_TIME and len(cuts) >= 3 and cuts[0] >= count / 5:
-        ends = [*cuts[1:], count]
-        return True, [Block(np.arange(a), np.arange(a, b)) for a, b in zip(cuts, ends, strict=True)]
+    marks = np.linspace(start, count, _BLOCKS if count < _TESTED_ROWS else 3, endpoint=False)
+    cuts = np.unique(np.searchsorted(years, years[marks.astype(int)]))
+    cuts = cuts if len(cuts) >= 3 else firsts[-3:]
+    if count >= _FEWEST_IN_TIME and cuts[0] >= count / 5:
+        spans = zip(cuts, [*cuts[1:], count], strict=True)
+        return True, [Block(np.arange(a), np.arange(a, b)[:_TESTED_ROWS]) for a, b in spans]
     family = _families(history)
     fold = np.random.default_rng(0).permutation(family.max() + 1)[family] % _BLOCKS
     return False, [

@@ -62,7 +62,9 @@ def fit_errors(centre: Array, hints: Array, actual: Array) -> Errors:
     swings = np.var([np.median(run) for run in np.array_split(scaled, 5)])
     doubt = size**2 * (6 / count + 0.02) + 4 * swings
     bias = median * median**2 / (median**2 + doubt)
-    return Errors((shape - shape[MIDDLE]) + bias, log_width, limits)
+    # A few errors have shaped the weights and widths that they now judge, and so look small.
+    widening = 1 + 40 / (count**2 + 100)
+    return Errors((shape - shape[MIDDLE]) * widening + bias, log_width, limits)
 
 
 def _log_width(inputs: Array, sizes: Array) -> tuple[Linear, tuple[float, float]]:

@@ -58,8 +58,8 @@ class Archive:
         """(n,), judged on size, date and the attributes that the new project gives."""
         weights = self.importance * np.append(known, True)
         weights /= weights.sum()
-        given = np.flatnonzero(weights[owners])
-        apart = (self.places[:, given] - dense[given]) ** 2 @ weights[owners[given]]
+        gaps = self.places - dense.astype(np.float32)
+        apart = (np.square(gaps, out=gaps) @ weights[owners].astype(np.float32)).astype(float)
         # A gap was filled with a middling value, which would otherwise look close to everything.
         apart += ~self.known @ weights[:-1]
         age = np.abs(self.years - np.clip(year, self.years.min(), self.years.max()))

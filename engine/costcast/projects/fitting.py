@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from costcast.errors import InputError, quoted
-from costcast.projects.backtest import LEARNT_ROWS, Block, Evidence, calibrate, learn, plan
+from costcast.projects.backtest import LEARNT_ROWS, Block, Evidence, Trial, calibrate, learn, plan
 from costcast.projects.columns import number_attribute
 from costcast.projects.comparables import Archive
 from costcast.projects.forecaster import Forecaster
@@ -18,6 +18,8 @@ from costcast.projects.learning import Learner, Subject
 from costcast.projects.predictor import Predictor
 from costcast.projects.report import Method, Report, Slip, Table
 from costcast.projects.scoring import scored
+from costcast.projects.spread import Spread
+from costcast.projects.storage import Array
 
 Progress = Callable[[int, int], None]
 Study = Callable[[History, Report], tuple[Table, ...]]
@@ -37,7 +39,7 @@ def fit_projects(
     everything = np.arange(len(history.rows))
     blocks.append(Block(everything, everything[:0]))
     trials = []
-    # The matrices are small, and one thread gives the same sums on every machine.
+    # One thread adds up in one order, however many cores the machine has.
     with threadpool_limits(1):
         jobs = (delayed(learn)(history, subject, learner, block) for block in blocks)
         for trial in Parallel(return_as="generator")(jobs):
@@ -49,11 +51,32 @@ def fit_projects(
         weights, spread = calibrate(history, subject, evidence, everything)
         accuracy = scored(history, subject, trials, evidence, in_time, weights)
         archive = _archive(history, subject, final.forecaster)
+    predictor = _predictor(history, subject, final, weights, spread, archive)
+    report = Report(
+        method=method,
+        model=predictor.model,
+        rows_used=len(everything),
+        rows_left_out=len(history.slips),
+        slips=_slips(history, final.doubts if method == "default" else None),
+        notes=_notes(history),
+        **accuracy,
+    )
+    return predictor, report
+
+
+def _predictor(
+    history: History,
+    subject: Subject,
+    final: Trial,
+    weights: Array,
+    spread: Spread,
+    archive: Archive,
+) -> Predictor:
+    """Candidates without weight are dropped, and those with little go unnamed."""
     ranked = np.argsort(-weights[:, 0], kind="stable")
-    model = " + ".join(final.names[k] for k in ranked if weights[k, 0] >= 0.05)
     roles, used = history.roles, np.flatnonzero(weights.any(axis=1))
-    predictor = Predictor(
-        model,
+    return Predictor(
+        " + ".join(final.names[k] for k in ranked if weights[k, 0] >= 0.05),
         subject.rule,
         float(np.exp(np.median(history.target[:, 0]))),
         number_attribute(roles.size, history.size),
@@ -67,16 +90,6 @@ def fit_projects(
         spread,
         archive,
     )
-    report = Report(
-        method=method,
-        model=model,
-        rows_used=len(everything),
-        rows_left_out=len(history.slips),
-        slips=_slips(history, final.doubts if method == "default" else None),
-        notes=_notes(history),
-        **accuracy,
-    )
-    return predictor, report
 
 
 def with_tables(report: Report, history: History, study: Study) -> Report:
@@ -118,6 +131,8 @@ def _slips(history: History, doubts: dict[int, str] | None) -> tuple[Slip, ...]:
 
 def _notes(history: History) -> tuple[str, ...]:
     notes = list(history.notes)
+    if history.completed:
+        notes.append(f"Projects with a blank cost that was filled in: {len(history.completed):,}.")
     if len(history.rows) > LEARNT_ROWS:
         notes.append(f"The model learns from the latest {LEARNT_ROWS:,} projects at most.")
     if not history.roles.date:
