@@ -250,10 +250,8 @@ class Excel:
             return Thing(Show=lambda _: bool(folder), SelectedItems=Thing(Item=lambda *_: folder))
 
         def dirty(sheet, is_on):
-            for (row, column), cell in list(sheet.cells_.items()) if is_on else ():
-                if cell.formula:
-                    sheet.book.calculator.remember(sheet.name, row, column, cell)
-                    sheet.book.calculator.wrote(sheet.name, row, column)
+            if is_on:
+                sheet.book.calculator.rebuild()
 
         named = ("Macro", "Description", "Category", "ArgumentDescriptions")
         addin = Thing(Name="Costcast.xlam", FullName=r"C:\Me\XLSTART\Costcast.xlam")

@@ -149,7 +149,7 @@ def _open_dashboard(session: Session) -> None:
 
 
 def _self_test(session: Session) -> None:
-    test = session.ask("self_test")
+    test = session.ask("self_test", pin=session.pin)
     labels, formulas, wanted = zip(*test["checks"])  # noqa: B905 (Python 3.9)
     shown = session.desktop.try_formulas(test["pin"], formulas)
     lines = [

@@ -92,7 +92,8 @@ class Client:
 
     def calls_during(self, recalculate: Callable[[], None]) -> list[dict[str, Any]]:
         """The calls that a recalculation makes, as the route `calc` takes them."""
-        self._recorded = calls = []
+        calls: list[dict[str, Any]] = []
+        self._recorded = calls
         try:
             recalculate()
         finally:

@@ -15,6 +15,7 @@ from calc_host import Calc
 from commands import run
 from costcast.errors import UnavailableError
 from costcast.formulas.declarations import FORMULAS
+from costcast.workspace.pins import Pins
 from costcast_addin import libreoffice
 
 PAST = '"WPU1333","2019-Q2","2023-Q2"'
@@ -129,6 +130,8 @@ def test_every_example_equals_the_python_api_in_a_1904_workbook(
     calc, demo_home, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("COSTCAST_HOME", str(demo_home))
+    monkeypatch.setenv("COSTCAST_WORKSPACE", "demo")
+    pinned = [("Costcast_Edition", f'="{Pins().edition().pin}"')]
     cells = {"Y1": date(2021, 5, 15), "Z1:Z1": '=PRICEINDEX("Concrete",Y1)'}
     expected = {"Z1:Z1": [[costcast.calc("PRICEINDEX", "Concrete", "2021-05")]]}
     top = 0
@@ -139,7 +142,9 @@ def test_every_example_equals_the_python_api_in_a_1904_workbook(
         address = address if ":" in address else f"{address}:{address}"
         cells[address] = f"={name}({','.join(map(literal, formula.example))})"
         expected[address], top = rows, top + len(rows)
-    sheet = values(calc.recalculate(write(tmp_path / "all.xlsx", cells, date_1904=True), demo_home))
+    sheet = values(
+        calc.recalculate(write(tmp_path / "all.xlsx", cells, pinned, date_1904=True), demo_home)
+    )
     for address, rows in expected.items():
         assert block(sheet, address) == close_to(rows), cells[address]
 

@@ -67,7 +67,13 @@ result["edition"] = click("Pinned Edition", "A1")
 result["moved"] = [click("Refresh Forecasts", "A1", True), state()]
 result["undone"] = [click("Undo Refresh", "A1", True), state()]
 click("Insert Formula", "D9", "Electrical")
-helper.executeDispatch(document.CurrentController.Frame, ".uno:FunctionDialog", "", 0, ())  # Shut
+toolkit = context.ServiceManager.createInstance("com.sun.star.awt.Toolkit")
+while not (wizards := [
+    window for window in map(toolkit.getTopWindow, range(toolkit.TopWindowCount))
+    if getattr(window, "Title", "") == "Function Wizard"
+]):
+    time.sleep(0.05)
+wizards[0].endExecute()
 result["inserted"] = sheet.getCellRangeByName("D9").Formula
 result["basis"] = [click("Basis of Estimate", "A1"), document.Sheets[-1].Name]
 result["basis rows"] = document.Sheets[-1].getCellRangeByName("A1:B12").DataArray
@@ -117,7 +123,7 @@ def test_every_item_on_a_workbook_from_a_colleagues_excel(seen, tmp_path):
     assert seen["exported"].startswith("Saved")
     assert openpyxl.load_workbook(tmp_path / "values.xlsx").active["A1"].value == approx(before)
 
-    assert f"After the move: {before * 1.05:,.2f}" in seen["refused"][0]
+    assert "(+5.00%)" in seen["refused"][0]
     assert seen["refused"][1] == issued
     assert "offers the newer" in seen["edition"]
     assert seen["moved"][1][0] == approx(before * 1.05)

@@ -12,6 +12,7 @@ import xlsxwriter
 from pytest import approx
 
 from costcast.workspace.datasets import Key, load_dataset
+from costcast.workspace.pins import Pins
 from costcast.workspace.registry import Registry
 from costcast_addin.client import Client
 from costcast_addin.excel import udfs
@@ -146,20 +147,15 @@ def test_forecast_chart_and_dashboard_open_the_workbooks_own_edition(excel, plan
     assert browser.address.endswith(f"/{team.old}/")
 
 
-def test_every_listed_item_can_be_explained_and_charted(excel, demo_home, monkeypatch):
+def test_a_listed_item_of_each_kind_can_be_explained_and_charted(excel, demo_home, monkeypatch):
     monkeypatch.setattr(udfs, "client", client := Client(demo_home, sys.executable))
     try:
-        excel.new()
-        listed = client.request("POST", "actions/formula_choices", {})["value"]
-        assert {"LSPRICE", "SUBCOSTS", "BIDRATIO"} < {group for group, _, _ in listed}
+        excel.new(pin := Pins(demo_home / "demo").edition().pin)
+        listed = client.request("POST", "actions/formula_choices", {"pin": pin})["value"]
         for formula in ("LSPRICE", "SUBCOSTS", "BIDRATIO"):
             typed = next(typed for group, _, typed in listed if group == formula)
-            excel.enter(
-                "A1",
-                typed.replace(",,", ',9000,"2026-Q2"')
-                .replace("(,", "(2e6,")
-                .replace('",)', '","2026-Q2")'),
-            )
+            filled = re.sub(r"(?<=[(,]),", "9000,", typed).replace(",)", ',"2026-Q2")')
+            excel.enter("A1", filled)
             excel.press("Explain Cell")
             assert excel.messages[-1].count("\n") > 4
             assert "Reason" not in excel.messages[-1]

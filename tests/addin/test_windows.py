@@ -52,24 +52,22 @@ class Wine:
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b",  # Wine's own lacks what NumPy uses.
             "COSTCAST_HOME": windows_path(folder / "home"),
+            "LOKY_MAX_CPU_COUNT": "1",  # Any use of joblib's workers hangs on Wine 8's pipes.
             "OPENBLAS_NUM_THREADS": "1",
             "PYTHONIOENCODING": "utf-8",
         }
 
     def run(self, *words, status=0):
-        # A pipe would stay open for as long as the server that a command starts.
-        with (self.folder / "printed.txt").open("w+", encoding="utf-8") as printed:
-            done = subprocess.run(
-                [self._wine, self.python, *words],
-                env=self._environment,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=printed,
-                stderr=printed,
-                timeout=400,
-            )
-            printed.seek(0)
-            text = printed.read()
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        command = [self._wine, self.python, *words]
+        with subprocess.Popen(command, env=self._environment, cwd=self.folder, **streams) as done:
+            try:
+                done.wait(240)
+            finally:
+                done.kill()
+            # Wine's services and Costcast's server hold the pipe open, and a file will not do.
+            os.set_blocking(done.stdout.fileno(), False)
+            text = (done.stdout.read() or b"").decode(errors="replace")
         assert done.returncode == status, text
         return text
 

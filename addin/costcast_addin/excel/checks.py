@@ -1,7 +1,6 @@
 """What `costcast doctor` checks for Excel. Each check gives its finding, or raises with the fix."""
 
 import sys
-import winreg
 from contextlib import suppress
 from zipfile import BadZipFile
 
@@ -12,8 +11,6 @@ from costcast_addin.excel.installer import addin_path, find_launch
 from costcast_addin.excel.modules import build_stamp
 from costcast_addin.excel.probe import ask_python
 from costcast_addin.excel.xlam import is_current
-
-assert sys.platform == "win32"
 
 _OFFICE = r"Microsoft\Office\16.0"
 _DEFENDER = r"Microsoft\Windows Defender\Windows Defender Exploit Guard\ASR\Rules"
@@ -68,6 +65,9 @@ def check_policies() -> str:
 
 
 def _is_set(key: str, name: str) -> bool:
+    assert sys.platform == "win32"
+    import winreg
+
     for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
         for top in ("Software", r"Software\Policies"):
             with suppress(OSError), winreg.OpenKey(root, rf"{top}\{key}") as found:

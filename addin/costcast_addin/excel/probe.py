@@ -9,8 +9,6 @@ from typing import Any
 from costcast.errors import UnavailableError
 from costcast_addin.excel.modules import Launch
 
-assert sys.platform == "win32"
-
 
 class _Variant(ctypes.Structure):
     _fields_ = (("kind", ctypes.c_ushort * 4), ("value", ctypes.c_void_p * 2))
@@ -18,6 +16,7 @@ class _Variant(ctypes.Structure):
 
 def ask_python(launch: Launch, procedure: str, arguments: list[Any]) -> Any:
     """Call a function of udfs.py. The COM server ends when this process does."""
+    assert sys.platform == "win32"
     import pythoncom
     from win32com.client import dynamic
 

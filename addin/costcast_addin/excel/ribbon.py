@@ -43,8 +43,7 @@ def notice_xml(message: str) -> str:
 def _control(key: str, action: Action) -> Element:
     control = Element(
         "dynamicMenu" if action.choices else "button",
-        id=f"costcast_{key}",
-        tag=json.dumps([key]),
+        {"id": f"costcast_{key}", "tag": json.dumps([key])},
         imageMso=action.icon,
         size="normal" if key in _SMALL else "large",
         screentip=action.label,

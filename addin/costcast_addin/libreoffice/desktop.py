@@ -50,11 +50,12 @@ class CalcDesktop:
         model = self._create("com.sun.star.awt.UnoControlDialogModel")
         model.Title, model.Width, model.Height = title, 300, 190
         items = tuple(f"{c.group}: {c.label}" if c.group else c.label for c in choices)
-        for name, kind, box, settings in [
+        controls: list[tuple[str, str, tuple[int, ...], dict[str, Any]]] = [
             ("list", "ListBox", (6, 6, 288, 158), {"StringItemList": items}),
             ("ok", "Button", (190, 170, 50, 14), {"PushButtonType": _OK_BUTTON}),
             ("cancel", "Button", (244, 170, 50, 14), {"PushButtonType": _CANCEL_BUTTON}),
-        ]:
+        ]
+        for name, kind, box, settings in controls:
             control = model.createInstance(f"com.sun.star.awt.UnoControl{kind}Model")
             control.PositionX, control.PositionY, control.Width, control.Height = box
             for setting, value in settings.items():

@@ -20,7 +20,9 @@ def relink(document: Any, formula_names: Iterable[str]) -> list[str]:
     """The names of the sheets whose protection kept some of their formulas from it."""
     if not any(map(_ADDIN.search, document.ExternalDocLinks.ElementNames)):
         return []
-    linked = re.compile(rf'("[^"]*")|\[\d+\]!(?=(?:{"|".join(formula_names)})\()', re.IGNORECASE)
+    # Once Calc has compiled a formula again, the name after the link has the add-in's prefix.
+    call = rf"(?:\w+\.)*(?:{'|'.join(formula_names)})\("
+    linked = re.compile(rf'("[^"]*")|\[\d+\]!(?={call})', re.IGNORECASE)
 
     def bare(typed: str) -> str:
         return linked.sub(r"\1", typed)

@@ -36,8 +36,11 @@ def explain(
         rows = BODIES[line.formula].about["EXPLAIN"](*line.arguments)
     except CostcastError as error:
         rows = [["Error", error.code], ["Reason", str(error)]]
-    lines = (": ".join(_shown(cell) for cell in row if cell != "") for row in rows)
-    return "\n".join([heading, *lines])
+    lines = [heading]
+    for label, *rest in rows:
+        if said := [_shown(cell) for cell in rest if cell != ""]:
+            lines.append(f"{label}: {said[0]}" + "".join(f" ({note})" for note in said[1:]))
+    return "\n".join(lines)
 
 
 def page_of_call(

@@ -12,7 +12,7 @@ from costcast_server.actions.caller import Caller
 
 def self_test(caller: Caller) -> dict[str, Any]:
     """`checks` holds a label, a formula and a number for each. The cell C1 is blank."""
-    edition = caller.newest_of_current_workspace()
+    edition = caller.edition()
     trade = next((each for each in edition.catalogue.trades if not each.refusal), None)
     if trade is None:
         raise UnavailableError(

@@ -23,6 +23,8 @@ def serve(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Run the calculation server here. A spreadsheet starts it by itself when it needs it."""
+    # Before NumPy loads: a cell's sums are small, and a pool of threads would only take memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from costcast.home import home
     from costcast_server.serving import serve as run
 
