@@ -131,4 +131,5 @@ def test_p50_lies_near_a_cap_that_most_bids_sit_on(lettings, fit_price):
     new = lettings(50, 1)
     found = fit_price(history.assign(price=shares * history["cost"])).predict(new)
     assert (found["p50"] / new["cost"]).median() == pytest.approx(0.1, rel=0.05)
-    assert (found["p90"] / new["cost"]).median() < 0.11
+    logs = np.log(found)
+    assert (logs["p90"] - logs["p50"] < (logs["p50"] - logs["p10"]) / 2).all()
