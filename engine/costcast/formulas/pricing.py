@@ -21,6 +21,8 @@ Known = dict[str, Any]
 WITHIN = (0.9, 1.1)
 # A bound under this share of the estimate was meant as a ratio.
 _SMALLEST_BOUND = 0.01
+# As quick as larger ones, whose working arrays would stay in the server's memory.
+_BATCH = 128
 
 
 class Job(NamedTuple):
@@ -114,14 +116,16 @@ def splits(jobs: list[Job]) -> list[Table]:
 
 
 def finish(cells: list[Any], price: Callable[[list[Job]], list[Any]]) -> None:
-    """Put each job's answer in its place, with one call for each model."""
+    """Put each job's answer in its place, pricing each model's jobs in batches."""
     places = defaultdict[Model, list[int]](list)
     for place, cell in enumerate(cells):
         if isinstance(cell, Job):
             places[cell.model].append(place)
     for own in places.values():
-        for place, answer in zip(own, price([cells[place] for place in own]), strict=True):
-            cells[place] = answer
+        for start in range(0, len(own), _BATCH):
+            batch = own[start : start + _BATCH]
+            for place, answer in zip(batch, price([cells[place] for place in batch]), strict=True):
+                cells[place] = answer
 
 
 def row_for_each(cells: list[Any]) -> Table:

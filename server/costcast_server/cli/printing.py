@@ -9,8 +9,10 @@ def shown(cell: object, decimals: int = 2) -> str:
     if isinstance(cell, CostcastError):
         return cell.code
     if isinstance(cell, float):
-        text = f"{cell:z.{decimals}f}"
-        return text.rstrip("0").rstrip(".") if decimals > 3 else text
+        if decimals <= 4:
+            return f"{cell:z.{decimals}f}"
+        # A table of factors and amounts together: each gets the places that it needs.
+        return f"{cell:z.{2 if abs(cell) >= 10_000 else decimals}f}".rstrip("0").rstrip(".")
     if isinstance(cell, int) and cell >= 10_000:
         return f"{cell:,}"
     # A name from a file must not steer the terminal.

@@ -88,9 +88,7 @@ def basis_workbook(basis: Basis) -> bytes:
             lines = max(math.ceil(len(t) / w) for t, w in zip(cells, _WIDTHS, strict=True))
             sheet.page.set_row(row, 3 + 13 * lines)
         row += 1
-    # Not `finish`, which adds a sheet of drop-down lists.
-    book.file.close()
-    return bytes(book.file.filename.getvalue())
+    return book.finish()
 
 
 def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
