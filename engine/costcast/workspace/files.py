@@ -3,6 +3,8 @@
 import hashlib
 import os
 import secrets
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from costcast.errors import InputError, UnavailableError
@@ -25,7 +27,7 @@ def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+            _replace(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
@@ -33,6 +35,16 @@ def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
             f"{path} cannot be written ({error.strerror}), and was left as it was. Check that the "
             "drive is connected and has room, and that you may write there."
         ) from None
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    """Windows refuses for as long as another process is reading the file, so it gets a second."""
+    for _ in range(20):
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(0.05)
+    temporary.replace(path)
 
 
 def read_whole(path: Path) -> bytes:

@@ -33,9 +33,13 @@ def _print_history(model: Model) -> None:
         f"\n{shown(model.full_name)}, method {report.method}: {report.rows_tested:,} of "
         f"{report.rows_used:,} projects tested, {report.backtest}"
     )
-    heads = ["", "", "Median % error", "Mean log error x100", "Weight %"]
-    scores = [[s.name, s.kind, s.median_error, s.loss, _percent(s.weight)] for s in report.scores]
-    print_table([heads, *scores], 1)
+    rows: list[list[object]] = [
+        ["", "", "Median % error", "Mean log error x100", "Weight %", "% in the wrong trade"]
+    ]
+    for each in report.scores:
+        errors = [each.median_error, each.loss, _percent(each.weight), each.split_error]
+        rows.append([each.name, each.kind, *errors])
+    print_table([row if model.dataset.kind == "subcosts" else row[:-1] for row in rows], 1)
     print(
         f"Inside P10 to P90: {report.coverage:.0%} (aim: 80%). Told only size and date: "
         f"{report.bare_coverage:.0%}, with a mean log error of {report.bare_loss:.1f}."
