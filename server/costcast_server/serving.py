@@ -74,7 +74,9 @@ def _run(listener: socket.socket, workspace: str | None, announce: Callable[[str
             announce(f"http://127.0.0.1:{port}")
             server.run()
     finally:
-        address.unlink(missing_ok=True)
+        # Windows refuses while a client reads it, and clients cope with one that is left.
+        with suppress(OSError):
+            address.unlink()
 
 
 def _stop_after_reply() -> None:
