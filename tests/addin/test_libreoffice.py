@@ -17,6 +17,7 @@ from costcast.errors import UnavailableError
 from costcast.formulas.declarations import FORMULAS
 from costcast.workspace.pins import Pins
 from costcast_addin import libreoffice
+from excel_files import link_to_addin
 
 PAST = '"WPU1333","2019-Q2","2023-Q2"'
 PUBLISHED = pytest.approx(1e6 * 362.064 / 278.4)
@@ -190,6 +191,14 @@ def test_a_workbook_keeps_its_first_edition_until_its_pin_is_moved(calc, team, t
     assert seen["unknown"] == seen["broken"] == "#N/A"
     escalate = FORMULAS["ESCALATE"]
     assert seen["help"] == [escalate.help, [[a.name, a.help] for a in escalate.arguments]]
+
+
+def test_a_workbook_from_excel_is_relinked_even_with_no_window(calc, team, tmp_path):
+    line = {"A1": '=IFERROR(ESCALATE(100,"Concrete","2024-Q1","2025-Q1"),0)'}
+    path = write(tmp_path / "plan.xlsx", line, [("Costcast_Edition", f'="{team.old}"')])
+    saved = calc.recalculate(link_to_addin(path), team.home)
+    assert values(saved)["A1"].value == pytest.approx(100 * 1.01**4)
+    assert openpyxl.load_workbook(saved).active["A1"].value == line["A1"]
 
 
 def test_an_engine_that_cannot_start_gives_an_error_value_and_a_reason(calc, tmp_path):

@@ -186,14 +186,14 @@ def test_import_history_takes_the_table_around_the_cell_to_the_import_page(own, 
     with xlsxwriter.Workbook(tmp_path / "bids.xlsx", {"default_date_format": "d/m/yy"}) as book:
         sheet = book.add_worksheet("Lettings")
         sheet.write("A1", "Notes that are no part of it")
-        sheet.write_row("C4", ["Contract", "Letting date", "Engineer's estimate", "Low bid"])
+        sheet.write_row("C304", ["Contract", "Letting date", "Engineer's estimate", "Low bid"])
         for n in range(40):
-            sheet.write_row(4 + n, 2, [f"C{n}", date(2024, 1 + n % 12, 3), 1e6 + n, 9e5 + 7 * n])
+            sheet.write_row(304 + n, 2, [f"C{n}", date(2024, 1 + n % 12, 3), 1e6 + n, 9e5 + 7 * n])
     own.open(tmp_path / "bids.xlsx")
     own.press("Import History")
     assert "holds no table" in own.messages.pop()
 
-    own.select("D6")
+    own.select("D306")
     own.press("Import History")
     page = (browser := Browser()).open(own.pages[-1])
     link = browser.address.partition("/table/")[0] + re.search('action="(.*?)"', page)[1]

@@ -22,18 +22,34 @@ ROOT = Path(__file__).parents[2]
 SET_UP = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "costcast-wine")
 FOUR = ("ESCALATE", "LSPRICE", "SUBCOSTS", "BIDRATIO")
 PLAY_EXCEL = """
-import json, sys
-import pythoncom
-from win32com.client import VARIANT
+import json, sys, threading, time
+from pathlib import Path
+from win32com.client import Dispatch
+from costcast.workspace.files import write_whole
+from costcast_addin.excel import installer, udfs
 from costcast_addin.excel.modules import Launch
 from costcast_addin.excel.probe import ask_python
 
 python, folder, stamp, calls = json.load(open(sys.argv[1]))
+launch = Launch(python, folder)
 replies = [
-    ask_python(Launch(python, folder), "calculate", [stamp, name, pin, False, given])
-    for name, pin, given in calls
+    ask_python(launch, "calculate", [stamp, name, pin, False, given]) for name, pin, given in calls
 ]
-json.dump(replies, open(sys.argv[1], "w"))
+assert ask_python(launch, "resume", [stamp, Dispatch("Scripting.Dictionary"), ""]) is True
+
+key = {"workspace_id": udfs.client.request("POST", "actions/start_refresh", {})["value"]}
+while not udfs.client.request("POST", "actions/refresh_state", key)["value"]["edition"]:
+    time.sleep(0.2)
+
+threading.Timer(0.3, (reader := open(sys.argv[1])).close).start()
+write_whole(Path(sys.argv[1]), json.dumps(replies).encode())  # While the file is being read
+
+with installer.addin_path().open("rb"):
+    for verb in (installer.install, installer.uninstall):
+        try:
+            verb()
+        except Exception as failure:
+            print(failure)
 """
 
 
@@ -98,6 +114,10 @@ def as_excel_passes(value):
     return float(value) if isinstance(value, int) else value
 
 
+def close_to(cell):
+    return cell if isinstance(cell, str) else pytest.approx(cell, rel=1e-12)
+
+
 def test_from_the_wheel_to_the_same_numbers_as_on_linux(wine, demo_home):
     wine.costcast("install")
     [xlam] = SET_UP.glob("prefix/drive_c/users/*/AppData/Roaming/Microsoft/Excel/XLSTART/*")
@@ -122,18 +142,20 @@ def test_from_the_wheel_to_the_same_numbers_as_on_linux(wine, demo_home):
     calls += [["ESCALATE", "", own_line], ["ESCALATE", pin, [1.0, "Beton?", 45000.0, 46000.0]]]
     script = wine.folder / "calls.json"
     script.write_text(json.dumps([python, vba.run("DllFolder"), vba.run("BuildStamp"), calls]))
-    wine.run("-c", PLAY_EXCEL, script.name)
+    assert wine.run("-c", PLAY_EXCEL, script.name).count("Close Excel") == 2
     *four, own, unknown = json.loads(script.read_text())
 
     for name, reply in zip(FOUR, four, strict=True):
         value = costcast.calc(name, *FORMULAS[name].example, workspace=wine.folder / "demo")
         rows = value if isinstance(value, list) else [[value]]
         cells = [cell for row in rows for cell in row]
-        assert reply == pytest.approx(["lasting", pin, len(rows[0]), *cells], rel=1e-12), name
+        assert reply == ["lasting", pin, len(rows[0]), *map(close_to, cells)], name
     on_linux = costcast.calc("ESCALATE", 1000, *own_line[1:], workspace=wine.folder / "équipe")
-    assert own[2:] == [1, pytest.approx(on_linux, rel=1e-12), "", 2015]
+    assert own[2:] == [1, close_to(on_linux), "", 2015]
     assert unknown == ["passing", pin, 1, 2042]
 
     assert wine.costcast("doctor").count("ok ") == 5
+    wine.costcast("install")
+    assert "No server was running" in wine.costcast("stop")
     wine.costcast("uninstall")
-    assert not xlam.exists()
+    assert not list(xlam.parent.iterdir())

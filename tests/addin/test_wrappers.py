@@ -129,6 +129,14 @@ def test_a_workbook_with_no_pin_is_saved_with_the_edition_of_its_cells(excel, te
     assert (pin_of(book), other.Names.Count) == (team.new, 0)
 
 
+def test_a_first_pin_holds_while_a_colleague_publishes(excel, team):
+    book = excel.new()
+    excel.com.Run("PinOf", book)
+    excel.com.Run("HoldPin", book, team.old)
+    assert excel.enter("A1", f"=ESCALATE(1,{LINE})") == approx(OLD)
+    assert pin_of(book) == team.old
+
+
 def test_a_pin_comes_from_the_calling_workbook_and_is_followed(excel, team):
     book = excel.new(team.old)
     sheet = book.ActiveSheet

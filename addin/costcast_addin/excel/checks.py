@@ -65,7 +65,8 @@ def check_policies() -> str:
 
 
 def _is_set(key: str, name: str) -> bool:
-    assert sys.platform == "win32"
+    if sys.platform != "win32":
+        return False
     import winreg
 
     for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):

@@ -16,7 +16,8 @@ class _Variant(ctypes.Structure):
 
 def ask_python(launch: Launch, procedure: str, arguments: list[Any]) -> Any:
     """Call a function of udfs.py. The COM server ends when this process does."""
-    assert sys.platform == "win32"
+    if sys.platform != "win32":
+        raise UnavailableError("xlwings' COM server needs Windows.")
     import pythoncom
     from win32com.client import dynamic
 

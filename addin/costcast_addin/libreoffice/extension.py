@@ -62,7 +62,7 @@ _JOBS = """
   <prop oor:name="Service"><value>costcast.Opening</value></prop>
   <prop oor:name="Context"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
 </node></node>
-<node oor:name="Events"><node oor:name="OnLoad" oor:op="fuse"><node oor:name="JobList">
+<node oor:name="Events"><node oor:name="OnLoadFinished" oor:op="fuse"><node oor:name="JobList">
   <node oor:name="costcast.Opening" oor:op="replace"/>
 </node></node></node>
 """

@@ -51,10 +51,13 @@ def _workbook_of(rows: list[list[Any]], top: int) -> io.BytesIO:
     import xlsxwriter
 
     content = io.BytesIO()
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(content, options) as book:
         sheet = book.add_worksheet()
         for number, row in enumerate(rows, top):
-            sheet.write_row(number, 0, row)
+            for column, cell in enumerate(row):
+                if cell != "":
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write
+                    write(number, column, cell)
     content.seek(0)
     return content

@@ -98,15 +98,27 @@ End Function
 
 ' A reply holds its state, pin and width, then its cells by row. A whole number is an error's.
 Private Function CellsOf(reply As Variant) As Variant
-    Dim grid() As Variant, across As Long, place As Long, content As Variant
+    Dim grid() As Variant, texts() As String, content As Variant
+    Dim across As Long, place As Long, textCount As Long
     across = reply(2)
     ReDim grid(0 To (UBound(reply) - 2) \ across - 1, 0 To across - 1)
+    ReDim texts(0 To UBound(grid, 1), 0 To across - 1)
     For place = 0 To UBound(reply) - 3
         content = reply(place + 3)
         If VarType(content) = vbLong Then content = CVErr(content)
         grid(place \ across, place Mod across) = content
+        If VarType(content) = vbString Then
+            texts(place \ across, place Mod across) = content
+            textCount = textCount + 1
+        End If
     Next place
-    If UBound(reply) = 3 Then CellsOf = content Else CellsOf = grid
+    If UBound(reply) = 3 Then
+        CellsOf = content
+    ElseIf textCount = UBound(reply) - 2 Then
+        CellsOf = texts ' Some Excels refuse a Variant array with text as long as a reason.
+    Else
+        CellsOf = grid
+    End If
 End Function
 
 Private Function Failure(ByVal formulaName As String, ByVal code As Long, ByVal reason As String) As Variant

@@ -24,7 +24,7 @@ Public Function AskPython(ByVal procedure As String, arguments As Variant) As Va
         If dllHandle = 0 Then Err.Raise 1000, , dllPath & " cannot be loaded."
     End If
     If XLPyDLLActivateAuto(python, PythonCommand(), 1) <> 0 Then Err.Raise 1000, , python
-    AskPython = python.CallUDF("costcast_addin.excel.udfs", procedure, arguments)
+    AskPython = python.CallUDF("costcast_addin.excel.udfs", (procedure), (arguments))
 End Function
 
 ' MsgBox cuts its text at 1,024 characters, and knows one alphabet.

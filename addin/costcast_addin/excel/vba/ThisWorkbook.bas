@@ -47,6 +47,7 @@ Private Sub host_WorkbookBeforeSave(ByVal Wb As Workbook, ByVal SaveAsUI As Bool
 End Sub
 
 Private Sub host_WorkbookBeforeClose(ByVal Wb As Workbook, Cancel As Boolean)
+    On Error Resume Next
     ForgetBook Wb
 End Sub
 
