@@ -23,7 +23,7 @@ def upload_table(
     try:
         with CalamineWorkbook.from_path(copy) as book:
             cells = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-    except CalamineError as error:
+    except (CalamineError, OSError) as error:
         raise InputError(
             f"The sheet {quoted(sheet)} of {title} cannot be read ({error}). Save it as .xlsx "
             "with no password, and try again."
