@@ -7,10 +7,7 @@ start from the raw values that xlwings hands over, so they leave out Excel and C
 import csv
 import random
 import sys
-import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
@@ -19,16 +16,12 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
+from bench import DATA, milliseconds, real_home
+from calc_host import Calc
 from costcast_addin.client import Client
 from costcast_addin.excel import udfs
 from costcast_addin.excel.modules import build_stamp
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
-from calc_host import Calc  # noqa: E402
-from commands import run  # noqa: E402
-
-DATA = ROOT.parent / "shared" / "data" / "indices"
 SHEET_LINES = 2_000
 PEER_QUARTERS = 40  # All that the peer is given, since its time grows with the history.
 RECALCULATE = """
@@ -36,6 +29,7 @@ result = []
 for path in paths:
     document, seconds = load(path), []
     for _ in range(3):
+        time.sleep(0.5)  # So that the add-in keeps nothing from the last one.
         start = time.perf_counter()
         document.calculateAll()
         seconds.append(time.perf_counter() - start)
@@ -49,7 +43,7 @@ Line = tuple[float, str, datetime, datetime]
 
 def histories() -> dict[str, list[float]]:
     values = defaultdict(list)
-    with (DATA / "us.csv").open() as file:
+    with (DATA / "indices/us.csv").open() as file:
         for row in csv.DictReader(file):
             values[row["series"]].append(float(row["value"]))
     return values
@@ -60,7 +54,7 @@ def plan(count: int) -> list[Line]:
     draw, trades, end = random.Random(count), list(histories()), datetime(2023, 12, 31)
     return [
         (
-            draw.uniform(1e3, 1e7),
+            round(draw.uniform(1e3, 1e7), 2),
             draw.choice(trades),
             end - timedelta(draw.randrange(5 * 365)),
             end + timedelta(1 + draw.randrange(6 * 365)),
@@ -74,12 +68,6 @@ def as_serials(line: Line) -> tuple[float | str, ...]:
     return (*line[:2], *(float((day - datetime(1899, 12, 30)).days) for day in line[2:]))
 
 
-def milliseconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - start)
-
-
 def time_udf(home: Path) -> None:
     client = udfs.client = Client(home, sys.executable)
     lines = [as_serials(line) for line in plan(10_000)]
@@ -88,12 +76,6 @@ def time_udf(home: Path) -> None:
     def escalate(*given: Any) -> None:
         [reply] = udfs.calculate(build_stamp(), "ESCALATE", pin, False, (*given, 0.8))
         assert type(reply[3]) is type(reply[-1]) is float
-
-    starts = []
-    for line in lines[:5]:
-        client.stop()
-        starts.append(milliseconds(escalate, *line))
-    print(f"Stopped server to first cell  {median(starts):8.0f} ms    target 2000")
 
     columns = [tuple((cell,) for cell in column) for column in zip(*lines, strict=True)]
     first, *ranges = (milliseconds(escalate, *columns) for _ in range(12))
@@ -146,16 +128,9 @@ def time_calc(home: Path) -> None:
 
 def main() -> None:
     parts = {"udf": time_udf, "calc": time_calc}
-    with tempfile.TemporaryDirectory() as folder:
-        home, macro = Path(folder), DATA / "us_macro.csv"
-        run(home, "workspace", "add", home / "workspace")
-        run(home, "import", "indices", DATA / "us.csv", "--name", "us", "--macro", macro)
-        run(home, "refresh")
-        try:
-            for name in sys.argv[1:] or parts:
-                parts[name](home)
-        finally:
-            Client(home, sys.executable).stop()
+    with real_home() as home:
+        for name in sys.argv[1:] or parts:
+            parts[name](home)
 
 
 if __name__ == "__main__":

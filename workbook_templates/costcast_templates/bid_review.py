@@ -1,5 +1,6 @@
 """The bid review: a letting programme's expected low bids, and the actual ones against them."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from costcast.workspace.editions import Edition
@@ -64,7 +65,7 @@ def _example(edition: Edition, model: Model, choices: list[str], place: int) -> 
     return [f"Example {place + 1}", kind, day, estimate, round(1.05 * estimate)]
 
 
-def _write_letting(sheet: Sheet, row: int, inputs: list[object]) -> None:
+def _write_letting(sheet: Sheet, row: int, inputs: Sequence[object]) -> None:
     def put(column: int, content: object) -> Term:
         return sheet.put(row, column, content, _COLUMNS[column].style, fixed=False)
 

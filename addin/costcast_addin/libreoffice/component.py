@@ -10,6 +10,7 @@ import os
 import struct
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,9 +21,10 @@ import unohelper
 from com.sun.star.lang import Locale, XServiceName
 from com.sun.star.sheet import LocalizedName, XAddIn, XCompatibilityNames
 
-from ..client import Answer, Client, failed
+from ..client import Answer, Client, EngineDownError, failed
 from .blanks import Blanks
 from .pins import Pins
+from .typed import BLANK, ROWS, UNKNOWN, Call, filled_cells, typed_calls
 
 SERVICE = "costcast.Formulas"  # Saved in .ods files as the prefix of each formula's name.
 
@@ -32,6 +34,9 @@ _ENGLISH = Locale("en", "US", "")
 _DATE1904 = {date(1899, 12, 30): False, date(1904, 1, 1): True}
 # Calc may recalculate after an edit before it reports the edit, so a pause also ends a run.
 _PAUSE_SECONDS = 0.05
+# A run this long is likely to go on through the workbook. It must also have cost a fair part of
+# what reading the workbook will, or a small edit in a large one would be slow.
+_LONG_RUN, _CELLS_READ_IN_A_CALL = 50, 100
 
 # Calc holds an error value as a NaN whose low 32 bits are the error's number.
 _ERRORS = {
@@ -54,11 +59,37 @@ class _Recalculation:
         null = document.NullDate
         self._day_zero = date(null.Year, null.Month, null.Day)
         self._pin = pins.read(document)
+        self._asked = 0
+        self._foreseen: dict[tuple[Any, ...], Answer] = {}
+
+    @cached_property
+    def _calls(self) -> list[Call]:
+        counts = {name: len(formula["arguments"]) for name, formula in FORMULAS.items()}
+        return typed_calls(self.document, counts)
 
     @cached_property
     def _blanks(self) -> Blanks:
-        counts = {name: len(formula["arguments"]) for name, formula in FORMULAS.items()}
-        return Blanks(self.document, counts)
+        return Blanks(self._calls)
+
+    @cached_property
+    def _long_run(self) -> int:
+        return max(_LONG_RUN, filled_cells(self.document) // _CELLS_READ_IN_A_CALL)
+
+    def _ask_ahead(self) -> None:
+        """Answer in one request each call whose arguments are typed in, not worked out."""
+        keys = {
+            (name, *(None if value is BLANK else value for value in values))
+            for name, values in self._calls
+            if UNKNOWN not in values and ROWS not in values
+        }
+        batch = {
+            "calls": [{"formula": key[0], "args": key[1:]} for key in keys],
+            "edition": self._pin,
+            "date1904": _DATE1904[self._day_zero],
+        }
+        with suppress(EngineDownError):
+            values = client.request("POST", "batch", batch).get("values", ())
+            self._foreseen = {key: Answer(value, self._pin) for key, value in zip(keys, values)}  # noqa: B905
 
     def answer(self, name: str, given: Sequence[Any]) -> Answer:
         if self._day_zero not in _DATE1904:
@@ -70,6 +101,11 @@ class _Recalculation:
         if 0 in given:
             given = self._blanks.restore(name, given)
         # No error value is among them: Calc fails a call that is given one, even inside a range.
+        self._asked += 1
+        if self._pin and self._asked >= _LONG_RUN and self._asked == self._long_run:
+            self._ask_ahead()
+        if self._foreseen and (foreseen := self._foreseen.get((name, *given))):
+            return foreseen
         answer = client.calc(name, given, self._pin, _DATE1904[self._day_zero])
         if self._pin is None and answer.edition:
             self._pin = answer.edition

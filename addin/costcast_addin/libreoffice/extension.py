@@ -19,7 +19,7 @@ IDENTIFIER = "costcast.calc"
 
 # The copies get a package name of their own, since LibreOffice may share the system's Python.
 _PACKAGE = "pythonpath/costcast_calc"
-_IN_CALC = ("blanks", "book", "component", "desktop", "entry", "links", "pins")
+_IN_CALC = ("blanks", "book", "component", "desktop", "entry", "links", "pins", "typed")
 _COPIED = ("actions", "client", "refreshing", "workbook", *(f"libreoffice/{n}" for n in _IN_CALC))
 _ENTRY = "from costcast_calc.libreoffice.entry import g_ImplementationHelper\n"
 _MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>

@@ -10,9 +10,10 @@ from numpy.random import Generator
 from costcast.escalation.trades import Floats
 from costcast.workspace.datasets import HistoryData, HistoryKind
 
+_Effects = dict[str, tuple[float, float]]
 _FIRST_DAY, _DAYS = date(2015, 1, 10), 4150
 # Each choice, and what it adds to the log price of traffic control and of grading.
-_CHOICES = {
+_CHOICES: dict[str, _Effects] = {
     "Project type": {
         "Widening": (0.35, 0.3),
         "Bridge replacement": (-0.1, 0.0),
@@ -27,7 +28,7 @@ _CHOICES = {
     "Major intersection": {"No": (0, 0), "Yes": (0.1, 0)},
 }
 # The sentences that each text section is drawn from, with the same two effects.
-_SECTIONS = {
+_SECTIONS: dict[str, _Effects] = {
     "Need and purpose": {
         "The corridor is congested at peak hours.": (0.1, 0),
         "Crash rates exceed the state average.": (0, 0),

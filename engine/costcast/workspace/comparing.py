@@ -163,7 +163,7 @@ def _models(dataset: DataSet) -> dict[str, str]:
 def _projects(data: HistoryData) -> dict[str, dict[str, object]]:
     """What is known of each project. A new column changes only those that have a value in it."""
     columns: dict[str, list[Any]] = {"/date": data.dates, "/size": data.sizes}
-    columns |= {"/bidders": data.bidders or [None] * len(data.ids)}
+    columns["/bidders"] = data.bidders or [None] * len(data.ids)
     columns |= data.attributes | data.amounts
     return {
         label: {name: values[row] for name, values in columns.items() if values[row] is not None}

@@ -96,7 +96,7 @@ def _total_of(calculator: Calculator, cell: str | None) -> _Total:
         for place, formula in calculator.translations.items()
         if formula.calls and formula.calls & set(_MONEY)
     ]
-    remedy = f"Name the total's cell {TOTAL_NAME}, or give it with --cell."
+    remedy = f"Name the total's cell {TOTAL_NAME} (on the command line, --cell does the same)."
     if not starts:
         raise InputError(f"{book.path} has no total to follow. {remedy}")
     used = [
