@@ -1,6 +1,15 @@
+import re
+
 import pytest
+from typer.main import get_command
 
 from commands import run
+from costcast_server.cli import app
+
+
+def test_the_help_lists_every_command_once(tmp_path):
+    listed = re.findall(r"^  ([a-z]+)  ", run(tmp_path, "--help"), re.MULTILINE)
+    assert sorted(listed) == sorted(get_command(app).commands)
 
 
 def test_the_real_us_panel(us_home):

@@ -2,8 +2,10 @@
 
 import io
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from costcast.errors import CostcastError
 from costcast_server.cli import (
@@ -20,7 +22,29 @@ from costcast_server.cli import (
 )
 from costcast_server.cli.options import WorkspaceOption, remember_workspace
 
+_SECTIONS = {
+    "Start": ("demo", "install", "workspace"),
+    "Bring in data": ("fetch", "import", "refresh"),
+    "Estimate": ("new", "calc", "trades", "histories", "open"),
+    "Check and issue": ("backtest", "revisions", "editions", "pin", "basis", "export"),
+    "Maintain": ("doctor", "serve", "stop", "uninstall"),
+}
+
+
+class _InWorkingOrder(TyperGroup):
+    """Typer groups commands only through Rich, which is slow to load."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
+
+
 app = typer.Typer(
+    cls=_InWorkingOrder,
     help="Construction cost forecasts as spreadsheet formulas. Start with `costcast demo`.",
     no_args_is_help=True,
     add_completion=False,
@@ -53,7 +77,9 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _options(
     workspace: WorkspaceOption = None,
-    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show it."),
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, help="Show the version."
+    ),
 ) -> None:
     remember_workspace(workspace)
 
