@@ -37,15 +37,15 @@ def edited(home, template, path, entries):
 
 
 def test_a_spare_line_counts_and_later_years_are_not_lost(demo_home, office, tmp_path):
-    line = {"B15": "Roofing", "C15": 5e5, "D15": date(2026, 5, 1), "E15": date(2039, 1, 1)}
+    line = {"B125": "Roofing", "C125": 5e5, "D125": date(2026, 5, 1), "E125": date(2039, 1, 1)}
     run(demo_home, "new", "--workspace", "demo", "cost-plan", path := tmp_path / "plan.xlsx")
     book = openpyxl.load_workbook(path)
     for address, value in line.items():
         book["Cost plan"][address] = value
     book.save(path)
     shown = values(office.recalculate(path, demo_home))
-    call = ("ESCALATE", *(line[cell] for cell in ("C15", "B15", "D15", "E15")))
-    assert shown["Cost plan", "H15"] == pytest.approx(
+    call = ("ESCALATE", *(line[cell] for cell in ("C125", "B125", "D125", "E125")))
+    assert shown["Cost plan", "H125"] == pytest.approx(
         costcast.calc(*call, workspace=demo_home / "demo")
     )
     assert (shown["Summary", "B9"], shown["Summary", "A24"]) == (4.5e6, "Later years")
@@ -58,6 +58,30 @@ def test_actual_bids_are_judged_against_their_ranges(demo_home, office, tmp_path
     shown = values(office.recalculate(path, demo_home))
     assert [shown["Lettings", cell] for cell in ("M6", "N6", "N7")] == [1.05, "Inside", "Above"]
     assert [shown["Review", f"B{row}"] for row in range(6, 11)] == [2, 1, 0, 1, 1]
+
+
+def test_a_lump_sum_that_the_project_lacks_is_not_counted(demo_home, office, tmp_path):
+    path = edited(demo_home, "highway-estimate", tmp_path / "road.xlsx", {"F11": "no"})
+    shown = values(office.recalculate(path, demo_home))
+    run(demo_home, "new", "--workspace", "demo", "highway-estimate", tmp_path / "whole.xlsx")
+    whole = values(tmp_path / "whole.xlsx")
+    (label,) = (cell for (sheet, cell), value in whole.items() if value == "Lump sums")
+    cell = ("Estimate", label.replace("A", "B"))
+    assert shown[cell] == pytest.approx(whole[cell] - whole["Estimate", "B11"])
+
+
+def test_a_building_is_escalated_only_once_each_trade_has_an_index(real_home, office, tmp_path):
+    run(real_home, "new", "building-concept", path := tmp_path / "concept.xlsx")
+    made = values(path)
+    assert "Choose a price index" in made["Concept", "A13"]
+    assert not any(made.get(("Concept", cell)) for cell in ("B6", "E6", "E12", "B17"))
+    book = openpyxl.load_workbook(path)
+    for row in range(6, 12):
+        book["Concept"][f"B{row}"] = "WPU801103"
+    book.save(path)
+    shown = values(office.recalculate(path, real_home))
+    assert shown["Concept", "E12"] > shown["Concept", "C12"]
+    assert 0 < shown["Concept", "B17"] < 1
 
 
 def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):

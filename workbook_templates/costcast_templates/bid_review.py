@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from costcast.workspace.editions import Edition
-from costcast.workspace.models import Model
+from costcast.workspace.models import Model, contract_types
 from costcast_templates import projects
-from costcast_templates.book import AMBER, NAVY, Book, Column, Sheet
-from costcast_templates.terms import Term, choose, function, numbers_in, total, unless_blank
+from costcast_templates.book import AMBER, LIST_ROWS, NAVY, Book, Column, Sheet
+from costcast_templates.terms import Term, choose, function, numbers_in, unless_blank
 
 _BASIS = "Each contract is in the prices of its letting date."
 _COLUMNS = [
@@ -26,51 +26,38 @@ _COLUMNS = [
     Column("Actual ratio", "row ratio"),
     Column("Against the range", "row right"),
 ]
-_ROWS, _EXAMPLES, _CHARTED = range(5, 35), 3, 12
+_ROWS, _EXAMPLES, _CHARTED = range(5, 5 + LIST_ROWS), 3, 12
 
 
 def bid_review(edition: Edition, history: str | None) -> bytes:
     (model,) = projects.required(edition, "bids", history)
     book = Book(edition)
     sheet = Sheet(book, "Lettings", _BASIS, [26, 26, 13, 13, 13, 10, 10, 10, 13, 11, 11, 13, 9, 11])
-    sheet.heads(_ROWS[0] - 1, _COLUMNS)
+    sheet.list_heads(_ROWS, _COLUMNS)
     sheet.page.set_row(_ROWS[0] - 1, 42)
-    sheet.page.freeze_panes(_ROWS[0], 1)
-    sheet.page.repeat_rows(_ROWS[0] - 1)
-    choices = projects.type_choices(model)
-    sheet.offer(_ROWS, 1, book.choices("Contract types", choices))
+    sheet.put(_ROWS[0] - 1, 1, projects.offer_types(sheet, _ROWS, 1, model), "head left")
     for place, row in enumerate(_ROWS):
-        example = _example(edition, model, choices, place) if place < _EXAMPLES else [None] * 5
-        _write_letting(sheet, row, example)
-    for column in range(len(_COLUMNS)):
-        summed = total(sheet.cells(_ROWS, column)) if column in (3, 4, 8, 11) else None
-        sheet.put(
-            _ROWS[-1] + 1,
-            column,
-            summed if column else "Total",
-            "total money" if column else "total",
-        )
-    book.name("Costcast_Total", sheet.cell(_ROWS[-1] + 1, 8))
-    note = (
-        "Shaded cells are yours. For more contracts, copy a row and insert it above the last one."
-    )
-    sheet.put(_ROWS[-1] + 3, 0, note, "note")
+        example = _example(edition, model, place) if place < _EXAMPLES else [None] * 5
+        _write_letting(sheet, row, model, example)
+    sheet.list_totals(_ROWS, _COLUMNS, (3, 4, 8, 11))
+    book.name("Costcast_Total", sheet.cell(_ROWS[0] - 2, 8))
     _write_review(Sheet(book, "Review", _BASIS, [40, 14, 14, 14, 14, 14]), sheet)
     return book.finish()
 
 
-def _example(edition: Edition, model: Model, choices: list[str], place: int) -> list[object]:
+def _example(edition: Edition, model: Model, place: int) -> list[object]:
     day = projects.example_day(edition, model) + timedelta(weeks=6 * place)
-    estimate, kind = projects.typical_size(model) * (place + 1), choices[(place + 1) % len(choices)]
+    estimate, types = projects.typical_size(model) * (place + 1), contract_types(model)
+    kind = types[place % len(types)] if types else None
     return [f"Example {place + 1}", kind, day, estimate, round(1.05 * estimate)]
 
 
-def _write_letting(sheet: Sheet, row: int, inputs: Sequence[object]) -> None:
+def _write_letting(sheet: Sheet, row: int, model: Model, inputs: Sequence[object]) -> None:
     def put(column: int, content: object) -> Term:
         return sheet.put(row, column, content, _COLUMNS[column].style, fixed=False)
 
     _, kind, day, estimate, budget = (put(column, value) for column, value in enumerate(inputs))
-    letting, call = (estimate, kind, day), sheet.book.call
+    letting, call = (estimate, projects.qualified_type(model, kind), day), sheet.book.call
     low, middle, high = (
         put(column, unless_blank(estimate, call("BIDRATIO", *letting, None, None, percentile)))
         for column, percentile in enumerate(["P10", None, "P90"], 5)

@@ -13,9 +13,10 @@ from costcast.formulas.calling import evaluate
 from costcast.formulas.declarations import FORMULAS
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import Pins
-from costcast_templates.terms import Term, function
+from costcast_templates.terms import Term, function, total
 
 NAVY, TEAL, AMBER, GREY = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C"
+LIST_ROWS = 120
 _AXIS_FORMAT = '[>=1000000]0.0,,"M";[>=1000]0,"k";0'
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
@@ -35,6 +36,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "text": {"num_format": "@", "align": "left"},
     "money": {"num_format": "#,##0;-#,##0;0", "align": "right"},
     "ratio": {"num_format": "0.000", "align": "right"},
+    "hundredths": {"num_format": "0.00", "align": "right"},
     "percent": {"num_format": "0.0%", "align": "right"},
     "chance": {"num_format": "0%", "align": "right"},
     "date": {"num_format": "d mmm yyyy", "align": "right"},
@@ -150,6 +152,21 @@ class Sheet:
         for place, (heading, style) in enumerate(columns, first):
             side = "left" if {"text", "left"} & set(style.split()) else "right"
             self.put(row, place, heading, f"head {side}")
+
+    def list_heads(self, rows: range, columns: Sequence[Column]) -> None:
+        """The headings of a long list, which stay in view and repeat on each printed page."""
+        self.heads(rows[0] - 1, columns)
+        self.page.freeze_panes(rows[0], 1)
+        self.page.repeat_rows(rows[0] - 1)
+
+    def list_totals(self, rows: range, columns: Sequence[Column], summed: Sequence[int]) -> None:
+        """Totals stand above the headings, since most of a list's rows may be empty."""
+        self.put(rows[0] - 2, 0, "Total", "total")
+        for column in range(1, len(columns)):
+            whole = total(self.cells(rows, column)) if column in summed else None
+            self.put(rows[0] - 2, column, whole, "total money")
+        note = "For more rows, copy one and insert it above the last. Spare rows may be deleted."
+        self.put(rows[-1] + 2, 0, note, "note")
 
     def cells(self, rows: range, column: int, last_column: int | None = None) -> Term:
         columns = range(column, (last_column or column) + 1)

@@ -11,7 +11,7 @@ from costcast.workspace.models import Model
 from costcast_templates import projects
 from costcast_templates.book import NAVY, TEAL, Book, Column, Sheet
 from costcast_templates.cost_plan import trade_name
-from costcast_templates.terms import Term, choose, function, numbers_in, pick, total
+from costcast_templates.terms import Term, choose, function, numbers_in, pick, total, unless_blank
 
 _BASIS = "Base costs are in the prices of the price date. All else is in money of the day."
 _TRADES = [
@@ -44,29 +44,21 @@ def building_concept(edition: Edition, history: str | None) -> bytes:
     assert isinstance(model.predictor, SubcostPredictor)
     names = model.predictor.costs
     rows = range(5, 5 + len(names))
+    sheet.put(3, 0, "Enter the building, its dates and its budget on the Outline sheet.", "note")
     sheet.heads(4, _TRADES)
     sheet.page.freeze_panes(5, 0)
     split = book.call("SUBCOSTS", *outline.building)
     for place, (row, name) in enumerate(zip(rows, names, strict=True), 1):
         sheet.put(row, 0, pick(split, place, 1), "row")
-        index = trade_name(edition, _index_for(edition, model, name, trades))
+        index = _index_for(edition, model, name, trades)
         trade = sheet.put(row, 1, index, "input text", fixed=False)
         cost = sheet.put(row, 2, pick(split, place, 2), "row money", fixed=False)
         carried = (cost, trade, outline.price_date, outline.start, None, outline.end)
-        escalated = sheet.put(row, 4, book.call("ESCALATE", *carried), "row money", fixed=False)
-        sheet.put(row, 3, escalated - cost, "row money")
+        price = unless_blank(trade, book.call("ESCALATE", *carried))
+        escalated = sheet.put(row, 4, price, "row money", fixed=False)
+        sheet.put(row, 3, unless_blank(trade, escalated - cost), "row money")
     sheet.offer(rows, 1, book.choices("Trades", [trade_name(edition, each) for each in trades]))
-    for column, content in enumerate(["Total", None]):
-        sheet.put(rows[-1] + 1, column, content, "total")
-    # A later edition may have more trades than this sheet has rows, and must not lose them.
-    has_more = function("ROWS", len(split.value), split).exceeds(len(names) + 1)
-    for column in (2, 3, 4):
-        whole = choose(has_more, Term("NA()", None), total(sheet.cells(rows, column)))
-        sheet.put(rows[-1] + 1, column, whole, "total money")
-    book.name("Costcast_Total", sheet.cell(rows[-1] + 1, 4))
-    sheet.put(
-        rows[-1] + 2, 0, "Check each price index: choose the one that fits the trade.", "note"
-    )
+    book.name("Costcast_Total", _write_totals(sheet, rows, split))
     _write_chance(sheet, rows, outline)
     chart = sheet.chart({"type": "bar", "subtype": "stacked"}, "Cost by trade")
     for column, colour in ((2, NAVY), (3, TEAL)):
@@ -75,12 +67,30 @@ def building_concept(edition: Edition, history: str | None) -> bytes:
     return book.finish()
 
 
-def _index_for(edition: Edition, model: Model, name: str, trades: list[Trade]) -> Trade:
-    """The series of the trade's own name, or else the history's linked one, or the first."""
+def _write_totals(sheet: Sheet, rows: range, split: Term) -> Term:
+    """The escalated total stays blank until every trade has an index."""
+    row, indices = rows[-1] + 1, sheet.cells(rows, 1)
+    blanks = function("COUNTBLANK", sum(not name for (name,) in indices.value), indices)
+    lacks_index = blanks.exceeds(0)
+    # A later edition may have more trades than this sheet has rows, and must not lose them.
+    has_more = function("ROWS", len(split.value), split).exceeds(len(rows) + 1)
+    for column, content in enumerate(["Total", None]):
+        sheet.put(row, column, content, "total")
+    for column in (2, 3, 4):
+        whole = choose(has_more, Term("NA()", None), total(sheet.cells(rows, column)))
+        shown = whole if column == 2 else choose(lacks_index, "", whole)
+        sheet.put(row, column, shown, "total money")
+    prompt = "Choose a price index for each trade, to see the escalated cost and the chance."
+    sheet.put(row + 1, 0, choose(lacks_index, prompt, ""), "warning")
+    return sheet.cell(row, 4)
+
+
+def _index_for(edition: Edition, model: Model, name: str, trades: list[Trade]) -> str | None:
+    """The series of the trade's own name, or else the history's linked one, or else none."""
     for each in filter(None, (name, model.settings.index)):
         if found := [t for t in edition.catalogue.directory.matches(each) if t in trades]:
-            return found[0]
-    return trades[0]
+            return trade_name(edition, found[0])
+    return None
 
 
 def _write_outline(sheet: Sheet, model: Model) -> _Outline:
@@ -104,7 +114,7 @@ def _write_outline(sheet: Sheet, model: Model) -> _Outline:
     return _Outline(building, price_date, start, end, budget)
 
 
-def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
+def _write_outcomes(sheet: Sheet, rows: range, outline: _Outline) -> Term:
     """The building's cost and the prices to come are uncertain each in its own way."""
     book, count = sheet.book, len(_SLICES)
     note = "Each cell is equally likely: a percentile of the base cost, times one of escalation."
@@ -112,28 +122,34 @@ def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
     lines = (sheet.cells(rows, 2), sheet.cells(rows, 1), outline.price_date, outline.start)
     grid.put(4, 1, "Escalation", "head right")
     grid.put(5, 1, "Base cost", "head right")
+    base, escalated = (sheet.cell(rows[-1] + 1, column) for column in (2, 4))
     factors = []
     for column, label in enumerate(_SLICES, 2):
         percentile = grid.put(4, column, label, "head right")
         whole = book.call("ESCALATETOTAL", *lines, percentile, outline.end)
-        factors.append(grid.put(5, column, whole / sheet.cell(rows[-1] + 1, 2), "total ratio"))
+        factors.append(grid.put(5, column, unless_blank(escalated, whole / base), "total ratio"))
     for row, label in enumerate(_SLICES, 6):
         split = book.call("SUBCOSTS", *outline.building, grid.put(row, 0, label, "head"))
         cost = grid.put(row, 1, pick(split, len(rows) + 1, 2), "total money")
         for column, factor in enumerate(factors, 2):
-            grid.put(row, column, cost * factor, "row money")
+            grid.put(row, column, unless_blank(factor, cost * factor), "row money")
     grid.page.freeze_panes(6, 2)
-    outcomes = grid.cells(range(6, 6 + count), 2, 1 + count)
-    ordered, top = sorted(numbers_in(outcomes)), rows[-1] + 4
+    return grid.cells(range(6, 6 + count), 2, 1 + count)
+
+
+def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
+    outcomes, escalated = _write_outcomes(sheet, rows, outline), sheet.cell(rows[-1] + 1, 4)
+    ordered, count, top = sorted(numbers_in(outcomes)), len(_SLICES) ** 2, rows[-1] + 4
     sheet.heads(top, [Column("Against the budget", "left"), Column("", "right")])
     budget = projects.labelled(sheet, top + 1, "Budget", outline.budget, "row money")
     within = sum(each <= budget.value for each in ordered)
     counted = function("COUNTIF", within, outcomes, Term(f'"<="&{budget.text}', ""))
     sheet.put(top + 2, 0, "Chance of staying in it", "total")
-    sheet.put(top + 2, 1, counted / len(ordered), "total chance")
+    sheet.put(top + 2, 1, unless_blank(escalated, counted / count), "total chance")
     for row, percent in enumerate((10, 80, 90), top + 3):
-        rank = len(ordered) * percent // 100
-        cost = function("SMALL", ordered[rank - 1], outcomes, rank)
+        rank = count * percent // 100
+        cost = function("SMALL", ordered[rank - 1] if ordered else None, outcomes, rank)
+        cost = unless_blank(escalated, cost)
         projects.labelled(sheet, row, f"Escalated cost at P{percent}", cost, "row money")
     note = "This counts the spread of like buildings and of prices, and no change of scope."
     sheet.put(top + 6, 0, note, "note")

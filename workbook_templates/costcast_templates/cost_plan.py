@@ -7,7 +7,7 @@ from typing import NamedTuple
 from costcast.errors import UnavailableError
 from costcast.escalation.trades import Trade
 from costcast.workspace.editions import Edition
-from costcast_templates.book import AMBER, NAVY, TEAL, Book, Column, Sheet, month_start
+from costcast_templates.book import AMBER, LIST_ROWS, NAVY, TEAL, Book, Column, Sheet, month_start
 from costcast_templates.terms import Term, choose, function, pick, total, unless_blank
 
 _BASIS = "Base costs are in the prices of their base dates. All else is in money of the day."
@@ -24,7 +24,7 @@ _LINES = [
     Column("If prices are dynamic", "row money"),
 ]
 _FLOW = ["Base cost", "Escalation", "Range allowance", "Spending"]
-_FIRST_LINE, _SPARE_LINES, _FLOW_YEARS = 5, 20, 7
+_FIRST_LINE, _FLOW_YEARS = 5, 7
 
 
 class PlanLine(NamedTuple):
@@ -69,7 +69,7 @@ def cost_plan(edition: Edition, lines: Sequence[PlanLine], project: str = "") ->
     book = Book(edition)
     summary = Sheet(book, "Summary", _BASIS, [34, 17, 17, 17, 17, 3, 60])
     plan = Sheet(book, "Cost plan", _BASIS, [34, 28, 14, 13, 13, 13, 13, 14, 14, 14])
-    rows = range(_FIRST_LINE, _FIRST_LINE + len(lines) + _SPARE_LINES)
+    rows = range(_FIRST_LINE, _FIRST_LINE + max(len(lines), LIST_ROWS))
     _write_lines(plan, rows, lines)
     plan.offer(rows, 1, book.choices("Trades", [trade_name(edition, trade) for trade in trades]))
     summary.put(4, 0, "Project")
@@ -93,9 +93,7 @@ def trade_name(edition: Edition, trade: Trade) -> str:
 
 
 def _write_lines(sheet: Sheet, rows: range, lines: Sequence[PlanLine]) -> None:
-    sheet.heads(rows[0] - 1, _LINES)
-    sheet.page.freeze_panes(rows[0], 1)
-    sheet.page.repeat_rows(rows[0] - 1)
+    sheet.list_heads(rows, _LINES)
     for place, row in enumerate(rows):
         line = lines[place] if place < len(lines) else [None] * len(PlanLine._fields)
         _, trade, cost, base, start, end = (
@@ -115,12 +113,7 @@ def _write_lines(sheet: Sheet, rows: range, lines: Sequence[PlanLine]) -> None:
             for column, scenario in enumerate([None, "calm", "dynamic"], 7)
         ]
         sheet.put(row, 6, unless_blank(cost, escalated - cost), "row money")
-    for column, (_, style) in enumerate(_LINES):
-        is_money = "money" in style
-        content = total(sheet.cells(rows, column)) if is_money else None if column else "Total"
-        sheet.put(rows[-1] + 1, column, content, "total money" if is_money else "total")
-    note = "Shaded cells are yours. For more lines, copy a row and insert it above the last one."
-    sheet.put(rows[-1] + 3, 0, note, "note")
+    sheet.list_totals(rows, _LINES, (2, 6, 7, 8, 9))
 
 
 def _write_budget(sheet: Sheet, plan: Sheet, rows: range, percentile: Term) -> Term:

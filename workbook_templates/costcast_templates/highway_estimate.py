@@ -5,7 +5,7 @@ from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
 from costcast_templates import projects
 from costcast_templates.book import AMBER, NAVY, TEAL, Book, Column, Sheet
-from costcast_templates.terms import Term, pick, total, unless_blank
+from costcast_templates.terms import Term, choose, pick, total, unless_blank
 
 _BASIS = "All amounts are in the prices of the letting date."
 _ITEMS = [
@@ -14,21 +14,23 @@ _ITEMS = [
     Column("Low (P10)", "row money"),
     Column("High (P90)", "row money"),
     Column("% of cost", "row percent"),
+    Column("In this project?", "input right"),
 ]
-_FILLED_ITEMS, _SPARE_ITEMS, _COMPARABLES = 6, 4, 10
+_FILLED_ITEMS, _SPARE_ITEMS, _COMPARABLES = 12, 4, 10
 
 
 def highway_estimate(edition: Edition, history: str | None) -> bytes:
     models = sorted(projects.required(edition, "lumpsums", history), key=_rarity)
     book = Book(edition)
-    sheet = Sheet(book, "Estimate", _BASIS, [36, 22, 15, 15, 11, 3, 58])
+    sheet = Sheet(book, "Estimate", _BASIS, [36, 22, 15, 15, 11, 10, 3, 58])
     inputs = Sheet(book, "Project", _BASIS, [36, 44, 40])
     sheet.put(4, 0, "Project", "row")
     sheet.page.merge_range(4, 1, 4, 3, "", book.format("input text"))
     size, day = projects.typical_size(models[0]), projects.example_day(edition, models[0])
-    cost = projects.labelled(sheet, 5, "Cost before lump sums", size, "input money")
+    note = "Everything but the items that this history prices"
+    cost = projects.labelled(sheet, 5, "Cost before lump sums", size, "input money", note)
     letting = projects.labelled(sheet, 6, "Letting date", day, "input date")
-    sheet.put(7, 0, "Enter what else is known on the Project sheet: it narrows the ranges.", "note")
+    sheet.put(7, 0, "Enter what else is known on the Project sheet: the lump sums use it.", "note")
     sheet.page.freeze_panes(3, 0)
     known = projects.write_attributes(inputs, 4, _shared_attributes(models))
     inputs.page.freeze_panes(5, 0)
@@ -53,6 +55,11 @@ def _shared_attributes(models: list[Model]) -> list[Attribute]:
     return [each for each in models[0].predictor.attributes if each.name in names]
 
 
+def _usual_answer(model: Model, commonest: Model) -> str:
+    """Whether a project is likely to have this item."""
+    return "Yes" if 2 * model.report.rows_used >= commonest.report.rows_used else "No"
+
+
 def _write_items(
     sheet: Sheet, rows: range, models: list[Model], project: tuple[Term | None, ...]
 ) -> Term:
@@ -61,29 +68,33 @@ def _write_items(
     for place, row in enumerate(rows):
         name = models[place].full_name if place < len(models) else None
         item = sheet.put(row, 0, name, "input text", fixed=False)
+        answer = _usual_answer(models[place], models[0]) if name else None
+        wanted = sheet.put(row, 5, answer, "input right", fixed=False)
+        is_left_out = Term(f'{wanted.text}="No"', answer == "No")
         for column, percentile in enumerate([None, "P10", "P90"], 1):
-            price = sheet.book.call("LSPRICE", item, *project, percentile)
+            price = choose(is_left_out, "", sheet.book.call("LSPRICE", item, *project, percentile))
             sheet.put(row, column, unless_blank(item, price), "row money")
-        sheet.put(row, 4, unless_blank(item, sheet.cell(row, 1, False) / cost), "row percent")
+        middle = sheet.cell(row, 1, fixed=False)
+        sheet.put(row, 4, unless_blank(middle, middle / cost), "row percent")
+    sheet.offer(rows, 5, ["Yes", "No"])
     sheet.put(rows[-1] + 1, 0, "Lump sums", "row")
     lump_sums = sheet.put(rows[-1] + 1, 1, total(sheet.cells(rows, 1)), "row money")
     sheet.put(rows[-1] + 2, 0, "Estimate", "total")
-    sheet.put(
-        rows[-1] + 3, 0, "Clear an item that the project lacks. Ranges do not add up.", "note"
-    )
+    note = "Check each Yes and No: an item that few past projects had starts at No."
+    sheet.put(rows[-1] + 3, 0, f"{note} Ranges do not add up.", "note")
     chart = sheet.chart({"type": "bar"}, "Lump sums and their ranges")
     for column, colour in ((2, TEAL), (1, NAVY), (3, AMBER)):
         sheet.plot(chart, _ITEMS[column].heading, colour, rows[: len(models)], 0, column)
-    sheet.place(chart, 4, 6, 420, 380)
+    sheet.place(chart, 4, 7, 420, 380)
     return sheet.put(rows[-1] + 2, 1, cost + lump_sums, "total money")
 
 
 def _write_low_bid(sheet: Sheet, row: int, model: Model, estimate: Term, letting: Term) -> None:
     heads = ["Expected (P50)", "Low (P10)", "High (P90)"]
     sheet.heads(row, [Column("The low bid", "left"), *(Column(head, "money") for head in heads)])
-    choices = projects.type_choices(model)
-    kind = projects.labelled(sheet, row + 1, "Contract type", choices[0], "input text right")
-    sheet.offer(range(row + 1, row + 2), 1, sheet.book.choices("Contract types", choices))
+    label = projects.offer_types(sheet, range(row + 1, row + 2), 1, model)
+    typed = projects.labelled(sheet, row + 1, label, None, "input text right")
+    kind = projects.qualified_type(model, typed)
     sheet.put(row + 2, 0, "Low bid over estimate", "row")
     sheet.put(row + 3, 0, "Low bid", "total")
     for column, percentile in enumerate([None, "P10", "P90"], 1):
@@ -97,14 +108,15 @@ def _write_low_bid(sheet: Sheet, row: int, model: Model, estimate: Term, letting
 def _write_comparables(
     book: Book, model: Model, items: str, project: tuple[Term | None, ...]
 ) -> None:
-    sheet = Sheet(book, "Comparables", _BASIS, [22, 34, 18, 16, 18, 12, 12])
+    basis = "A past project's cost and price are as bid. The next column brings the price to date."
+    sheet = Sheet(book, "Comparables", basis, [22, 34, 18, 16, 18, 12, 12])
     item = projects.labelled(sheet, 4, "Item", model.full_name, "input text")
     sheet.offer(range(4, 5), 1, items)
     table = book.call("COMPARABLES", "LSPRICE", item, *project)
     columns = [
         *(Column(head, "left") for head in ("Past project", "Let on")),
         *(Column(head, "money") for head in ("Its cost", "Its price", "At the letting date")),
-        *(Column(head, "ratio") for head in ("% of cost", "Similarity")),
+        *(Column(head, "hundredths") for head in ("% of cost", "Similarity")),
     ]
     sheet.heads(6, columns)
     sheet.page.freeze_panes(7, 0)

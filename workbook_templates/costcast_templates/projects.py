@@ -49,9 +49,18 @@ def example_day(edition: Edition, model: Model, years_on: int = 1) -> date:
     return date((int(dates[1][:4]) if dates else edition.manifest.published.year) + years_on, 6, 15)
 
 
-def type_choices(model: Model) -> list[str]:
-    """What BIDRATIO's contract type can be for this history, the open choice first."""
-    return [f"{model.dataset.name}/{each}" for each in ("", *contract_types(model)[:200])]
+def offer_types(sheet: Sheet, rows: range, column: int, model: Model) -> str:
+    """Offer the history's contract types in these cells, and give their heading."""
+    if not (types := contract_types(model)):
+        return "Contract type (none in this history)"
+    sheet.offer(rows, column, sheet.book.choices("Contract types", types[:200]))
+    return "Contract type (may be blank)"
+
+
+def qualified_type(model: Model, cell: Term) -> Term:
+    """The cell's contract type behind its history's name, as a later edition may have others."""
+    history = Term.of(f"{model.dataset.name}/")
+    return Term(f"{history.text}&{cell.text}", history.value + (cell.value or ""), True)
 
 
 def labelled(sheet: Sheet, row: int, label: str, value: object, style: str, note: str = "") -> Term:
