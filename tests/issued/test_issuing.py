@@ -94,9 +94,8 @@ def test_a_chain_through_a_refitted_project_model(home, demo_home, tmp_path):
     ]
     sections = basis_of(moved).sections
     assert "A fire station" in dict(sections["House views and exclusions"])["Excluded: SIM-B001"]
-    assert (
-        "median error" in dict(sections["Methods and their back-test record"])["sample sub-costs"]
-    )
+    record = dict(sections["Methods and their back-test record"])["sample sub-costs"]
+    assert all(each in record for each in ("median error", "mean log error", "only size and date"))
 
 
 def test_the_basis_tells_of_what_the_workbook_uses_and_no_more(first, then, tmp_path):

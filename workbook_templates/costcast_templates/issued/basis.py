@@ -24,7 +24,7 @@ from costcast_templates.issued.records import Row
 from costcast_templates.issued.saved import SavedWorkbook, listed
 from costcast_templates.issued.usage import Usage
 
-_WIDTHS = (30, 110)
+_WIDTHS = (44, 110)
 _SHOWN_PERCENTILES = 6
 _DATES = {
     "Base dates": ("base_date",),

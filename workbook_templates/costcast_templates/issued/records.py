@@ -39,7 +39,7 @@ def methods(usage: Usage) -> Iterator[Row]:
             yield dataset.title, "Published values only. Nothing is forecast."
             continue
         yield dataset.title, _panel_record(Report.model_validate(edition.report(dataset.fit)))
-        for trade in own:
+        for trade in sorted(own, key=_alphabetically):
             yield _title(trade), _trade_record(trade, panel.column(usage.reach[trade]))
     for model in usage.models:
         yield _model_title(model), _model_record(model)
@@ -68,7 +68,11 @@ def _panels(usage: Usage) -> dict[Panel, Edition]:
 
 def _with_members(usage: Usage) -> list[Trade]:
     trades = (each for top in usage.trades for each in (top, *(m.trade for m in top.members)))
-    return list(dict.fromkeys(trades))
+    return sorted(dict.fromkeys(trades), key=_alphabetically)
+
+
+def _alphabetically(trade: Trade) -> str:
+    return _title(trade).casefold()
 
 
 def _title(trade: Trade) -> str:
@@ -119,13 +123,15 @@ def _trade_record(trade: Trade, column: int) -> str:
 def _model_record(model: Model) -> str:
     report = model.report
     rule = min((score for score in report.scores if score.kind == "rule"), key=lambda s: s.loss)
-    index = model.settings.index
+    own, index = report.scores[0], model.settings.index
     return (
         f"Model: {report.model}, from {report.rows_used:,} projects"
         + (f" brought to date with {index}" if index else "")
         + f". In a {report.backtest} back-test on {report.rows_tested:,} unseen projects with all "
-        f"attributes given, the median error was {report.scores[0].median_error:.1f}%, against "
-        f"{rule.median_error:.1f}% for the best simple rule ({rule.name}).{_held(report.coverage)}"
+        f"attributes given, the median error was {own.median_error:.1f}%, against "
+        f"{rule.median_error:.1f}% for the best simple rule ({rule.name}). The mean log error "
+        f"(x100), which counts the large misses too, was {own.loss:.1f} against {rule.loss:.1f}."
+        f"{_held(report.coverage)} Given only size and date, it held {report.bare_coverage:.0%}."
     )
 
 
