@@ -92,6 +92,11 @@ def time_udf(home: Path) -> None:
     print(f"One cell                      {cell:8.3f} ms    {cell / empty:.2f} times; target 2")
     client.stop()
 
+    udfs.client = Client(home, str(home / "no-such-python"))
+    calls = [(build_stamp(), "ESCALATE", pin, False, line) for line in lines]
+    down = milliseconds(lambda: [udfs.calculate(*call) for call in calls])
+    print(f"10,000 cells, engine down     {down:8.0f} ms")
+
 
 def write_sheet(path: Path, kind: str) -> Path:
     with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:

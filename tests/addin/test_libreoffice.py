@@ -238,3 +238,17 @@ def test_an_old_libreoffice_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UnavailableError, match=r"7\.4 is too old.*25\.2 or later"):
         libreoffice.install()
+
+
+def test_a_long_recalculation_gives_each_cell_its_own_answer(calc, own_home, tmp_path):
+    """Past fifty calls the rest are asked for in one request, so these go both ways."""
+    costs = [None if row % 7 == 0 else "x" if row % 11 == 0 else row - 60 for row in range(150)]
+    cells = {}
+    for row, cost in enumerate(costs, 1):
+        cells |= {f"A{row}": cost, f"B{row}": 46000 + 9 * row}
+        day = f"B{row}" if row % 5 else f"B{row}+0"
+        cells[f"C{row}"] = f'=ESCALATE(A{row},"Concrete","2024-Q1",{day},"P80")'
+    sheet = values(calc.recalculate(write(tmp_path / "long.xlsx", cells), own_home))
+    days = [46000 + 9 * row for row in range(1, 151)]
+    expected = costcast.calc("ESCALATE", costs, "Concrete", "2024-Q1", days, "P80")
+    assert block(sheet, "C1:C150") == close_to([[getattr(c, "code", c)] for (c,) in expected])
