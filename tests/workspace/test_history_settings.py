@@ -46,3 +46,20 @@ def test_a_slip_in_the_settings_publishes_nothing(tmp_path, settings, reason):
     with pytest.raises(costcast.CostcastError, match=reason):
         refresh(workspace_with(tmp_path, settings))
     assert not list(tmp_path.glob("editions/*.json"))
+
+
+def test_attributes_may_bear_the_names_of_costcasts_own_columns(tmp_path):
+    data = sample_highways(sample_indices().prices["Earthworks"], 24)
+    headings = ("Price", "date", "bidders", "low_bid")
+    changes = {"attributes": {name: ["a", "b"] * 12 for name in headings}, "bidders": [3, 4] * 12}
+    workspace = Workspace.create(tmp_path)
+    for kind, name, amounts in [
+        ("lumpsums", ITEM[0], data.amounts[ITEM[0]]),
+        ("bids", "low_bid", [size * (0.9 + n / 100) for n, size in enumerate(data.sizes)]),
+    ]:
+        own = changes | {"kind": kind, "amounts": {name: amounts}}
+        store_dataset(workspace, "roads", data.model_copy(update=own))
+    refresh(workspace)
+    known = [headings], [["a"] * 4]
+    assert costcast.calc("LSPRICE", *ITEM[:2], "2026-01", *known, workspace=tmp_path) > 0
+    assert 0.8 < costcast.calc("BIDRATIO", 4e6, None, "2026-01", *known, workspace=tmp_path) < 1.3

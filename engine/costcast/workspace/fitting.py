@@ -20,7 +20,7 @@ from costcast.workspace.files import checksum
 from costcast.workspace.manifest import DataSet, Fit
 from costcast.workspace.parts import holds_part, store_part
 
-_PROJECT_CODE = ("projects", "lumpsums", "subcosts", "bidratios")
+_PROJECT_CODE = ("projects", "lumpsums", "subcosts", "bidratios", "workspace/learning.py")
 
 
 class Fitter:
@@ -148,8 +148,9 @@ def _fingerprint(*inputs: object) -> str:
 
 
 @cache
-def _code(*packages: str) -> str:
+def _code(*places: str) -> str:
     """A checksum of the fitting code, so that a fit is reused only where it would be repeated."""
     root = Path(costcast.__file__).parent
-    files = sorted((f for each in packages for f in (root / each).rglob("*.py")), key=Path.as_posix)
+    patterns = (each if each.endswith(".py") else f"{each}/**/*.py" for each in places)
+    files = sorted((file for each in patterns for file in root.glob(each)), key=Path.as_posix)
     return checksum("".join(file.read_text("utf-8") for file in files).encode())

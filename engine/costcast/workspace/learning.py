@@ -2,21 +2,43 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
 
 import costcast
+from costcast.errors import UnavailableError
 from costcast.indices.model import IndexModel
+from costcast.names import plain
 from costcast.projects.history import FEWEST
 from costcast.projects.model import ProjectModel
 from costcast.settings import HistorySettings, PanelSettings
 from costcast.workspace.datasets import HistoryData, IndexData
 
 _CACHE_BYTES = "500M"
-_DATE, _PRICE, _BIDDERS = "date", "price", "bidders"
+
+
+class _Headings(NamedTuple):
+    """The columns that Costcast names itself, clear of those that the history's files named."""
+
+    date: str
+    price: str
+    low_bid: str
+    bidders: str
+
+    @classmethod
+    def of(cls, data: HistoryData) -> "_Headings":
+        trades = data.amounts if data.kind == "subcosts" else ()
+        taken = set(map(plain, (*data.attributes, data.size_name, *trades)))
+
+        def free(name: str) -> str:
+            numbered = (f"{name} ({number})" for number in count(2))
+            return next(each for each in chain([name], numbered) if each not in taken)
+
+        return cls(*map(free, cls._fields))
 
 
 def learn_panel(
@@ -29,32 +51,42 @@ def learn_panel(
         )
         for series in (data.prices, data.macro)
     )
-    with _all_cores():
-        model = costcast.fit_indices(
-            prices,
-            macro if data.macro else None,
-            progress=progress,
-            memory=joblib.Memory(cache, verbose=0),
-            **options.model_dump(),
-        )
+    try:
+        with _all_cores():
+            model = costcast.fit_indices(
+                prices,
+                macro if data.macro else None,
+                progress=progress,
+                memory=joblib.Memory(cache, verbose=0),
+                **options.model_dump(),
+            )
+    except OSError as error:
+        raise UnavailableError(
+            f"The fit cannot keep its working files in {cache} ({error.strerror}). Check that "
+            "the drive has room, and that you may write there."
+        ) from None
     joblib.Memory(cache.parent, verbose=0).reduce_size(_CACHE_BYTES)
     return model
 
 
 def projects_of(data: HistoryData, choices: HistorySettings) -> Iterator[tuple[str, pd.DataFrame]]:
     """The table for each model: one for each lump-sum item, of the projects that have it."""
+    own = _Headings.of(data)
     columns: dict[str, Any] = {**data.attributes, data.size_name: data.sizes}
-    columns |= {_DATE: pd.to_datetime(pd.Series(data.dates)).to_numpy()} if any(data.dates) else {}
-    columns |= {_BIDDERS: data.bidders} if data.bidders else {}
+    if any(data.dates):
+        columns[own.date] = pd.to_datetime(pd.Series(data.dates)).to_numpy()
+    columns |= {own.bidders: data.bidders} if data.bidders else {}
     table = pd.DataFrame(columns, index=data.ids)
     amounts = pd.DataFrame(data.amounts, index=data.ids, dtype=float)
     kept = ~table.index.isin(choices.exclude)
+    if data.kind == "bids":
+        amounts = amounts.rename(columns={"low_bid": own.low_bid})
     if data.kind != "lumpsums":
         yield "", pd.concat([table, amounts], axis=1)[kept]
         return
     for item in data.amounts:
         rows = kept & amounts[item].notna()
-        yield item, table[rows].assign(**{_PRICE: amounts[item][rows]})
+        yield item, table[rows].assign(**{own.price: amounts[item][rows]})
 
 
 def learn_history(
@@ -64,8 +96,9 @@ def learn_history(
     index: dict[str, float],
     progress: Callable[[int, int], None],
 ) -> ProjectModel[Any]:
+    own = _Headings.of(data)
     shared: dict[str, Any] = {
-        "date": _DATE if _DATE in table else None,
+        "date": own.date if own.date in table else None,
         "attributes": list(data.attributes),
         "index": pd.DataFrame(index.items(), columns=["period", "value"]) if index else None,
         "method": choices.method,
@@ -73,18 +106,18 @@ def learn_history(
     }
     with _all_cores():
         if data.kind == "lumpsums":
-            return costcast.fit_lump_sum(table, price=_PRICE, size=data.size_name, **shared)
+            return costcast.fit_lump_sum(table, price=own.price, size=data.size_name, **shared)
         if data.kind == "subcosts":
             return costcast.fit_subcosts(
                 table, costs=list(data.amounts), size=data.size_name, **shared
             )
-        told = table[_BIDDERS].count() if data.bidders else 0
+        told = table[own.bidders].count() if data.bidders else 0
         return costcast.fit_bid_ratio(
             table,
             estimate=data.size_name,
-            low_bid="low_bid",
+            low_bid=own.low_bid,
             contract_type=data.contract_type,
-            bidders=_BIDDERS if told >= FEWEST else None,
+            bidders=own.bidders if told >= FEWEST else None,
             **shared,
         )
 
