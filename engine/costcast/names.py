@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from rapidfuzz import fuzz, process
@@ -32,6 +33,8 @@ class Directory(Generic[T]):
         self._noun, self._remedy = noun, remedy
         self._entries: dict[str, dict[str, T]] = {}
         self._spellings: list[str] = []
+        # One slip may fill a whole range, and each search reads every name.
+        self._suggestion = lru_cache(maxsize=1024)(self._search)
 
     def add(self, thing: T, dataset: str, name: str, *others: str) -> None:
         for each in filter(None, (name, *others)):
@@ -46,7 +49,7 @@ class Directory(Generic[T]):
         key = plain(name)
         matches = self._entries.get(key)
         if not matches:
-            near = suggestion(name, (s for s in self._spellings if ("/" in s) >= ("/" in name)))
+            near = self._suggestion(name)
             raise UnavailableError(f"No {self._noun} is named {quoted(name)}.{near} {self._remedy}")
         # A full name always finds its own thing, even if another has it as a label.
         meant = [thing for full, thing in matches.items() if plain(full) == key]
@@ -55,3 +58,6 @@ class Directory(Generic[T]):
             choices = " or ".join(map(quoted, matches))
             raise InputError(f"{quoted(name)} names more than one {self._noun}. Write {choices}.")
         return meant[0]
+
+    def _search(self, name: str) -> str:
+        return suggestion(name, (s for s in self._spellings if ("/" in s) >= ("/" in name)))

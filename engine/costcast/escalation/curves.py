@@ -56,7 +56,7 @@ class Curve:
         levels = trade.median[SCENARIOS.index(scenario)]
         if basis == "real":
             cpi = self.panel.cpi
-            anchor = cpi.median[0, min(self.panel.latest, cpi.span[1])]
+            anchor = cpi.median[0, np.clip(self.panel.latest, *cpi.span)]
             levels = levels * anchor / cpi.median[SCENARIOS.index(scenario)]
         self.levels: list[float] = levels.tolist()
 

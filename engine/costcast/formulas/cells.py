@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from costcast.errors import CostcastError, InputError
 from costcast.limits import CALL_CELLS
 
@@ -25,6 +27,11 @@ class Grid(NamedTuple):
     def of(cls, value: Any) -> "Grid":
         """From a cell, a list of rows, or a flat list, which is a column."""
         if not isinstance(value, list | tuple):
+            # A pandas table would iterate over its headings, and its gaps are blank cells.
+            if hasattr(value, "notna"):
+                value = value.astype(object).where(value.notna(), None).to_numpy()
+            if isinstance(value, np.generic):
+                value = value.item()
             if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
                 return cls(1, 1, (value,))
             return cls.of(value.tolist() if hasattr(value, "tolist") else list(value))

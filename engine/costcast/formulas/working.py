@@ -11,7 +11,7 @@ from costcast.escalation.curves import MEDIAN_RANK, Curve, Spending
 from costcast.escalation.plans import Plan
 from costcast.formulas import escalation
 from costcast.formulas.arguments import percentile_label
-from costcast.formulas.cells import Lines, Table
+from costcast.formulas.cells import Cell, Lines, Table
 from costcast.indices.outlook import PATH_COUNT
 from costcast.workspace.editions import Edition
 
@@ -52,10 +52,14 @@ def price_index(
 ) -> Table:
     curve = escalation.curve_of(trade, scenario, basis, edition)
     spending = Spending(curve.column(target_date))
+    latest = curve.levels[curve.certain]
+    known: list[Cell] = [latest, _when(curve, Spending(curve.certain), rank)]
+    if math.isnan(latest):
+        known = ["", "The series and the CPI share no published period"]
     return [
         ["Series", curve.trade.full_name, curve.trade.description],
         ["Result", curve.level(spending, rank), _when(curve, spending, rank)],
-        ["Latest index", curve.levels[curve.certain], _when(curve, Spending(curve.certain), rank)],
+        ["Latest index", *known],
         *_forecast(curve, spending.last),
         *_closing([curve], edition),
     ]
