@@ -3,17 +3,22 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
 from flask import Blueprint, Response, request
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
 
 from costcast import __version__
 from costcast.errors import CostcastError, InputError
-from costcast.formulas.calling import evaluate
+from costcast.formulas.calling import evaluate, spilled_cells
 from costcast.formulas.cells import Grid, check_size
 from costcast.formulas.declarations import FORMULAS
+from costcast.limits import CALL_CELLS
 from costcast.settings import faults
 from costcast.workspace.pins import Pins
+
+# Room for a call's options and single values, beside ranges that reach the limit.
+_MOST_COMMAS = CALL_CELLS + 20
 
 
 class _Strict(BaseModel):
@@ -63,7 +68,7 @@ def api(workspace: str | None, stop: Callable[[], None]) -> Blueprint:
     def batch() -> Response:
         body = _body(_Batch)
         pins, values, cells = Pins(workspace, body.edition), [], len(body.calls)
-        check_size(cells)
+        check_size(sum(spilled_cells(call.formula, call.args, pins) for call in body.calls))
         for call in body.calls:
             values.append(evaluate(call.formula, call.args, pins, body.date1904))
             check_size(cells := cells + len(Grid.of(values[-1]).cells) - 1)
@@ -86,7 +91,21 @@ def _error_cell(error: CostcastError) -> dict[str, str]:
 
 
 def _body(model: type[Body]) -> Body:
+    content = request.get_data()
+    # Parsing takes a hundred times a cell's bytes, so the cells are counted first.
+    if content.count(b",") > _MOST_COMMAS and _separators(content) > _MOST_COMMAS:
+        raise InputError(
+            f"The request holds too many cells: the limit is {CALL_CELLS:,}. Select only the rows "
+            "in use, or split the request."
+        )
     try:
-        return model.model_validate_json(request.get_data())
+        return model.model_validate_json(content)
     except ValidationError as error:
         raise InputError(f"The request is not as the API describes. {faults(error)}") from None
+
+
+def _separators(content: bytes) -> int:
+    """The commas of a JSON text that stand outside its strings."""
+    letters = np.frombuffer(content.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    in_string = np.logical_xor.accumulate(letters == ord('"'))
+    return int(np.count_nonzero((letters == ord(",")) > in_string))

@@ -10,7 +10,7 @@ import signal
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 import filelock
 from waitress.server import create_server
@@ -28,14 +28,23 @@ _REPLY_SECONDS = 0.05
 
 def serve(port: int, workspace: str | None, announce: Callable[[str], None]) -> None:
     """Answer on loopback until stopped. Port 0 takes any free one."""
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _only_server(), _listener(port) as listener:
+        _run(listener, workspace, announce)
+
+
+def _only_server() -> AbstractContextManager[object]:
     try:
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)
         # A server that has just been stopped may hold the lock for a moment longer.
-        with filelock.FileLock(home() / "server.lock", timeout=1), _listener(port) as listener:
-            _run(listener, workspace, announce)
+        return filelock.FileLock(home() / "server.lock").acquire(timeout=1)
     except filelock.Timeout:
         raise UnavailableError(
             "Your Costcast server is already running. `costcast stop` ends it."
+        ) from None
+    except OSError as error:
+        raise UnavailableError(
+            f"{home()} cannot be written ({error.strerror}). Check that the drive has room, and "
+            "that you may write there."
         ) from None
 
 

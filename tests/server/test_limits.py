@@ -5,6 +5,9 @@ import socket
 
 import pytest
 
+from costcast.errors import UnavailableError
+from costcast_server.serving import serve
+
 LINE = [1000, "Concrete", "2024-Q1", "2028-Q1", "P80"]
 
 
@@ -29,3 +32,31 @@ def test_no_name_reaches_a_path(server, name):
         assert server.send("GET", path)[0] == 404
     body = {"formula": "PRICEINDEX", "args": LINE[1:3], "edition": f"{pin.split('/')[0]}/{name}"}
     assert json.loads(server.send("POST", "/api/v1/calc", body)[1])["value"]["error"] == "#N/A"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"formula": "ESCALATETOTAL", "args": [[[1]] * 400_000, *LINE[1:]]},
+        {"formula": "ESCALATE", "args": [[[1]] * 600, "Concrete", "2024-Q1", [[45000] * 600]]},
+    ],
+)
+def test_the_limit_holds_for_a_batch_as_a_whole(server, call):
+    status, text, _ = server.send("POST", "/api/v1/batch", {"calls": [call] * 3})
+    assert status == 400
+    assert "limit is 1,000,000" in text
+
+
+def test_cells_are_counted_before_they_are_parsed_and_commas_in_text_are_none(server):
+    status, text, _ = server.send("POST", "/api/v1/calc", b"[" + b"1," * 1_100_000)
+    assert (status, "limit is 1,000,000" in text) == (400, True)
+    name = '\\"' + "," * 1_100_000 + "\\"
+    answer = server.post("calc", formula="PRICEINDEX", args=[name, "2024-Q1"])
+    assert "No trade is named" in answer["value"]["reason"]
+
+
+def test_a_home_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path / "file" / "home"))
+    with pytest.raises(UnavailableError, match="cannot be written"):
+        serve(0, None, print)

@@ -1,6 +1,8 @@
 """Calling a formula on values or ranges. Every interface comes through here."""
 
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from os import PathLike
 from typing import Any
 
@@ -73,6 +75,16 @@ def evaluate(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool = F
         return [cells[start : start + width] for start in range(0, len(cells), width)]
     except CostcastError as error:
         return error
+
+
+def spilled_cells(name: str, arguments: Sequence[Any], pins: Pins) -> int:
+    """How many answers a call asks for, with none worked out. A call that is wrong has one."""
+    if any(isinstance(value, list) for value in arguments):
+        with suppress(CostcastError):
+            if body := BODIES.get((formula := declared(name)).name):
+                call = Call(formula, arguments, body.lines, pins, date1904=False)
+                return math.prod(call.shape(""))
+    return 1
 
 
 def _about(asker: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool) -> Result:
