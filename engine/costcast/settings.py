@@ -110,5 +110,7 @@ def faults(error: ValidationError) -> str:
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             shown, cause = "", "there is no such key; check its spelling"
+        if isinstance(value, dict) and len(fault["loc"]) > 2 and fault["type"] != "missing":
+            cause += '. A name with a dot goes in quotes, as in "300.1"'
         sentences.append(f"{place}{shown}: {cause}.")
     return " ".join(sentences)

@@ -33,6 +33,21 @@ def with_view(trade: Trade, view: View) -> Trade:
     return replace(trade, median=median, view=view)
 
 
+def check_in_force(trades: list[Trade]) -> None:
+    """Refuse a view whose years have all passed, or lie beyond the forecast, in all its trades."""
+    years: dict[int, set[int]] = {}
+    for trade in trades:
+        periods = map(trade.panel.period, range(trade.span[1] + 1, trade.panel.columns))
+        years.setdefault(id(trade.view), set()).update(p.ordinal // p.per_year for p in periods)
+    for trade in trades:
+        view, ahead = trade.view, years[id(trade.view)]
+        if view and view.rates and view.rate is None and ahead.isdisjoint(view.rates):
+            raise InputError(
+                f"The view of {trade.full_name} in costcast.toml has no rate from {min(ahead)} to "
+                f"{max(ahead)}, the years still to be forecast. Update it or remove it."
+            )
+
+
 def _growth_through_values(trade: Trade, view: View) -> Floats:
     """Log growth for each step up to the view's last value. Published values outrank the view's."""
     panel, last = trade.panel, trade.span[1]

@@ -1,11 +1,12 @@
 """The data sets that a workspace holds, one file each."""
 
 import re
+from collections.abc import Sized
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 from pydantic_core import from_json
 
 from costcast.errors import InputError, UnavailableError, quoted
@@ -90,6 +91,14 @@ class HistoryData(_Data):
     rare_amounts: dict[str, dict[str, float]] = {}
     mapping: dict[str, Any] = {}
 
+    @model_validator(mode="after")
+    def _aligned(self) -> Self:
+        columns: list[Sized] = [self.dates, self.sizes, self.bidders or self.ids]
+        columns += [*self.amounts.values(), *self.attributes.values()]
+        if any(len(column) != len(self.ids) for column in columns):
+            raise ValueError("its columns differ in length")
+        return self
+
 
 Data = IndexData | HistoryData
 ANY_DATA = TypeAdapter[Data](Annotated[Data, Field(discriminator="kind")])
@@ -129,12 +138,15 @@ def load_dataset(workspace: Workspace, key: Key) -> Data:
     try:
         content = from_json(read_whole(path))
         check_format(path, content["format"])
-        return ANY_DATA.validate_python(content)
+        data = ANY_DATA.validate_python(content)
     except (ValueError, KeyError, TypeError):
         raise UnavailableError(
-            f"{path} is damaged, or has not finished syncing. Wait, or delete it and import its "
-            "files again."
+            f"{path} is damaged, or has not finished syncing. Wait, or put back its latest copy "
+            f"from {path.parent / 'earlier'}, or delete it and import its files again."
         ) from None
+    if data.kind != key.kind:
+        raise InputError(f"{path} holds {data.kind}. Move it to {path.parents[1] / data.kind}.")
+    return data
 
 
 def stored_dataset(workspace: Workspace, key: Key) -> Data | None:

@@ -20,7 +20,7 @@ from costcast.indices.outlook import Outlook
 from costcast.names import plain, suggestion
 from costcast.workspace.datasets import ANY_DATA, Data, IndexData
 from costcast.workspace.files import check_format, checksum, read_whole, write_whole
-from costcast.workspace.folder import Workspace
+from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.manifest import DataSet, Fit, Manifest
 from costcast.workspace.models import Histories
 from costcast.workspace.parts import (
@@ -51,6 +51,12 @@ class Edition:
     def publish(self) -> None:
         """The manifest goes last: until it is there, its parts belong to no edition."""
         write_whole(self.workspace.editions / f"{self.id}.json", _encoded(self.manifest))
+
+    def is_shared(self) -> bool:
+        """Whether colleagues can open it: this user's copy may outlive the workspace's manifest."""
+        with suppress(CostcastError):
+            return bool(_decoded(self.workspace, self.id, self.workspace.editions))
+        return False
 
     @property
     def pin(self) -> str:
@@ -104,6 +110,9 @@ def edition_ids(workspace: Workspace) -> list[str]:
             names = os.listdir(folder)  # noqa: PTH208 (a third of iterdir's time, on every call)
             found = filter(None, (EDITION_ID.fullmatch(n.removesuffix(".json")) for n in names))
             return [each[0] for each in sorted(found, key=lambda m: (int(m[1]), m[2]))]
+        # A folder started from a copy of another's settings has its id, and none of its editions.
+        if os.path.isfile(workspace.folder / SETTINGS_FILE):  # noqa: PTH113
+            break
     return []
 
 

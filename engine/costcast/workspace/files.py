@@ -58,7 +58,7 @@ def read_whole(path: Path) -> bytes:
 
 
 def check_format(path: Path, found: object) -> None:
-    if found != FORMAT:
+    if str(found) != str(FORMAT):
         raise UnavailableError(
             f"{path} has format {found}, and this release of Costcast reads format {FORMAT}. "
             "Upgrade Costcast."

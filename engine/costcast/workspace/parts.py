@@ -38,6 +38,10 @@ def load_part(editions: Path, digest: str) -> tuple[Any, dict[str, NDArray[Any]]
         content = verified_part(own_copies(), digest)
     except CostcastError:
         content = verified_part(editions, digest)
+        # A damaged copy is mended while the drive is in reach.
+        if (copy := part_file(own_copies(), digest)).exists():
+            with suppress(CostcastError):
+                write_whole(copy, content, private=True)
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         arrays = dict(archive)
     return json.loads(arrays.pop("facts").tobytes()), arrays

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from costcast import __version__
 from costcast.errors import CostcastError, InputError, about, quoted
+from costcast.escalation.views import check_in_force
 from costcast.names import suggestion
 from costcast.settings import Settings
 from costcast.workspace.datasets import Key, Kind, conflict_copies, dataset_keys, load_dataset
@@ -56,13 +57,16 @@ def refresh(workspace: Workspace, progress: Progress = lambda *_: None) -> Refre
         with about(f"The data set {key.name}"):
             manifest.datasets.append(fitter.fit(load_dataset(workspace, key)))
         refitted += [key] * fitter.has_fitted
-    if last and (last.manifest.settings, last.manifest.datasets) == (settings, manifest.datasets):
+    content = settings, manifest.datasets
+    if last and (last.manifest.settings, last.manifest.datasets) == content and last.is_shared():
         return Refreshed(last, False, refitted, notes)
     numbers = [int(each[1:].partition("-")[0]) for each in edition_ids(workspace)]
     manifest.number = max(numbers, default=0) + 1
     manifest.published = datetime.now(UTC).replace(microsecond=0)
     edition = Edition.draft(workspace, manifest)
-    _ = edition.catalogue  # Building it checks the baskets and views.
+    # The catalogue checks the baskets and views. Published editions must pass its checks for ever,
+    # so a stricter one stands here.
+    check_in_force(edition.catalogue.trades)
     edition.publish()
     return Refreshed(edition, True, refitted, notes)
 

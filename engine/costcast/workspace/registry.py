@@ -54,7 +54,8 @@ class Registry(BaseModel):
                 f"{quoted(choice)} names the workspaces {' and '.join(map(str, named))}. "
                 "Give the folder or the id."
             )
-        return named[0] if named else Path(choice).expanduser().resolve()
+        # Path.expanduser raises for a folder such as ~old, which names no user.
+        return named[0] if named else Path(os.path.expanduser(choice)).resolve()  # noqa: PTH111
 
     def workspace(self, choice: Choice = None) -> Workspace:
         folder = self.folder(choice)
