@@ -34,8 +34,8 @@ def required(edition: Edition, kind: str, name: str | None) -> list[Model]:
     if (models := fitted(edition, kind, name)) and name in (None, models[0].dataset.name):
         return models
     raise UnavailableError(
-        f"This template needs a fitted history of {_IMPORTS[kind]}. Run `costcast import {kind}`, "
-        "then `costcast refresh`."
+        f"This template needs a history of {_IMPORTS[kind]} with enough projects for a model. Run "
+        f"`costcast import {kind}`, then `costcast refresh`."
     )
 
 

@@ -1,6 +1,7 @@
 """A house view: a team's own P50 for a trade, inside the model's range and scenarios."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from costcast.settings import View
 
 # An outside forecast that starts further than this from the model's is on another base year.
 _WIDEST_GAP = 0.15
+_STEEPEST = np.log(2)
 
 
 def with_view(trade: Trade, view: View) -> Trade:
@@ -69,5 +71,12 @@ def _growth_through_values(trade: Trade, view: View) -> Floats:
             f"{trade.published[last]:g} in {panel.period(last)}, as if on another base year. "
             "Give the values on this index's base, or give rates."
         )
+    for before, column in pairwise(columns):
+        years = (column - before) / panel.outlook.per_year
+        if abs(np.log(stated[column] / stated[before])) > _STEEPEST * max(years, 1):
+            raise InputError(
+                f"It goes from {stated[before]:g} in {panel.period(before)} to {stated[column]:g} "
+                f"in {panel.period(column)}: a slip? A view may at most double or halve in a year."
+            )
     logs = np.log([trade.published[last], *(stated[column] for column in columns)])
     return np.diff(np.interp(np.arange(last, columns[-1] + 1), [last, *columns], logs))

@@ -112,6 +112,11 @@ def histories(edition: EditionOption = None, workspace: WorkspaceOption = None) 
         print(shown(f"  Attributes: {attributes or 'none'}"))
         if types := contract_types(model):
             print(shown(f"  Contract types: {', '.join(types[:30])}"))
+    for dataset in {model.dataset.key: model.dataset for model in models}.values():
+        if dataset.refused:
+            print(
+                f"{dataset.title}: {len(dataset.refused)} without a model. See `costcast backtest`."
+            )
     if not models:
         print("This edition has none. `costcast import --help` shows how to add one.")
 

@@ -67,7 +67,8 @@ def refresh(workspace: WorkspaceOption = None) -> None:
         print(shown(note))
     for dataset in edition.manifest.datasets:
         is_fitted = dataset.key in refitted
-        print(f"{dataset.title}: {dataset.summary}, {'fitted' if is_fitted else 'unchanged'}")
+        state = "no model" if not dataset.fits else "fitted" if is_fitted else "unchanged"
+        print(f"{dataset.title}: {dataset.summary}, {state}")
         reasons = list(dataset.refused.values()) if is_fitted else []
         for reason in reasons[:_SHOWN_REFUSALS]:
             print(f"  {shown(reason)}")
