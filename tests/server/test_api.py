@@ -2,6 +2,7 @@ import json
 import os
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -102,3 +103,9 @@ def test_cells_keep_answering_during_a_refresh(own_home, serving):
         answers.append(server.post("calc", formula="ESCALATE", args=LINE))
     assert len({(answer["edition"], answer["value"]) for answer in answers}) == 2
     assert answers[0]["value"] < answers[-1]["value"]
+
+
+def test_the_server_starts_without_the_modelling_libraries():
+    code = "import sys, costcast_server.serving; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "scipy", "sklearn", "statsmodels"} & set(loaded)

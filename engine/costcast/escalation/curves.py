@@ -15,6 +15,7 @@ from costcast.limits import FORECAST_YEARS
 from costcast.periods import MONTHLY
 
 MEDIAN_RANK = PATH_COUNT // 2
+_REMEMBERED = 256
 # The share of a cost that is spent once a share of the time has passed.
 Profile = Callable[[Floats], Floats]
 
@@ -59,6 +60,8 @@ class Curve:
             anchor = cpi.median[0, np.clip(self.panel.latest, *cpi.span)]
             levels = levels * anchor / cpi.median[SCENARIOS.index(scenario)]
         self.levels: list[float] = levels.tolist()
+        # Kept here and not in a shared cache, which would hold on to editions no longer in use.
+        self._remembered: dict[tuple[int | None, Spending, int], float] = {}
 
     def column(self, when: When) -> int:
         """The column that holds a date, if the index has a value there."""
@@ -113,13 +116,21 @@ class Curve:
         """The spending's mean index at a rank among the paths."""
         if rank == MEDIAN_RANK or spending.last <= self.certain:
             return self.mean_level(spending)
-        return _ranked(self, None, spending, rank)
+        return self._ranked(None, spending, rank)
 
     def target_level(self, base: int, spending: Spending, rank: int) -> float:
         """The index that gives the factor at a rank, when divided by the P50 index at `base`."""
         if rank == MEDIAN_RANK or base <= self.certain:
             return self.level(spending, rank)
-        return _ranked(self, base, spending, rank) * self.levels[base]
+        return self._ranked(base, spending, rank) * self.levels[base]
+
+    def _ranked(self, base: int | None, spending: Spending, rank: int) -> float:
+        key = base, spending, rank
+        if (found := self._remembered.get(key)) is None:
+            if len(self._remembered) >= _REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[key] = at_rank(self.outcomes(base, spending), rank)
+        return found
 
     def _gap(self, column: int) -> UnavailableError:
         period, panel = self.panel.period(column), self.panel
@@ -168,8 +179,3 @@ def _paths(curve: Curve) -> Floats:
         raise UnavailableError(f"{trade.full_name} has no forecast range. {cause}")
     paths: Floats = np.array(curve.levels[-steps:])[:, None] * trade.spread(scenario)[-steps:]
     return paths / deflator[0].spread(scenario)[-steps:] if deflator else paths
-
-
-@lru_cache(maxsize=32768)
-def _ranked(curve: Curve, base: int | None, spending: Spending, rank: int) -> float:
-    return at_rank(curve.outcomes(base, spending), rank)

@@ -18,6 +18,8 @@ from costcast.projects.model import ProjectModel
 from costcast.settings import HistorySettings, PanelSettings
 from costcast.workspace.datasets import HistoryData, IndexData
 
+# Each takes 200 MB before it starts, and an office laptop has many more threads than gigabytes.
+_MOST_WORKERS = 4
 _CACHE_BYTES = "500M"
 
 
@@ -125,6 +127,6 @@ def learn_history(
 def _all_cores() -> AbstractContextManager[Any]:
     # The short wait lets the workers of a killed Refresh end by themselves.
     config: AbstractContextManager[Any] = joblib.parallel_config(
-        "loky", n_jobs=-1, idle_worker_timeout=10
+        "loky", n_jobs=min(joblib.cpu_count(), _MOST_WORKERS), idle_worker_timeout=10
     )
     return config

@@ -1,6 +1,6 @@
 """The import page: upload files, see what was understood, correct it, and save."""
 
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
@@ -13,8 +13,10 @@ from costcast.workspace.datasets import dataset_keys, dataset_name, store_datase
 from costcast.workspace.files import checksum
 from costcast.workspace.folder import Workspace
 from costcast.workspace.registry import Registry, chosen
-from costcast_server.pages.previews import Preview, history_preview, index_preview
 from costcast_server.pages.uploads import Upload
+
+if TYPE_CHECKING:
+    from costcast_server.pages.previews import Preview
 
 KINDS = {
     "lumpsums": "Lump-sum prices, for LSPRICE",
@@ -93,7 +95,10 @@ def _choices() -> Choices:
 
 def _preview(
     workspace: Workspace, kind: str, name: str, upload: Upload, choices: Choices
-) -> Preview:
+) -> "Preview":
+    # The readers load pandas, which would double the wait for the first cell.
+    from costcast_server.pages.previews import history_preview, index_preview
+
     for history in get_args(HistoryKind):
         if kind == history:
             return history_preview(workspace, history, name, upload.paths(), choices)
