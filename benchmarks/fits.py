@@ -1,4 +1,4 @@
-"""Time each fit, back-test included, in Python on one core and as a Refresh on all.
+"""Time each fit, back-test included, in Python on one core and as a Refresh on several.
 
 A Refresh is the only other way to fit: no cell, and so no other interface, ever does. The inputs
 marked simulated are jittered copies of the real rows, and serve for timing only.
@@ -23,7 +23,7 @@ from costcast.settings import HistorySettings, PanelSettings
 from costcast.workspace import learning
 from costcast.workspace.datasets import dataset_keys, load_dataset
 from costcast.workspace.folder import Workspace
-learning._all_cores = contextlib.nullcontext
+learning._in_parallel = contextlib.nullcontext
 workspace = Workspace.open(pathlib.Path(sys.argv[1]))
 data = load_dataset(workspace, *dataset_keys(workspace))
 if data.kind == "indices":

@@ -1,4 +1,4 @@
-"""Stored data sets, put to the `fit_` functions on all cores."""
+"""Stored data sets, put to the `fit_` functions on several cores."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -54,7 +54,7 @@ def learn_panel(
         for series in (data.prices, data.macro)
     )
     try:
-        with _all_cores():
+        with _in_parallel():
             model = costcast.fit_indices(
                 prices,
                 macro if data.macro else None,
@@ -106,7 +106,7 @@ def learn_history(
         "method": choices.method,
         "progress": progress,
     }
-    with _all_cores():
+    with _in_parallel():
         if data.kind == "lumpsums":
             return costcast.fit_lump_sum(table, price=own.price, size=data.size_name, **shared)
         if data.kind == "subcosts":
@@ -124,7 +124,7 @@ def learn_history(
         )
 
 
-def _all_cores() -> AbstractContextManager[Any]:
+def _in_parallel() -> AbstractContextManager[Any]:
     # The short wait lets the workers of a killed Refresh end by themselves.
     config: AbstractContextManager[Any] = joblib.parallel_config(
         "loky", n_jobs=min(joblib.cpu_count(), _MOST_WORKERS), idle_worker_timeout=10
