@@ -80,11 +80,11 @@ class Calc:
     def __init__(self, folder):
         self.soffice = need(find_soffice(), "LibreOffice is not installed")
         self.folder = Path(folder)
-        # On Linux, LibreOffice's Python would take an active virtual environment for its own.
-        outside = [p for p in os.get_exec_path() if not Path(p, "../pyvenv.cfg").exists()]
+        # On Linux, LibreOffice needs the system's python3 first on the PATH, as on a desktop.
+        desktop = [*["/usr/bin"] * (sys.platform == "linux"), *os.get_exec_path()]
         self.environment = {
             **os.environ,
-            "PATH": os.pathsep.join(outside),
+            "PATH": os.pathsep.join(desktop),
             "COSTCAST_HOME": str(self.folder / "home"),
             "UserInstallation": (self.folder / "profile").as_uri(),
             "UNO_SHARED_PACKAGES_CACHE": (self.folder / "shared").as_uri(),  # Where root installs

@@ -49,16 +49,12 @@ def check_extension() -> str:
 
 def _caution() -> str:
     """A Linux build embeds the system's Python, which goes by the first python3 on the PATH."""
-    python = shutil.which("python3")
-    if (
-        sys.platform != "linux"
-        or not python
-        or not Path(python).parents[1].joinpath("pyvenv.cfg").exists()
-    ):
+    python = shutil.which("python3") or "/usr/bin/python3"
+    if sys.platform != "linux" or Path(python).parent.resolve() == Path("/usr/bin"):
         return ""
     return (
-        " Start it from your desktop, not from this terminal: inside an active virtual environment,"
-        " LibreOffice cannot load a Python add-in, and then opens no spreadsheet."
+        f" Start it from your desktop, not from this terminal: with {python} first on the PATH,"
+        " LibreOffice may fail to load a Python add-in, and then opens no spreadsheet."
     )
 
 
