@@ -43,8 +43,8 @@ def _only_server() -> AbstractContextManager[object]:
         ) from None
     except OSError as error:
         raise UnavailableError(
-            f"{home()} cannot be written ({error.strerror}). Check that the drive has room, and "
-            "that you may write there."
+            f"{error.filename or home()} cannot be written ({error.strerror}). Check that the "
+            "drive has room, and that you may write there."
         ) from None
 
 
