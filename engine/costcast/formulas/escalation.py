@@ -34,12 +34,7 @@ def curve_of(trade: str, scenario: str, basis: str, edition: Edition) -> Curve:
     return edition.catalogue.curve(edition.catalogue.find(trade), scenario, basis)
 
 
-def rank_for(cost: float, rank: int) -> int:
-    """A credit's high outcome is the one in which prices rise least."""
-    return rank if cost >= 0 else PATH_COUNT - 1 - rank
-
-
-def escalate(
+def carriage(
     cost: float,
     trade: str,
     base_date: When,
@@ -49,10 +44,17 @@ def escalate(
     scenario: str,
     basis: str,
     edition: Edition,
-) -> float:
+) -> tuple[Curve, int, Spending, int]:
+    """How ESCALATE carries a cost: its curve, its base column, its spending and its rank."""
     curve = curve_of(trade, scenario, basis, edition)
     base, spending = curve.column(base_date), curve.spending(target_date, end_date)
-    return cost * curve.target_level(base, spending, rank_for(cost, rank)) / curve.levels[base]
+    # A credit's high outcome is the one in which prices rise least.
+    return curve, base, spending, rank if cost >= 0 else PATH_COUNT - 1 - rank
+
+
+def escalate(cost: float, *line: Any) -> float:
+    curve, base, spending, rank = carriage(cost, *line)
+    return cost * curve.target_level(base, spending, rank) / curve.levels[base]
 
 
 def price_index(
@@ -141,6 +143,9 @@ def _published(trade: Trade, when: When) -> int:
     return column
 
 
+def adjustment(fixed_share: float, terms: list[Term]) -> float:
+    return math.fsum([fixed_share, *(term.weight * term.ratio for term in terms)])
+
+
 def price_adjust(amount: float, fixed_share: float, *clause: Any) -> float:
-    terms = clause_of(fixed_share, *clause)
-    return amount * math.fsum([fixed_share, *(term.weight * term.ratio for term in terms)])
+    return amount * adjustment(fixed_share, clause_of(fixed_share, *clause))

@@ -16,20 +16,8 @@ from costcast.indices.outlook import PATH_COUNT
 from costcast.workspace.editions import Edition
 
 
-def escalate(
-    cost: float,
-    trade: str,
-    base_date: When,
-    target_date: When,
-    rank: int,
-    end_date: When | None,
-    scenario: str,
-    basis: str,
-    edition: Edition,
-) -> Table:
-    curve = escalation.curve_of(trade, scenario, basis, edition)
-    base, spending = curve.column(base_date), curve.spending(target_date, end_date)
-    rank = escalation.rank_for(cost, rank)
+def escalate(cost: float, *line: Any) -> Table:
+    curve, base, spending, rank = escalation.carriage(cost, *line)
     base_level, level = curve.levels[base], curve.target_level(base, spending, rank)
     note = _when(curve, spending, rank)
     if base > curve.certain and rank != MEDIAN_RANK:
@@ -43,7 +31,7 @@ def escalate(
         ["Result", cost * level / base_level, "Cost * Factor"],
         ["Target index at P50", curve.mean_level(spending), ""],
         *_forecast(curve, max(base, spending.last)),
-        *_closing([curve], edition),
+        *_closing([curve], line[-1]),
     ]
 
 
@@ -84,7 +72,7 @@ def price_adjust(amount: float, fixed_share: float, *clause: Any) -> Table:
         for item, column in (("Base index", base), ("Target index", target)):
             note = f"{trade.panel.period(column)}, published"
             table.append([item, float(trade.published[column]), note])
-    factor = escalation.price_adjust(1, fixed_share, *clause)
+    factor = escalation.adjustment(fixed_share, terms)
     return [
         *table,
         ["Factor", factor, "Fixed share + the sum of Weight * Target index / Base index"],

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from costcast.escalation.trades import Floats
-from costcast.workspace.datasets import HistoryData, HistoryKind
+from costcast.tables.histories.roles import HistoryKind
+from costcast.workspace.datasets import HistoryData
 
 _Effects = dict[str, tuple[float, float]]
 _FIRST_DAY, _DAYS = date(2015, 1, 10), 4150

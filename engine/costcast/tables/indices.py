@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from costcast.errors import InputError
+from costcast.errors import InputError, about
 from costcast.limits import PANEL_SERIES
 from costcast.periods import Period
 from costcast.tables import naming
@@ -74,7 +72,7 @@ def read_indices(
     value_column: str | None = None,
 ) -> IndexFile:
     """Read monthly and quarterly series. Signs and gaps are the caller's to judge."""
-    with _about(path):
+    with about(path.name):
         table = read_index_table(path, options)
         series = None if series_column is None else table.find(series_column, "--series")
         value = None if value_column is None else table.find(value_column, "--value")
@@ -99,7 +97,7 @@ def read_indices(
 
 def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
     """Read a file of series and their labels."""
-    with _about(path):
+    with about(path.name):
         table = read_table(path, options, _HEADINGS)
         label = table.headed(naming.LABEL_HEADINGS)[:1]
         series = [c for c in table.headed(naming.SERIES_HEADINGS) if c not in label][:1]
@@ -118,15 +116,6 @@ def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
                     "Keep one of the two."
                 )
         return labels
-
-
-@contextmanager
-def _about(path: Path) -> Iterator[None]:
-    """An import reads several files, so each message starts with the file's name."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from error
 
 
 def _check_rows(table: Table) -> None:

@@ -116,6 +116,11 @@ def edition_ids(workspace: Workspace) -> list[str]:
     return []
 
 
+def next_number(workspace: Workspace) -> int:
+    found = filter(None, map(EDITION_ID.fullmatch, edition_ids(workspace)))
+    return 1 + max((int(each[1]) for each in found), default=0)
+
+
 def read_manifest(workspace: Workspace, edition_id: str) -> Manifest:
     """For a listing, which should copy no edition."""
     with suppress(CostcastError):

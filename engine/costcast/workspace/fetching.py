@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from costcast.offices.connection import Connection
     from costcast.offices.download import Download
 
-# Called with what is being downloaded, the steps done and the steps in all.
+# Called with what is being downloaded or fitted, the steps done and the steps in all.
 Progress = Callable[[str, int, int], None]
 
 

@@ -1,6 +1,5 @@
 """Fitting one data set for an edition, reusing each earlier fit whose inputs are the same."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from costcast.names import suggestion
 from costcast.settings import HistorySettings, PanelSettings
 from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.editions import Edition, store_outlook
+from costcast.workspace.fetching import Progress
 from costcast.workspace.files import checksum
 from costcast.workspace.manifest import DataSet, Fit
 from costcast.workspace.parts import holds_part, store_part
@@ -35,7 +35,7 @@ class Fitter:
         draft: Edition,
         name: str,
         earlier: DataSet | None,
-        progress: Callable[[str, int, int], None],
+        progress: Progress,
     ) -> None:
         self.has_fitted = False
         self._draft, self._name, self._progress = draft, name, progress

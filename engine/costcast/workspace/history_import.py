@@ -12,11 +12,10 @@ from costcast.tables.histories.guessing import CHOSEN
 from costcast.tables.histories.headings import item_name
 from costcast.tables.histories.projects import Projects
 from costcast.tables.histories.reading import LEAK, Habits, Reading
-from costcast.tables.histories.roles import Choices
+from costcast.tables.histories.roles import Choices, HistoryKind
 from costcast.tables.histories.values import row_list
 from costcast.workspace.datasets import (
     HistoryData,
-    HistoryKind,
     Key,
     dataset_name,
     store_dataset,

@@ -13,7 +13,8 @@ from costcast.limits import PROJECTS
 from costcast.tables.cells import Cells, Mask
 from costcast.tables.histories.headings import spoken
 from costcast.tables.histories.projects import REMAINDER, Projects, sum_of
-from costcast.workspace.datasets import HistoryData, HistoryKind
+from costcast.tables.histories.roles import HistoryKind
+from costcast.workspace.datasets import HistoryData
 
 Array = NDArray[Any]
 # A column's group (date, size, amount, attribute or bidders), and its name within the group.

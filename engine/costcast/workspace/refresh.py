@@ -1,7 +1,6 @@
 """Refresh: fit what has changed, and publish an edition."""
 
 import getpass
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple, get_args
@@ -12,14 +11,11 @@ from costcast.escalation.views import check_in_force
 from costcast.names import suggestion
 from costcast.settings import Settings
 from costcast.workspace.datasets import Key, Kind, conflict_copies, dataset_keys, load_dataset
-from costcast.workspace.editions import Edition, edition_ids, newest_edition
-from costcast.workspace.fetching import update_fetched
+from costcast.workspace.editions import Edition, newest_edition, next_number
+from costcast.workspace.fetching import Progress, update_fetched
 from costcast.workspace.fitting import Fitter
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.manifest import Manifest
-
-# Called with what is being fitted, the steps done and the steps in all.
-Progress = Callable[[str, int, int], None]
 
 
 class Refreshed(NamedTuple):
@@ -60,8 +56,7 @@ def refresh(workspace: Workspace, progress: Progress = lambda *_: None) -> Refre
     content = settings, manifest.datasets
     if last and (last.manifest.settings, last.manifest.datasets) == content and last.is_shared():
         return Refreshed(last, False, refitted, notes)
-    numbers = [int(each[1:].partition("-")[0]) for each in edition_ids(workspace)]
-    manifest.number = max(numbers, default=0) + 1
+    manifest.number = next_number(workspace)
     manifest.published = datetime.now(UTC).replace(microsecond=0)
     edition = Edition.draft(workspace, manifest)
     # The catalogue checks the baskets and views. Published editions must pass its checks for ever,

@@ -1,7 +1,7 @@
 """Commands that bring data in."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -33,11 +33,9 @@ def indices(
     series: Column = None,
     period: Column = None,
     value: Column = None,
-    decimal: Annotated[
-        Literal["point", "comma"] | None, typer.Option(help="Settles 1.234.")
-    ] = None,
-    dates: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles 01/02/2024.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")] = None,
+    decimal: histories.Decimal = None,
+    dates: histories.Dates = None,
+    sheet: histories.Sheet = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop stored series and periods that the files lack.")
     ] = False,
