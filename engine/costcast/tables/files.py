@@ -19,7 +19,7 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from costcast.errors import InputError
-from costcast.limits import FILE_BYTES
+from costcast.limits import check_bytes, check_unpacked
 from costcast.tables.cells import Cell, Cells
 from costcast.tables.dates import is_date
 from costcast.tables.numbers import is_number
@@ -82,7 +82,7 @@ def open_file(path: Path, sheet: str | None, usual_sheet: str | None = None) -> 
     `usual_sheet` is read if there is one of that name and `sheet` names none.
     """
     try:
-        _check_size(path.stat().st_size)
+        check_bytes(path.stat().st_size, "The file")
         content = _unpack(path.read_bytes())
         if content.startswith((_ZIP + b"\3\4", _XLS)):
             return Grid(_read_workbook(content, sheet, usual_sheet), None)
@@ -107,20 +107,12 @@ def _parting() -> Iterator[None]:
         ) from error
 
 
-def _check_size(size: int) -> None:
-    if size > FILE_BYTES:
-        raise InputError(
-            f"The file holds {size / 1e6:,.1f} MB unpacked, and the limit is "
-            f"{FILE_BYTES / 1e6:.0f} MB. Export only the rows and columns that you need."
-        )
-
-
 def _unpack(content: bytes, nested: bool = False) -> bytes:
     """The one table in a zip. A workbook, which is a zip too, only has its size checked."""
     if not content.startswith((_ZIP + b"\3\4", _ZIP + b"\5\6")):
         return content
     with ZipFile(io.BytesIO(content)) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()))
+        check_unpacked(archive, "The file")
         names = archive.namelist()
         if nested or {"[Content_Types].xml", "content.xml"} & set(names):
             return content

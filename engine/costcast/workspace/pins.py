@@ -7,6 +7,8 @@ from costcast.workspace.editions import EDITION_ID, Edition, newest_edition, ope
 from costcast.workspace.folder import Workspace
 from costcast.workspace.registry import Choice, Registry, chosen
 
+PIN_NAME = "Costcast_Edition"  # The defined name in which a workbook keeps its pin.
+
 
 class Pins:
     """The editions of one request. The newest is looked up once, so that no request mixes two.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from zipfile import ZipFile
 
 from costcast.errors import InputError, quoted
-from costcast.limits import FILE_BYTES
+from costcast.limits import check_unpacked
 from costcast.names import plain
 
 _PAGES, _CHARACTERS = 300, 200_000
@@ -60,8 +60,7 @@ def _word(content: bytes) -> list[str]:
     from docx.oxml.ns import qn
 
     with ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > FILE_BYTES:
-            raise InputError("The document is too large once unpacked. Paste its text instead.")
+        check_unpacked(archive, "The document")
     # Walking the XML takes in the paragraphs inside tables, in their order.
     return [each.text for each in Document(io.BytesIO(content)).element.body.iter(qn("w:p"))]
 
