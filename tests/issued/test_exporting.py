@@ -7,7 +7,8 @@ from pytest import approx
 from commands import run
 from costcast import InputError
 from costcast_templates.cost_plan import cost_plan, example_lines
-from costcast_templates.issued import export_values, from_team_template, team_templates
+from costcast_templates.issued import export_values
+from costcast_templates.team import from_team_template, team_templates
 from estimates import GROWTH, YEAR, add_part, estimate, link_to, parts, patch
 from workbooks import values
 

@@ -11,7 +11,7 @@ from costcast_templates.bid_review import bid_review
 from costcast_templates.building_concept import building_concept
 from costcast_templates.cost_plan import cost_plan, example_lines
 from costcast_templates.highway_estimate import highway_estimate
-from costcast_templates.issued import from_team_template, team_templates
+from costcast_templates.team import from_team_template, team_templates
 
 
 class Template(NamedTuple):

@@ -13,16 +13,16 @@ from costcast.workspace.registry import Choice
 from costcast_templates.book import Book, Sheet
 from costcast_templates.issued import records
 from costcast_templates.issued.preview import TOTAL_NAME
-from costcast_templates.issued.recalculating import (
+from costcast_templates.issued.records import Row
+from costcast_templates.issued.usage import Usage
+from costcast_templates.saved.recalculating import (
     Calculator,
     MovedPins,
     Outcome,
+    open_estimate,
     pinned_edition,
-    with_formulas,
 )
-from costcast_templates.issued.records import Row
-from costcast_templates.issued.saved import SavedWorkbook, listed
-from costcast_templates.issued.usage import Usage
+from costcast_templates.saved.workbook import SavedWorkbook, listed
 
 _WIDTHS = (44, 110)
 _SHOWN_PERCENTILES = 6
@@ -51,7 +51,7 @@ class Basis(NamedTuple):
 
 def basis_of(path: Path, workspace: Choice = None, title: str | None = None) -> Basis:
     """`title` is what to call the workbook, when `path` is a scratch copy."""
-    calculator = with_formulas(Calculator(SavedWorkbook(path)))
+    calculator = open_estimate(path)
     book, usage = calculator.book, Usage()
     edition = pinned_edition(book, workspace)
     outcome, pins = calculator.on(edition), MovedPins(edition)

@@ -7,18 +7,18 @@ from typing import NamedTuple
 from costcast.errors import CostcastError, InputError
 from costcast.formulas.cells import is_blank
 from costcast.workspace.registry import Choice
-from costcast_templates.issued.areas import Area, Place, split_sheet
-from costcast_templates.issued.links import unlink_addin
-from costcast_templates.issued.package import drop
-from costcast_templates.issued.recalculating import (
+from costcast_templates.saved.areas import Area, Place, split_sheet
+from costcast_templates.saved.links import unlink_addin
+from costcast_templates.saved.package import drop
+from costcast_templates.saved.recalculating import (
     Calculator,
     Outcome,
+    open_estimate,
     pinned_edition,
-    with_formulas,
 )
-from costcast_templates.issued.saved import ErrorValue, Name, SavedWorkbook, Value, listed
-from costcast_templates.issued.tokens import copied, text_constant, tokens
-from costcast_templates.issued.translating import Translation
+from costcast_templates.saved.tokens import copied, text_constant, tokens
+from costcast_templates.saved.translating import Translation
+from costcast_templates.saved.workbook import ErrorValue, Name, SavedWorkbook, Value, listed
 
 _LONGEST_FORMULA = 8192
 
@@ -33,8 +33,8 @@ class Export(NamedTuple):
 
 def export_values(path: Path, workspace: Choice = None) -> Export:
     """The stored values are what the user saw. The edition, if it is at hand, only checks them."""
-    book, outcome = SavedWorkbook(path), None
-    calculator = with_formulas(Calculator(book))
+    calculator = open_estimate(path)
+    book, outcome = calculator.book, None
     try:
         outcome = calculator.on(pinned_edition(book, workspace))
         notes = calculator.doubts(outcome)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from costcast.errors import CostcastError
 from costcast.workspace.comparing import destination
 from costcast.workspace.editions import Edition
-from costcast.workspace.pins import Pins
+from costcast.workspace.pins import PIN_NAME, Pins
 from costcast.workspace.registry import Choice
-from costcast_templates.issued.areas import Place
-from costcast_templates.issued.package import Element, add_child, drop
-from costcast_templates.issued.recalculating import Calculator, pinned_edition, with_formulas
-from costcast_templates.issued.saved import PIN_NAME, ErrorValue, SavedWorkbook, listed
-from costcast_templates.issued.tokens import text_constant
+from costcast_templates.saved.areas import Place
+from costcast_templates.saved.package import Element, add_child, drop
+from costcast_templates.saved.recalculating import Calculator, open_estimate, pinned_edition
+from costcast_templates.saved.tokens import text_constant
+from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook, listed
 
 # The start of a workbook's elements, in the order that the format demands.
 _ORDER = ("sheets", "functionGroups", "externalReferences", "definedNames", "calcPr")
@@ -28,7 +28,7 @@ class Pinned(NamedTuple):
 
 def pinned_copy(path: Path, edition: str | None = None, workspace: Choice = None) -> Pinned:
     """On `edition`, or else on the newest of the pin's workspace."""
-    calculator = with_formulas(Calculator(SavedWorkbook(path)))
+    calculator = open_estimate(path)
     # With a full pin to move to, the old one may be lost or mistyped.
     if not workspace and "/" not in (edition or "") and calculator.book.pin:
         new = destination(pinned_edition(calculator.book, None), edition)

@@ -10,14 +10,14 @@ from costcast.workspace.between import steps_between
 from costcast.workspace.comparing import destination
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
-from costcast_templates.issued.areas import Area, Place
-from costcast_templates.issued.recalculating import (
+from costcast_templates.saved.areas import Area, Place
+from costcast_templates.saved.recalculating import (
     Calculator,
     Outcome,
+    open_estimate,
     pinned_edition,
-    with_formulas,
 )
-from costcast_templates.issued.saved import ErrorValue, SavedWorkbook
+from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook
 
 TOTAL_NAME = "Costcast_Total"
 _MONEY = ("ESCALATE", "ESCALATETOTAL", "PRICEADJUST", "LSPRICE")
@@ -50,7 +50,7 @@ def preview_move(
     path: Path, edition: str | None = None, cell: str | None = None, workspace: Choice = None
 ) -> Preview:
     """From the workbook's pin to `edition`, or else to the newest of the pin's workspace."""
-    calculator = with_formulas(Calculator(SavedWorkbook(path)))
+    calculator = open_estimate(path)
     old = pinned_edition(calculator.book, workspace)
     new = destination(old, edition)
     total, start = _total_of(calculator, cell), calculator.on(old)

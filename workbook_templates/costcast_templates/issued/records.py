@@ -11,8 +11,8 @@ from costcast.settings import View
 from costcast.workspace.datasets import IndexData
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
-from costcast_templates.issued.saved import listed
 from costcast_templates.issued.usage import Usage
+from costcast_templates.saved.workbook import listed
 
 Row = tuple[str, str]
 

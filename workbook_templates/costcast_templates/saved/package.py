@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from lxml import etree
 
 from costcast.errors import InputError
-from costcast.limits import FILE_BYTES
+from costcast.limits import check_unpacked
 
 Element = Any
 _CONTENT_TYPES = "[Content_Types].xml"
@@ -40,7 +40,7 @@ class Package:
             raise InputError(f"{path} is not an .xlsx or .xlsm file. Save it as .xlsx.")
         try:
             with ZipFile(path) as archive:
-                self._check_size(sum(member.file_size for member in archive.infolist()))
+                check_unpacked(archive, str(path))
                 self.parts = {name: archive.read(name) for name in archive.namelist()}
         except (BadZipFile, zlib.error, EOFError, RuntimeError):
             raise self.damaged() from None
@@ -117,13 +117,6 @@ class Package:
                     content = etree.tostring(self._trees[name], encoding="UTF-8", standalone=True)
                 archive.writestr(name, content)
         return buffer.getvalue()
-
-    def _check_size(self, size: int) -> None:
-        if size > FILE_BYTES:
-            raise InputError(
-                f"{self.path} holds {size / 1e6:,.1f} MB unpacked, and the limit is "
-                f"{FILE_BYTES / 1e6:.0f} MB. Save a copy with only the estimate's sheets."
-            )
 
 
 def drop(element: Element) -> None:

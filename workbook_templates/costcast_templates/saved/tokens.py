@@ -7,7 +7,7 @@ from typing import NamedTuple
 import formualizer
 
 from costcast.formulas.declarations import FORMULAS
-from costcast_templates.issued.areas import shifted
+from costcast_templates.saved.areas import shifted
 
 
 class Token(NamedTuple):

@@ -5,9 +5,10 @@ from functools import cache
 
 import formualizer
 
-from costcast_templates.issued.areas import Area, Place, split_sheet
-from costcast_templates.issued.saved import PIN_NAME, Name, SavedWorkbook, Table
-from costcast_templates.issued.tokens import Token, copied, tokens
+from costcast.workspace.pins import PIN_NAME
+from costcast_templates.saved.areas import Area, Place, split_sheet
+from costcast_templates.saved.tokens import Token, copied, tokens
+from costcast_templates.saved.workbook import Name, SavedWorkbook, Table
 
 PIN_FUNCTION = "COSTCAST_PIN"
 # Nothing in the formula says which cells these read.

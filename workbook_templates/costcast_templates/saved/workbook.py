@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 from costcast.errors import InputError, about
 from costcast.formulas.cells import check_size
-from costcast_templates.issued.areas import Area, Place, split_sheet
-from costcast_templates.issued.package import Element, Package, add_child, drop, link_id
-from costcast_templates.issued.tokens import copied, tokens
+from costcast.workspace.pins import PIN_NAME
+from costcast_templates.saved.areas import Area, Place, split_sheet
+from costcast_templates.saved.package import Element, Package, add_child, drop, link_id
+from costcast_templates.saved.tokens import copied, tokens
 
-PIN_NAME = "Costcast_Edition"
 _SHOWN_PLACES = 5
 _TRUE = ("1", "true")
 

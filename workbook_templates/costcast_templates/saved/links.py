@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from costcast_templates.issued.package import Package, drop, link_id
-from costcast_templates.issued.saved import SavedWorkbook
-from costcast_templates.issued.tokens import Token, tokens
+from costcast_templates.saved.package import Package, drop, link_id
+from costcast_templates.saved.tokens import Token, tokens
+from costcast_templates.saved.workbook import SavedWorkbook
 
 _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
 # Another workbook's number opens a reference. In `Lines[2027]` the same marks hold a heading.

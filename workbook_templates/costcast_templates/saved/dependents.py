@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from costcast_templates.issued.areas import Area, Place
-from costcast_templates.issued.saved import Formula
-from costcast_templates.issued.translating import Translation
+from costcast_templates.saved.areas import Area, Place
+from costcast_templates.saved.translating import Translation
+from costcast_templates.saved.workbook import Formula
 
 # Ranges are filed by bands of rows, so that a cell is compared with few of them.
 _BAND = 16

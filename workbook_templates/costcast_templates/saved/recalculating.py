@@ -5,6 +5,7 @@ Only formulas that depend on Costcast's are worked. Every other cell stands at i
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import formualizer
@@ -14,19 +15,18 @@ from costcast.formulas.calling import evaluate
 from costcast.formulas.cells import Grid, is_blank
 from costcast.formulas.declarations import FORMULAS
 from costcast.workspace.editions import Edition
-from costcast.workspace.pins import Pins
+from costcast.workspace.pins import PIN_NAME, Pins
 from costcast.workspace.registry import Choice
-from costcast_templates.issued.areas import Place
-from costcast_templates.issued.dependents import Dependents
-from costcast_templates.issued.saved import (
-    PIN_NAME,
+from costcast_templates.saved.areas import Place
+from costcast_templates.saved.dependents import Dependents
+from costcast_templates.saved.translating import PIN_FUNCTION, Translation
+from costcast_templates.saved.workbook import (
     ErrorValue,
     Formula,
     SavedWorkbook,
     Value,
     listed,
 )
-from costcast_templates.issued.translating import PIN_FUNCTION, Translation
 
 _ERROR_KINDS = {
     "#N/A": "Na",
@@ -226,11 +226,12 @@ def pinned_edition(book: SavedWorkbook, workspace: Choice) -> Edition:
     return Pins(workspace, book.pin).edition()
 
 
-def with_formulas(calculator: Calculator) -> Calculator:
+def open_estimate(path: Path) -> Calculator:
+    calculator = Calculator(SavedWorkbook(path))
     if not any(each.calls for each in calculator.translations.values()):
         raise InputError(
-            f"{calculator.book.path} has no Costcast formula. Give the working estimate, not a "
-            "copy with values only."
+            f"{path} has no Costcast formula. Give the working estimate, not a copy with values "
+            "only."
         )
     return calculator
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from costcast.errors import InputError
 from costcast.workspace.editions import Edition
 from costcast.workspace.folder import Workspace
-from costcast_templates.issued.links import unlink_addin
-from costcast_templates.issued.package import Package
 from costcast_templates.issued.pinning import move_pin
-from costcast_templates.issued.recalculating import Calculator
-from costcast_templates.issued.saved import SavedWorkbook
-from costcast_templates.issued.tokens import tokens
+from costcast_templates.saved.links import unlink_addin
+from costcast_templates.saved.package import Package
+from costcast_templates.saved.recalculating import Calculator
+from costcast_templates.saved.tokens import tokens
+from costcast_templates.saved.workbook import SavedWorkbook
 
 # By what shows in the type of a part, or of the relationship that leads to it.
 _ACTIVE_PARTS = {
