@@ -16,8 +16,8 @@ import sklearn
 from sklearn.linear_model import lasso_path
 from threadpoolctl import threadpool_limits
 
+from costcast.arrays import Floats
 from costcast.indices.varxl import PENALTIES, fit_fraction, select
-from costcast.indices.varxl.model import Array
 from costcast.indices.varxl.problem import Problem
 from costcast.indices.varxl.sample import Sample
 from costcast.indices.varxl.selection import FRACTIONS, roll
@@ -36,12 +36,12 @@ class Run(NamedTuple):
     excesses: list[float]
 
 
-def simulated_vintage(series: int, quarters: int) -> tuple[Array, Array]:
+def simulated_vintage(series: int, quarters: int) -> tuple[Floats, Floats]:
     rows = np.loadtxt(DATA / "varxl/timing_panel.csv", delimiter=",", skiprows=1)[:206]
     return rows[-quarters:, :series], rows[-quarters:, 35:]
 
 
-def real_vintages(name: str, standardised: bool) -> Iterator[tuple[Array, Array]]:
+def real_vintages(name: str, standardised: bool) -> Iterator[tuple[Floats, Floats]]:
     """Log changes from each start, with season dummies, a dynamics flag and an idle flag."""
     table = pd.read_csv(DATA / f"indices/{name}.csv")
     levels = table.pivot(index="period", columns="series", values="value")
@@ -61,13 +61,13 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def optimum(problem: Problem, fractions: Array) -> Array:
+def optimum(problem: Problem, fractions: Floats) -> Floats:
     """The objectives of fits that each have a proven relative duality gap of 1e-10."""
     coef = np.array([solve(problem, fraction) for fraction in fractions])
     return problem.objective(fractions, coef / problem.unit)
 
 
-def excesses(sample: Sample, origins: range, fractions: Array, every: int = 1) -> list[float]:
+def excesses(sample: Sample, origins: range, fractions: Floats, every: int = 1) -> list[float]:
     """How far above the optimum each rolling fit's objective is, as a share of it."""
     found: list[float] = []
     for origin, coef in list(roll(sample, origins, fractions))[::every]:
@@ -77,7 +77,7 @@ def excesses(sample: Sample, origins: range, fractions: Array, every: int = 1) -
     return found
 
 
-def run_selection(y: Array, x: Array, penalty: str, every: int) -> Run:
+def run_selection(y: Floats, x: Floats, penalty: str, every: int) -> Run:
     """Time `select` and one refit. The rolling fits are replayed off the clock to be checked."""
     start = time.process_time()
     chosen = select(y, x, penalty)
@@ -120,7 +120,7 @@ def real() -> None:
             report(f"{name}, {'standardised' if standardised else 'raw'}", runs)
 
 
-def peer_paths(problems: list[Problem], tolerance: float) -> list[Array]:
+def peer_paths(problems: list[Problem], tolerance: float) -> list[Floats]:
     """lasso_path at its fastest: one Gram matrix for all equations, no checks, no screening."""
     paths = []
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from costcast.phrases import shortened
+
 
 class CostcastError(Exception):
     """A failure with a reason for the user, and the error value that a cell shows for it."""
@@ -26,8 +28,7 @@ class UnavailableError(CostcastError):
 
 def quoted(value: object) -> str:
     """A user's value as a message shows it: text in quotes, and nothing very long."""
-    text = f"{value:.15g}" if isinstance(value, float) else str(value)
-    text = text if len(text) <= 80 else text[:77] + "..."
+    text = shortened(f"{value:.15g}" if isinstance(value, float) else str(value))
     return f'"{text}"' if isinstance(value, str) else text
 
 

@@ -1,6 +1,7 @@
 """Months and quarters: how people spell them, and how they are counted."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 
 MONTHLY, QUARTERLY = 12, 4
@@ -59,9 +60,23 @@ class Period(NamedTuple):
         months = 12 // self.per_year
         return self.ordinal * months + months // 2
 
+    @property
+    def middle_day(self) -> date:
+        """The day that stands for this period in a project history."""
+        return date(self.middle_month // 12, self.middle_month % 12 + 1, 15)
+
     def __str__(self) -> str:
         year, place = divmod(self.ordinal, self.per_year)
         return f"{year}-Q{place + 1}" if self.per_year == QUARTERLY else f"{year}-{place + 1:02}"
+
+
+# One series' values.
+ByPeriod = dict[Period, float]
+
+
+def month_of(day: date) -> int:
+    """The ordinal of the month that holds a day."""
+    return day.year * MONTHLY + day.month - 1
 
 
 def parse_period(text: str) -> Period | None:

@@ -1,18 +1,16 @@
 """What a team can set in costcast.toml. An edition keeps a copy of it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
 
-from costcast.errors import quoted
+from costcast.frozen import Frozen
+from costcast.methods import Method
 from costcast.periods import parse_period
 
 
@@ -35,27 +33,23 @@ Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class PanelSettings(_Section):
+class PanelSettings(Frozen):
     """How one index panel is fitted: the keywords of `fit_indices`."""
 
-    method: Literal["default", "paper"] = "default"
+    method: Method = "default"
     long_run_rate: Rate = 0.03
     weights: dict[str, Positive] | None = None
 
 
-class HistorySettings(_Section):
+class HistorySettings(Frozen):
     """`index` names the trade that brings old prices up to date. `exclude` has reasons by id."""
 
-    method: Literal["default", "paper"] = "default"
+    method: Method = "default"
     index: str | None = None
     exclude: dict[str, Reason] = {}
 
 
-class Basket(_Section):
+class Basket(Frozen):
     """A team's own trade. `weights` are its cost shares in the period `base`, where it is 100."""
 
     base: PeriodText
@@ -70,7 +64,7 @@ class Basket(_Section):
         return self
 
 
-class View(_Section):
+class View(Frozen):
     """A house view, which takes the place of the model's P50."""
 
     reason: Reason
@@ -85,7 +79,7 @@ class View(_Section):
         return self
 
 
-class Settings(_Section):
+class Settings(Frozen):
     id: Annotated[str, StringConstraints(pattern=r"^w[0-9a-f]{8}$")]
     demo: bool = False
     indices: dict[str, PanelSettings] = {}
@@ -98,19 +92,3 @@ class Settings(_Section):
     def of_history(self, kind: str, name: str) -> HistorySettings:
         sections: dict[str, HistorySettings] = getattr(self, kind)
         return sections.get(name, HistorySettings())
-
-
-def faults(error: ValidationError) -> str:
-    """What pydantic refused, as sentences that give each place, value and cause."""
-    sentences = []
-    for fault in error.errors()[:5]:
-        place = ".".join(map(str, fault["loc"])) or "the content"
-        value = fault["input"]
-        shown = f" is {quoted(value)}" if isinstance(value, str | int | float) else ""
-        cause = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "extra_forbidden":
-            shown, cause = "", "there is no such key; check its spelling"
-        if isinstance(value, dict) and len(fault["loc"]) > 2 and fault["type"] != "missing":
-            cause += '. A name with a dot goes in quotes, as in "300.1"'
-        sentences.append(f"{place}{shown}: {cause}.")
-    return " ".join(sentences)

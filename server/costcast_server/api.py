@@ -13,8 +13,8 @@ from costcast.errors import CostcastError, InputError
 from costcast.formulas.calling import evaluate, spilled_cells
 from costcast.formulas.cells import Grid, check_size
 from costcast.formulas.declarations import FORMULAS
+from costcast.frozen import faults
 from costcast.limits import CALL_CELLS
-from costcast.settings import faults
 from costcast.workspace.pins import Pins
 
 # Room for a call's options and single values, beside ranges that reach the limit.

@@ -73,7 +73,7 @@ def test_a_quarter_and_its_middle_month_stand_for_each_other():
         ({"weights": {"stele": 1}}, "'stele'"),
         ({"weights": {"steel": -1}}, "weight of steel is -1"),
         ({"weights": {"steel": 0}}, "No weight"),
-        ({"method": "best"}, "'best' is no method"),
+        ({"method": "best"}, 'no method "best"'),
         ({"long_run_rate": 3}, "0.03 for 3%"),
     ],
 )

@@ -7,8 +7,8 @@ import pytest
 import costcast
 from costcast import InputError, UnavailableError
 from costcast.projects.backtest import plan
-from costcast.projects.evidence import _ByColumns, _ByRows
 from costcast.projects.history import Roles, read_history
+from costcast.projects.regression import _ByColumns, _ByRows
 from needs import shared
 
 

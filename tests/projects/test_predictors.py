@@ -62,7 +62,7 @@ assert not {"pandas", "scipy", "sklearn"} & set(sys.modules)
 
 
 def test_a_part_from_a_later_release_is_refused():
-    with pytest.raises(UnavailableError, match="Update Costcast"):
+    with pytest.raises(UnavailableError, match="Upgrade Costcast"):
         load_predictor({"kind": "Oracle", "fields": {}}, {})
 
 

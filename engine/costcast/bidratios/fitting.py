@@ -5,21 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Array
 from costcast.bidratios.paper.stages import TwoStages
-from costcast.bidratios.predictor import BidRatioPredictor, Competition
+from costcast.bidratios.predictor import WITHIN, BidRatioPredictor, Competition
 from costcast.errors import InputError, quoted
+from costcast.methods import Method, Progress, check_method
 from costcast.projects import columns
 from costcast.projects.backtest import LEARNT_ROWS
 from costcast.projects.candidates import default_candidates
 from costcast.projects.evaluators import Linear
-from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of, with_tables
+from costcast.projects.fitting import fit_projects, parts_of
 from costcast.projects.history import FEWEST, History, Roles, read_history
 from costcast.projects.learning import Subject
 from costcast.projects.model import ProjectModel
 from costcast.projects.partial import ridge
 from costcast.projects.predictor import Predictor
-from costcast.projects.report import Method, YearRecord
-from costcast.projects.storage import Array
+from costcast.projects.report import YearRecord
 
 BID_RATIO = Subject("median ratio", persistence=0, drift=0.03**2, is_ratio=True)
 
@@ -54,9 +55,7 @@ def fit_bid_ratio(
     )
     paper = TwoStages.of(past, contract_type) if method == "paper" else None
     learner = paper.candidates if paper else default_candidates
-    base, report = fit_projects(past, BID_RATIO, learner, method, progress)
-    if paper:
-        report = with_tables(report, past, paper.study)
+    base, report = fit_projects(past, BID_RATIO, learner, paper.study if paper else None, progress)
     parts, competition = parts_of(base), None
     if bidders:
         counts = columns.amounts(history[bidders])[past.places]
@@ -91,14 +90,15 @@ def _competition(past: History, base: Predictor, counts: Array, name: str) -> Co
 
 def _record(past: History) -> tuple[YearRecord, ...]:
     years, ratios = past.rows.year.astype(int), np.round(past.value / past.size, 12)
+    low, high = WITHIN
     return tuple(
         YearRecord(
             year=year,
             contracts=len(own),
             median_ratio=np.median(own),
-            under=np.mean(own < 0.9),
-            within=np.mean((own >= 0.9) & (own <= 1.1)),
-            over=np.mean(own > 1.1),
+            under=np.mean(own < low),
+            within=np.mean((own >= low) & (own <= high)),
+            over=np.mean(own > high),
         )
         for year, own in ((year, ratios[years == year]) for year in np.unique(years).tolist())
     )

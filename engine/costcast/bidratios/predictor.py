@@ -7,12 +7,15 @@ from datetime import date
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.projects.evaluators import Linear
 from costcast.projects.predictor import Predictor
 from costcast.projects.rows import Project
 from costcast.projects.spread import MIDDLE, ODDS
-from costcast.projects.storage import Array
+
+# The ratios between which an estimate counts as good.
+WITHIN = (0.9, 1.1)
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.dates import When
 from costcast.errors import InputError, UnavailableError
-from costcast.escalation.trades import Floats, Trade
-from costcast.indices.outlook import PATH_COUNT, SCENARIOS
+from costcast.escalation.trades import Trade
+from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, SCENARIOS
 from costcast.limits import FORECAST_YEARS
 from costcast.periods import MONTHLY
 
-MEDIAN_RANK = PATH_COUNT // 2
 _REMEMBERED = 256
 # The share of a cost that is spent once a share of the time has passed.
 Profile = Callable[[Floats], Floats]

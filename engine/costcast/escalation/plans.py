@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.escalation.curves import Curve, Spending, at_rank
-from costcast.escalation.trades import Floats, Panel
+from costcast.escalation.trades import Panel
 from costcast.indices.outlook import PATH_COUNT
 from costcast.periods import Period
 
@@ -37,13 +38,12 @@ class Plan:
         self.costs = defaultdict[Line, float](float)
         for line, cost in costs:
             self.costs[line] += cost
-
-    def escalated(self) -> dict[Line, float]:
-        """Each line's cost at P50."""
-        return {
+        # Each line's cost at P50.
+        self.escalated = {
             line: cost * line.curve.mean_level(line.spending) / line.curve.levels[line.base]
             for line, cost in self.costs.items()
         }
+        self.at_p50 = math.fsum(self.escalated.values())
 
     def allowance(self, rank: int) -> float:
         """The total at a rank among the paths, less the sum of the lines' P50s.
@@ -52,14 +52,14 @@ class Plan:
         them as independent would understate the risk.
         """
         excess = defaultdict[Panel, Floats](lambda: np.zeros(PATH_COUNT))
-        for line, escalated in self.escalated().items():
+        for line, escalated in self.escalated.items():
             curve, base, spending = line
             if not curve.is_certain(base, spending):
                 excess[curve.panel] += self.costs[line] * curve.outcomes(base, spending) - escalated
         return math.fsum(at_rank(outcomes, rank) for outcomes in excess.values())
 
     def total(self, rank: int) -> float:
-        return math.fsum(self.escalated().values()) + self.allowance(rank)
+        return self.at_p50 + self.allowance(rank)
 
     def flow(self, rank: int, per_year: int) -> list[Instalment]:
         """The total by year or quarter. Each takes the allowance in step with its own spread."""

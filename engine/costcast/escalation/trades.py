@@ -6,16 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Floats
 from costcast.dates import When, read_date
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.indices.outlook import PATH_UNIT, Outlook
 from costcast.limits import FORECAST_YEARS
 from costcast.periods import Period
 from costcast.settings import View
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.dates import read_date
 from costcast.errors import InputError
-from costcast.escalation.trades import Floats, Trade
+from costcast.escalation.trades import Trade
 from costcast.settings import View
 
 # An outside forecast that starts further than this from the model's is on another base year.

@@ -10,10 +10,9 @@ from typing import Any
 
 from costcast.dates import read_date
 from costcast.errors import InputError, UnavailableError, quoted
-from costcast.escalation.curves import MEDIAN_RANK
 from costcast.formulas.cells import is_blank
 from costcast.formulas.declarations import Argument
-from costcast.indices.outlook import PATH_COUNT
+from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
 from costcast.names import plain, suggestion
 
 # Past this a double no longer holds a whole number exactly.

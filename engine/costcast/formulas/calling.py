@@ -10,7 +10,7 @@ from costcast.errors import CostcastError, InputError, UnavailableError, about, 
 from costcast.formulas import pricing
 from costcast.formulas.arguments import read_cell, read_name
 from costcast.formulas.bodies import BODIES
-from costcast.formulas.cells import BLANK, Grid, Result
+from costcast.formulas.cells import BLANK, Grid, Result, Table
 from costcast.formulas.declarations import ABOUT_FORMULAS, FORMULAS, Formula
 from costcast.formulas.ranges import Call, Row
 from costcast.names import suggestion
@@ -62,11 +62,10 @@ def evaluate(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool = F
         if formula.name not in BODIES:
             return _about(formula, arguments, pins, date1904)
         body = BODIES[formula.name]
-        call = Call(formula, arguments, body.lines, pins, date1904)
-        height, width = call.shape(f"{formula.name} gives one table" if body.gives_table else "")
-        cells = _computed(body.compute, call.rows(height, width))
+        rows, width = read_call(formula, arguments, pins, date1904)
+        cells = _computed(body.compute, rows)
         if body.price:
-            pricing.finish(cells, body.price)
+            pricing.price_in_place(cells, body.price)
         if len(cells) == 1:
             only: Result = cells[0]
             return only
@@ -75,6 +74,21 @@ def evaluate(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool = F
         return [cells[start : start + width] for start in range(0, len(cells), width)]
     except CostcastError as error:
         return error
+
+
+def read_call(
+    formula: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool
+) -> tuple[list[Row], int]:
+    """The arguments for each cell of the result, row by row, and the result's width."""
+    body = BODIES[formula.name]
+    call = Call(formula, arguments, body.lines, pins, date1904)
+    height, width = call.shape(f"{formula.name} gives one table" if body.gives_table else "")
+    return call.rows(height, width), width
+
+
+def explained(error: CostcastError) -> Table:
+    """What EXPLAIN gives for a formula that fails."""
+    return [["Error", error.code], ["Reason", str(error)]]
 
 
 def spilled_cells(name: str, arguments: Sequence[Any], pins: Pins) -> int:
@@ -103,7 +117,7 @@ def _about(asker: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool)
     except CostcastError as error:
         result = error
     if isinstance(result, CostcastError) and asker.name == "EXPLAIN":
-        return [["Error", result.code], ["Reason", str(result)]]
+        return explained(result)
     return result
 
 

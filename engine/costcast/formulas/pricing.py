@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costcast.bidratios.predictor import BidRatioPredictor
+from costcast.bidratios.predictor import WITHIN, BidRatioPredictor
 from costcast.dates import When
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.formulas.cells import Table
-from costcast.indices.outlook import PATH_COUNT
+from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
 from costcast.names import plain
 from costcast.projects.rows import Project
 from costcast.subcosts.predictor import SubcostPredictor
@@ -18,7 +18,6 @@ from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
 
 Known = dict[str, Any]
-WITHIN = (0.9, 1.1)
 # A bound under this share of the estimate was meant as a ratio.
 _SMALLEST_BOUND = 0.01
 # As quick as larger ones, whose working arrays would stay in the server's memory.
@@ -31,7 +30,7 @@ class Job(NamedTuple):
     edition: Edition
     model: Model
     project: Project
-    rank: int = PATH_COUNT // 2
+    rank: int = MEDIAN_RANK
     bounds: tuple[float | None, float | None] | None = None
 
     @property
@@ -76,7 +75,7 @@ def bounded_letting(
     known: Known,
     edition: Edition,
 ) -> Job:
-    job = letting(estimate, typed, when, known, PATH_COUNT // 2, edition)
+    job = letting(estimate, typed, when, known, MEDIAN_RANK, edition)
     for name, bound in (("at_most", at_most), ("at_least", at_least or None)):
         if bound is not None and bound < _SMALLEST_BOUND * estimate:
             raise InputError(
@@ -115,7 +114,7 @@ def splits(jobs: list[Job]) -> list[Table]:
     return tables
 
 
-def finish(cells: list[Any], price: Callable[[list[Job]], list[Any]]) -> None:
+def price_in_place(cells: list[Any], price: Callable[[list[Job]], list[Any]]) -> None:
     """Put each job's answer in its place, pricing each model's jobs in batches."""
     places = defaultdict[Model, list[int]](list)
     for place, cell in enumerate(cells):

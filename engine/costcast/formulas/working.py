@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from costcast.dates import When
-from costcast.escalation.curves import MEDIAN_RANK, Curve, Spending
+from costcast.escalation.curves import Curve, Spending
 from costcast.escalation.plans import Plan
 from costcast.formulas import escalation
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Lines, Table
-from costcast.indices.outlook import PATH_COUNT
+from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
 from costcast.workspace.editions import Edition
 
 
@@ -83,7 +83,7 @@ def price_adjust(amount: float, fixed_share: float, *clause: Any) -> Table:
 
 def _plan(plan: Plan, rank: int, edition: Edition) -> Table:
     costs, escalated = defaultdict[Curve, float](float), defaultdict[Curve, float](float)
-    for line, value in plan.escalated().items():
+    for line, value in plan.escalated.items():
         costs[line.curve] += plan.costs[line]
         escalated[line.curve] += value
     note = f"{percentile_label(rank)} of the total on {PATH_COUNT:,} joint paths, less that sum"
@@ -91,11 +91,12 @@ def _plan(plan: Plan, rank: int, edition: Edition) -> Table:
         [curve.trade.full_name, value, f"Its lines at P50, from a cost of {costs[curve]:,.2f}"]
         for curve, value in escalated.items()
     ]
+    at_p50, allowance = plan.at_p50, plan.allowance(rank)
     return [
         *trades,
-        ["Sum at P50", math.fsum(escalated.values()), "The rows above"],
-        ["Range allowance", plan.allowance(rank), note],
-        ["Result", plan.total(rank), "Sum at P50 + Range allowance"],
+        ["Sum at P50", at_p50, "The rows above"],
+        ["Range allowance", allowance, note],
+        ["Result", at_p50 + allowance, "Sum at P50 + Range allowance"],
         *_closing(list(costs), edition),
     ]
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import HORIZON
-from costcast.indices.panel import Floats, Panel
+from costcast.indices.panel import Panel
 
 _HALF_LIFE = 40  # Quarters after which an outcome counts half.
 _NOVEMBER = 10

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import HORIZON
-from costcast.indices.panel import Floats
 
 _AHEAD = np.arange(1, HORIZON + 1)
 # A horizon learns from its neighbours too, and overlapping outcomes count for less.

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.backtest import Backtest, by_name, origins_of, outcomes, relevance
 from costcast.indices.combination import shares_of
 from costcast.indices.dynamics import scenario_gap
 from costcast.indices.forecasters.candidates import CANDIDATES
 from costcast.indices.history import HORIZON, History, history_of
 from costcast.indices.jobs import Job, Runner
-from costcast.indices.panel import Floats, Panel
+from costcast.indices.panel import Panel
 from costcast.indices.paper.study import run_study
 from costcast.indices.projection import Projection
 from costcast.indices.ranges import calibration, prior_widths, widened

@@ -1,6 +1,6 @@
 """Fit a panel of price indices."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,11 @@ from costcast.indices.model import IndexModel
 from costcast.indices.panel import Panel
 from costcast.indices.paper.method import fit_paper
 from costcast.indices.projection import Projection, outlook_of
-from costcast.indices.report import Method
 from costcast.indices.reporting import report_of
 from costcast.indices.results import Result
 from costcast.indices.smoothing import known_mean
 from costcast.indices.tidy import read_panel
+from costcast.methods import Method, Progress, check_method
 
 _METHODS = {"default": fit_default, "paper": fit_paper}
 _LEAST_RATE, _MOST_RATE = -0.2, 1.0
@@ -32,7 +32,7 @@ def fit_indices(
     method: Method = "default",
     long_run_rate: float = 0.03,
     weights: Mapping[str, float] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     memory: Memory | None = None,
 ) -> IndexModel:
     """Back-test and forecast a panel of nominal price indices, all monthly or all quarterly.
@@ -47,8 +47,7 @@ def fit_indices(
 
     The fits run as joblib jobs, so `joblib.parallel_config` sets the number of workers.
     """
-    if method not in _METHODS:
-        raise InputError(f"{method!r} is no method. Use {' or '.join(_METHODS)}.")
+    check_method(method)
     if not (isinstance(long_run_rate, int | float) and _LEAST_RATE <= long_run_rate < _MOST_RATE):
         raise InputError(
             f"The long-run rate is {long_run_rate!r}. Give a fraction a year, such as 0.03 for 3%,"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
-from costcast.indices.panel import STALEST_YEARS, Floats, Panel, bridge_holes, last_known
+from costcast.arrays import Floats, Integers
+from costcast.indices.panel import STALEST_YEARS, Panel, bridge_holes, last_known
 from costcast.indices.smoothing import known_mean
 from costcast.limits import FORECAST_YEARS
 
@@ -49,7 +49,7 @@ class History:
         """(series, quarters), `logs` deflated by the CPI; nominal if there is none."""
         return self.logs - self.macro.get("cpi", 0.0)
 
-    def rows(self, names: Iterable[str]) -> NDArray[np.intp]:
+    def rows(self, names: Iterable[str]) -> Integers:
         """The rows of those of `names` that are here."""
         return np.flatnonzero(np.isin(self.names, list(names)))
 

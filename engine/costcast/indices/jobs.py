@@ -8,6 +8,8 @@ from typing import Any
 from joblib import Memory, Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
+from costcast.methods import Progress
+
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
 # A new period adds one study and one forecast, and starting workers would only delay them.
 _NOT_WORTH_WORKERS = 2
@@ -16,7 +18,7 @@ _NOT_WORTH_WORKERS = 2
 @dataclass(frozen=True)
 class Runner:
     memory: Memory | None
-    progress: Callable[[int, int], None] | None
+    progress: Progress | None
 
     def run(self, jobs: Sequence[Job], before: int = 0, after: int = 0) -> list[Any]:
         """Each function's result, in order. `before` and `after` count the fit's other jobs."""

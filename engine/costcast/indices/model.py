@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costcast.errors import InputError, UnavailableError
-from costcast.indices.outlook import PATH_UNIT, SCENARIOS, Outlook
-from costcast.indices.paths import RANKS
+from costcast.indices.outlook import PATH_UNIT, RANKS, SCENARIOS, Outlook
 from costcast.indices.report import Report
 from costcast.limits import FORECAST_YEARS
 from costcast.periods import Period

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from costcast.arrays import Floats
+
 SCENARIOS = ("unconditional", "calm", "dynamic")
 # Odd, so that the median is a path's own value and each tenth of a percentile is a whole rank.
 PATH_COUNT = 1001
+# P10, P50 and P90 among the sorted paths, from 0.
+RANKS = (PATH_COUNT // 10, PATH_COUNT // 2, PATH_COUNT * 9 // 10)
+MEDIAN_RANK = RANKS[1]
 # Paths are whole numbers of this many log points, which keeps an edition small and exact.
 PATH_UNIT = 2e-4
 
@@ -35,9 +40,9 @@ class Outlook:
     per_year: int
     first: int
     has_cpi: bool
-    published: NDArray[np.float64]
-    median: NDArray[np.float64]
+    published: Floats
+    median: Floats
     paths: NDArray[np.int16]
-    errors: NDArray[np.float64]
+    errors: Floats
     models: tuple[str, ...]
     refused: dict[str, str]

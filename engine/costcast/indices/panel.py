@@ -3,12 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Floats, Integers, Mask
 from costcast.periods import MONTHLY, QUARTERLY, Period
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 MACRO = ("cpi", "gdp", "rate")
 SHORTEST_YEARS = 2
@@ -53,15 +50,15 @@ class Panel:
         return replace(self, prices=self.prices[:, : column + 1], macro=macro)
 
     @property
-    def forecastable(self) -> Flags:
+    def forecastable(self) -> Mask:
         return ~(self._short | self._stale)
 
     @property
-    def _short(self) -> Flags:
+    def _short(self) -> Mask:
         return np.asarray(np.isfinite(self.prices).sum(axis=1) < SHORTEST_YEARS * self.per_year)
 
     @property
-    def _stale(self) -> Flags:
+    def _stale(self) -> Mask:
         return self.length - 1 - last_known(self.prices) > STALEST_YEARS * self.per_year
 
     def refusals(self) -> dict[str, str]:
@@ -83,7 +80,7 @@ class Panel:
         return reasons
 
 
-def last_known(values: Floats) -> NDArray[np.intp]:
+def last_known(values: Floats) -> Integers:
     """The column of each row's last value."""
     return np.asarray(values.shape[-1] - 1 - np.isfinite(values)[..., ::-1].argmax(axis=-1))
 

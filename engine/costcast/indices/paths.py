@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from costcast.indices.outlook import PATH_COUNT, PATH_UNIT
-from costcast.indices.panel import Floats
+from costcast.arrays import Floats
+from costcast.indices.outlook import PATH_COUNT, PATH_UNIT, RANKS
 from costcast.indices.smoothing import known_mean, lagged
 
 SEED = 1968
-RANKS = (PATH_COUNT // 10, PATH_COUNT // 2, PATH_COUNT * 9 // 10)  # P10, P50 and P90
 _FACTORS = 12
 # Of the variance: a wrong long-run rate is wrong for every trade, which no past correlation shows.
 _SHARED = 0.15
@@ -69,5 +68,5 @@ def _loadings(growth: Floats) -> Floats:
 def _persistence(growth: Floats) -> Floats:
     """(rows,), the share of a quarter's surprise that recurs in the next."""
     centred = np.nan_to_num(growth - known_mean(growth, 1)[:, None])
-    lagged = (centred[:, 1:] * centred[:, :-1]).sum(axis=1)
-    return np.asarray((lagged / ((centred**2).sum(axis=1) + 1e-12)).clip(0, 0.8))
+    products = (centred[:, 1:] * centred[:, :-1]).sum(axis=1)
+    return np.asarray((products / ((centred**2).sum(axis=1) + 1e-12)).clip(0, 0.8))

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.dynamics import dynamic_chance, scenario_gap
 from costcast.indices.history import History, complete_logs
 from costcast.indices.inflation import inflation_ahead, inflation_widths
 from costcast.indices.outlook import PATH_COUNT, Outlook
-from costcast.indices.panel import Floats, Panel, bridge_holes, last_known
+from costcast.indices.panel import Panel, bridge_holes, last_known
 from costcast.indices.paths import draw_paths
 from costcast.limits import FORECAST_YEARS
 

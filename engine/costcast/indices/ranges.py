@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import HORIZON, QUARTERS, History
-from costcast.indices.panel import Floats
 from costcast.indices.smoothing import known_mean, known_median, lagged, running_mean
 from costcast.indices.trends import anchored, seasonal_pattern
 

@@ -1,36 +1,28 @@
 """How a panel's forecast was made and how well it did: plain data, for JSON and the web page."""
 
-from typing import Literal
+from costcast.frozen import Frozen
+from costcast.methods import ForecasterKind, Method
 
-from pydantic import BaseModel, ConfigDict
-
-Method = Literal["default", "paper"]
 # One figure for each of 1, 2, ... quarters ahead; None where the back-test has no outcome.
 ByHorizon = tuple[float | None, ...]
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
-
-
-class Score(_Frozen):
+class Score(Frozen):
     """One forecaster's back-test. MAPE is in percent of the nominal index.
 
-    kind: `forecast` is what the formulas use; a `model` is one of its candidates; a `rule` is what
-        an estimator would type.
     outcomes: how many published values scored it. A model that needs a long history has fewer.
     weight: its share of today's forecast, from 0 to 1, averaged over series and horizons.
     """
 
     name: str
-    kind: Literal["forecast", "model", "rule"]
+    kind: ForecasterKind
     mape: float | None
     mape_by_horizon: ByHorizon
     outcomes: int
     weight: float | None
 
 
-class UnitRoot(_Frozen):
+class UnitRoot(Frozen):
     """ADF (null: a unit root) and KPSS (null: stationary) after `differences` differences."""
 
     differences: int
@@ -38,7 +30,7 @@ class UnitRoot(_Frozen):
     kpss_p: float
 
 
-class HoldOut(_Frozen):
+class HoldOut(Frozen):
     """A model class on the held-out quarters: MAPE in percent, RMSE in real index points.
 
     These quarters choose the model and are told the realised dynamics flag, so the figures flatter.
@@ -49,7 +41,7 @@ class HoldOut(_Frozen):
     rmse: float
 
 
-class Diagnostics(_Frozen):
+class Diagnostics(Frozen):
     """The paper's study of one series. A field is None or empty where its model was left out.
 
     vintage, penalty: those of the best VARX-L; a vintage is named by its first period.
@@ -68,7 +60,7 @@ class Diagnostics(_Frozen):
     coefficients: tuple[float | None, ...]
 
 
-class Composite(_Frozen):
+class Composite(Frozen):
     """The weighted composite of the forecast series, nominal, with the latest period as 100."""
 
     periods: tuple[str, ...]
@@ -79,7 +71,7 @@ class Composite(_Frozen):
     dynamic: tuple[float, ...]
 
 
-class Report(_Frozen):
+class Report(Frozen):
     """A panel's back-test and diagnostics. Each origin used only what was known at that origin.
 
     origins: the periods that the back-test forecast from.

@@ -1,22 +1,21 @@
 """From a method's result to the Report."""
 
-from typing import Literal
-
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.backtest import Backtest
 from costcast.indices.default import WIDEST_STUDY
 from costcast.indices.dynamics import dynamic_flags
 from costcast.indices.forecasters.candidates import CANDIDATES, SMALL_VARX, VECM
 from costcast.indices.forecasters.systems import economy
 from costcast.indices.history import HORIZON, History
-from costcast.indices.outlook import PATH_UNIT, Outlook
-from costcast.indices.panel import MACRO, STALEST_YEARS, Floats, Panel
+from costcast.indices.outlook import PATH_UNIT, RANKS, Outlook
+from costcast.indices.panel import MACRO, STALEST_YEARS, Panel
 from costcast.indices.paper.diagnostics import diagnostics_of, regressors_of
-from costcast.indices.paths import RANKS
-from costcast.indices.report import ByHorizon, Composite, Method, Report, Score
+from costcast.indices.report import ByHorizon, Composite, Report, Score
 from costcast.indices.results import Result
 from costcast.indices.smoothing import known_mean
+from costcast.methods import ForecasterKind, Method
 
 _KINDS = {candidate.name: candidate.kind for candidate in CANDIDATES}
 
@@ -52,7 +51,7 @@ def report_of(
 
 def _score(
     name: str,
-    kind: Literal["forecast", "model", "rule"],
+    kind: ForecasterKind,
     said: Floats,
     backtest: Backtest,
     weight: float | None,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from costcast.indices.panel import Floats
+from costcast.arrays import Floats
 
 
 def known_mean(values: Floats, axis: int | None = None, weights: Floats | float = 1.0) -> Floats:

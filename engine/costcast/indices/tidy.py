@@ -8,10 +8,11 @@ from math import isfinite
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Floats
 from costcast.errors import InputError
-from costcast.indices.panel import MACRO, Floats, Panel
+from costcast.indices.panel import MACRO, Panel
 from costcast.limits import PANEL_SERIES
-from costcast.periods import MONTHLY, QUARTERLY, Period, parse_period
+from costcast.periods import MONTHLY, QUARTERLY, Period, month_of, parse_period
 
 _COLUMNS = ["series", "period", "value"]
 
@@ -65,7 +66,7 @@ def _period(spelling: object) -> Period:
     if isinstance(spelling, pd.Period) and spelling.freqstr.startswith("Q"):
         # By its middle day, because a fiscal quarter's label is not its place in the calendar.
         middle = spelling.start_time + pd.Timedelta(days=45)
-        return Period.holding(middle.year * MONTHLY + middle.month - 1, QUARTERLY)
+        return Period.holding(month_of(middle), QUARTERLY)
     if isinstance(spelling, date):
         spelling = f"{spelling.year}-{spelling.month}"
     if period := parse_period(str(spelling)):

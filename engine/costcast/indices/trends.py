@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import QUARTERS
-from costcast.indices.panel import Floats
 from costcast.indices.smoothing import lagged, running_mean, running_total
 
 _PRIOR_SHARE = 0.6

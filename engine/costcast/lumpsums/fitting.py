@@ -6,13 +6,13 @@ import pandas as pd
 
 from costcast.lumpsums.paper.pipeline import paper_candidates
 from costcast.lumpsums.paper.study import paper_study
+from costcast.methods import Method, Progress, check_method
 from costcast.projects.candidates import default_candidates
-from costcast.projects.fitting import Progress, check_method, fit_projects, with_tables
+from costcast.projects.fitting import fit_projects
 from costcast.projects.history import Roles, read_history
 from costcast.projects.learning import Subject
 from costcast.projects.model import ProjectModel
 from costcast.projects.predictor import Predictor
-from costcast.projects.report import Method
 
 LUMP_SUM = Subject("percentage", persistence=1, drift=0.1**2)
 
@@ -38,7 +38,6 @@ def fit_lump_sum(
     check_method(method)
     past = read_history(history, Roles((price,), size, date, attributes, True), index)
     learner = paper_candidates if method == "paper" else default_candidates
-    predictor, report = fit_projects(past, LUMP_SUM, learner, method, progress)
-    if method == "paper":
-        report = with_tables(report, past, paper_study)
+    study = paper_study if method == "paper" else None
+    predictor, report = fit_projects(past, LUMP_SUM, learner, study, progress)
     return ProjectModel.of(predictor, report, history)

@@ -1,17 +1,17 @@
 """A preset's series from its offices: all of them, or a failure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from costcast.errors import InputError, UnavailableError
+from costcast.methods import Progress
 from costcast.offices import german_trades
 from costcast.offices.connection import Connection
 from costcast.offices.fred import fred_series
 from costcast.offices.genesis import CPI, genesis_series, trades_query
 from costcast.offices.presets import Preset
-from costcast.periods import MONTHLY, QUARTERLY, Period
+from costcast.periods import MONTHLY, QUARTERLY, ByPeriod, Period
 
-Values = dict[Period, float]
 # FRED answers a withdrawn id with a web page, and so does a network that blocks FRED.
 _MOST_WITHDRAWN = 3
 
@@ -23,8 +23,8 @@ class Download:
     `withdrawn` has the ids that FRED does not know.
     """
 
-    prices: dict[str, Values] = field(default_factory=dict)
-    macro: dict[str, Values] = field(default_factory=dict)
+    prices: dict[str, ByPeriod] = field(default_factory=dict)
+    macro: dict[str, ByPeriod] = field(default_factory=dict)
     names: dict[str, list[str]] = field(default_factory=dict)
     covers: dict[str, str] = field(default_factory=dict)
     withdrawn: list[str] = field(default_factory=list)
@@ -35,7 +35,7 @@ def download(
     preset: Preset,
     added: Sequence[str],
     token: str,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Download:
     """`added` are the user's own FRED ids. `token` is used only if the preset needs GENESIS."""
     got = Download()
@@ -83,14 +83,14 @@ def _add_german(got: Download, connection: Connection, building: str, token: str
     got.macro["cpi"] = next(iter(genesis_series(connection, token, CPI).values())).values
 
 
-def _quarterly(values: Values) -> Values:
+def _quarterly(values: ByPeriod) -> ByPeriod:
     """A quarter takes its middle month, which is when the German trades are priced."""
     quarters = {Period.holding(period.middle_month, QUARTERLY) for period in values}
     months = {period.middle_month: value for period, value in values.items()}
     return {each: months[each.middle_month] for each in quarters if each.middle_month in months}
 
 
-def _check_monthly(prices: dict[str, Values]) -> None:
+def _check_monthly(prices: dict[str, ByPeriod]) -> None:
     for series, values in prices.items():
         if min(values).per_year != MONTHLY:
             raise InputError(

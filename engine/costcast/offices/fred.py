@@ -7,7 +7,7 @@ from functools import partial
 
 from costcast.errors import InputError, UnavailableError
 from costcast.offices.connection import Connection, Service, as_file
-from costcast.periods import Period
+from costcast.periods import ByPeriod
 from costcast.tables.indices import read_indices
 from costcast.tables.options import ReadOptions
 
@@ -18,7 +18,7 @@ _AT_ONCE = 4
 
 def fred_series(
     connection: Connection, ids: Sequence[str]
-) -> Iterator[tuple[str, dict[Period, float] | None]]:
+) -> Iterator[tuple[str, ByPeriod | None]]:
     """Each id with its whole published history, or with None if FRED has no such series."""
     service = Service("FRED", os.environ.get("COSTCAST_FRED_URL") or ADDRESS, REPLY_SECONDS)
     ask = partial(connection.get, service)
@@ -32,7 +32,7 @@ def fred_series(
         pool.shutdown(cancel_futures=True)
 
 
-def _read(series: str, status: int, body: bytes) -> dict[Period, float] | None:
+def _read(series: str, status: int, body: bytes) -> ByPeriod | None:
     if status == 404 or (status == 200 and body.lstrip().startswith(b"<")):
         return None
     if status != 200:

@@ -11,7 +11,7 @@ import numpy as np
 
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.offices.connection import Connection, Service, as_file
-from costcast.periods import MONTHLY, QUARTERLY, Period
+from costcast.periods import MONTHLY, QUARTERLY, ByPeriod, Period
 from costcast.tables.cells import text
 from costcast.tables.numbers import read_numbers
 from costcast.tables.options import ReadOptions
@@ -43,7 +43,7 @@ class Query(NamedTuple):
 
 class Series(NamedTuple):
     label: str
-    values: dict[Period, float]
+    values: ByPeriod
 
 
 class _Row(NamedTuple):

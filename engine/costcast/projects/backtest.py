@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from costcast.arrays import Array
 from costcast.projects.calibration import choose_weights, fit_errors
 from costcast.projects.encoding import Encoder
 from costcast.projects.forecaster import Forecaster, Opinions
@@ -17,7 +18,6 @@ from costcast.projects.partial import Partial
 from costcast.projects.process import fit_process
 from costcast.projects.slips import doubtful
 from costcast.projects.spread import Spread
-from costcast.projects.storage import Array
 
 # A model learns from the latest rows up to this many, which bounds its time and memory.
 LEARNT_ROWS = 20_000

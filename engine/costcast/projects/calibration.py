@@ -4,10 +4,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import t as student
 
+from costcast.arrays import Array
 from costcast.projects.encoding import settled
 from costcast.projects.evaluators import Linear
 from costcast.projects.spread import MIDDLE, ODDS, Errors
-from costcast.projects.storage import Array
 
 _LEVELS = 1 / (1 + np.exp(-ODDS))
 # The bell that few errors are drawn towards, scaled to a mean absolute value of 1.

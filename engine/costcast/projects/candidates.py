@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.forest import fit_forest
 from costcast.projects.learning import Sample
 from costcast.projects.members import PointModel, Rooted, Rule, rooted
 from costcast.projects.process import process_and_misses
-from costcast.projects.storage import Array
 
 
 def usual(target: Array) -> Array:

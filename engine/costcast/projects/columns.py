@@ -7,12 +7,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Array
 from costcast.dates import read_date
 from costcast.errors import InputError, UnavailableError, about, quoted
 from costcast.names import suggestion
 from costcast.periods import parse_period
 from costcast.projects.attributes import Attribute, as_text, category_key
-from costcast.projects.storage import Array
 from costcast.projects.timing import PriceIndex
 
 _CATEGORIES = 2000
@@ -54,11 +54,7 @@ def days(column: pd.Series) -> list[date | None]:
     def day_of(cell: object) -> date | None:
         if as_text(cell) is None:
             return None
-        when = read_date(str(cell) if isinstance(cell, pd.Period) else cell)
-        length, part = when.end - when.start, when.start - when.month
-        return date(
-            when.month // 12, when.month % 12 + 1, 15 if length >= 1 else round(part / length) + 1
-        )
+        return read_date(str(cell) if isinstance(cell, pd.Period) else cell).day
 
     given = cells(column)
     with about(f"Column {quoted(column.name)}"):

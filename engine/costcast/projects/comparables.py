@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.rows import Value
-from costcast.projects.storage import Array
 
 
 @dataclass(frozen=True)

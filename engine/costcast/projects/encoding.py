@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.names import plain
 from costcast.projects.attributes import Attribute, category_key
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 
 _TERMS, _TERMS_IN_ALL, _THEMES = 400, 1600, 12
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from costcast.projects.storage import Array
+from costcast.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from costcast.errors import InputError, quoted
+from costcast.arrays import Array
+from costcast.methods import Progress
 from costcast.projects.backtest import LEARNT_ROWS, Block, Evidence, Trial, calibrate, learn, plan
 from costcast.projects.columns import number_attribute
 from costcast.projects.comparables import Archive
@@ -16,25 +17,25 @@ from costcast.projects.forecaster import Forecaster
 from costcast.projects.history import History
 from costcast.projects.learning import Learner, Subject
 from costcast.projects.predictor import Predictor
-from costcast.projects.report import Method, Report, Slip, Table
+from costcast.projects.report import Report, Slip, Table
 from costcast.projects.scoring import scored
 from costcast.projects.spread import Spread
-from costcast.projects.storage import Array
 
-Progress = Callable[[int, int], None]
 Study = Callable[[History, Report], tuple[Table, ...]]
 _SLIPS = 1000
 
 
-def check_method(method: str) -> None:
-    if method not in get_args(Method):
-        raise InputError(f'There is no method {quoted(method)}. Use "default" or "paper".')
-
-
 def fit_projects(
-    history: History, subject: Subject, learner: Learner, method: Method, progress: Progress | None
+    history: History,
+    subject: Subject,
+    learner: Learner,
+    study: Study | None,
+    progress: Progress | None,
 ) -> tuple[Predictor, Report]:
-    """Back-test the learner's candidates, weight and calibrate them, and fit them to all rows."""
+    """Back-test the learner's candidates, weight and calibrate them, and fit them to all rows.
+
+    A paper's method comes with a `study`, which adds its own comparisons to the report.
+    """
     in_time, blocks = plan(history)
     everything = np.arange(len(history.rows))
     blocks.append(Block(everything, everything[:0]))
@@ -53,14 +54,17 @@ def fit_projects(
         archive = _archive(history, subject, final.forecaster)
     predictor = _predictor(history, subject, final, weights, spread, archive)
     report = Report(
-        method=method,
+        method="paper" if study else "default",
         model=predictor.model,
         rows_used=len(everything),
         rows_left_out=len(history.slips),
-        slips=_slips(history, final.doubts if method == "default" else None),
+        slips=_slips(history, None if study else final.doubts),
         notes=_notes(history),
         **accuracy,
     )
+    if study:
+        with threadpool_limits(1):
+            report = report.model_copy(update={"tables": study(history, report)})
     return predictor, report
 
 
@@ -92,12 +96,6 @@ def _predictor(
     )
 
 
-def with_tables(report: Report, history: History, study: Study) -> Report:
-    """The report, with a paper's own comparisons and checks."""
-    with threadpool_limits(1):
-        return report.model_copy(update={"tables": study(history, report)})
-
-
 def parts_of(predictor: Predictor) -> dict[str, Any]:
     """A predictor's fields, from which a subject builds its own kind."""
     return {field.name: getattr(predictor, field.name) for field in fields(predictor)}
@@ -110,9 +108,8 @@ def _archive(history: History, subject: Subject, forecaster: Forecaster) -> Arch
     alone = np.eye(len(encoder.codes), dtype=bool)
     told = np.sqrt([max(forecaster.partial.told(encoder, each), 0) + 1e-9 for each in alone])
     importance = np.append(told / told.sum(), 0.4)
-    values = history.value / history.size if subject.is_ratio else history.value
     days = [str(day) if history.roles.date else None for day in history.days]
-    columns = (history.size, values, rows.values, history.costs)
+    columns = (history.size, history.outcomes(subject.is_ratio), rows.values, history.costs)
     records = list(zip(history.labels, days, *(c.tolist() for c in columns), strict=True))
     return Archive(
         np.vstack(places), np.vstack(known), rows.year, importance, *Archive.written(records)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Encoder
 from costcast.projects.members import PointModel, Process, unrooted
 from costcast.projects.partial import Partial
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 
 # With this share of what attributes can tell, the point models answer alone.
 _WELL_INFORMED = 0.3

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
+from costcast.arrays import Array
 from costcast.projects.encoding import settled
 from costcast.projects.evaluators import Trees
 from costcast.projects.learning import Sample
 from costcast.projects.members import Forest, Process
-from costcast.projects.storage import Array
 
 _TERMS = 60
 # A target is pulled in to this many deviations from what the other rows predict for it.

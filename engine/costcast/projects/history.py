@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Array
 from costcast.errors import InputError, quoted
 from costcast.limits import PROJECTS
 from costcast.names import plain
@@ -15,7 +16,6 @@ from costcast.projects.attributes import Attribute
 from costcast.projects.report import Slip
 from costcast.projects.rows import Rows, year_of
 from costcast.projects.slips import blank_means_none, completed, implausible, misdated
-from costcast.projects.storage import Array
 from costcast.projects.timing import PriceIndex
 
 FEWEST = 20
@@ -62,6 +62,10 @@ class History:
     slips: tuple[Slip, ...]
     completed: dict[int, str]
     notes: tuple[str, ...]
+
+    def outcomes(self, is_ratio: bool) -> Array:
+        """(n,): what a formula would have had to answer for each project."""
+        return self.value / self.size if is_ratio else self.value
 
 
 def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) -> History:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from costcast.arrays import Array
 from costcast.projects.attributes import Attribute
 from costcast.projects.encoding import Encoder, Features
 from costcast.projects.members import PointModel
-from costcast.projects.storage import Array
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Features
 from costcast.projects.evaluators import Kernel, Linear, Trees
-from costcast.projects.storage import Array
 from costcast.projects.timing import Trend
 
 # In standard deviations of log size.

@@ -13,10 +13,9 @@ from costcast.projects.history import UNDATED
 from costcast.projects.predictor import Predictor
 from costcast.projects.report import Report
 from costcast.projects.rows import Project
-from costcast.projects.spread import read_off
+from costcast.projects.spread import deciles
 
 P = TypeVar("P", bound=Predictor)
-_LEVELS = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
 
 
 @dataclass(frozen=True)
@@ -41,9 +40,8 @@ class ProjectModel(Generic[P]):
         return self._table(self._checked(projects)).set_axis(projects.index)
 
     def _table(self, projects: list[Project]) -> pd.DataFrame:
-        curves, count = self.predictor.curves(projects), len(projects)
-        found = {name: read_off(curves, np.full(count, q)) for name, q in _LEVELS.items()}
-        return pd.DataFrame({name: np.exp(logs) for name, logs in found.items()})
+        found = np.exp(deciles(self.predictor.curves(projects)))
+        return pd.DataFrame(found, columns=["p10", "p50", "p90"])
 
     def _checked(self, table: pd.DataFrame) -> list[Project]:
         predictor, dated = self.predictor, bool(self.predictor.dates)

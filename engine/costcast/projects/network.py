@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from costcast.projects.storage import Array
+from costcast.arrays import Array
 
 Scaling = Literal["none", "min-max", "z-score"]
 _WATCHED, _BATCH, _STEPS = 0.15, 32, 6

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Encoder, Features, patterns
 from costcast.projects.evaluators import Linear
-from costcast.projects.storage import Array
 
 _PENALTIES = np.geomspace(1, 3000, 15)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.limits import FORECAST_YEARS
 from costcast.names import plain, suggestion
@@ -18,7 +19,7 @@ from costcast.projects.comparables import Archive, Comparable
 from costcast.projects.forecaster import Forecaster
 from costcast.projects.rows import Project, Rows, Value, year_of
 from costcast.projects.spread import Spread, read_off
-from costcast.projects.storage import Array, pack, unpack
+from costcast.projects.storage import pack, unpack
 from costcast.projects.timing import PriceIndex
 
 _DRIVERS = 5

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
+from costcast.arrays import Array
 from costcast.limits import FORECAST_YEARS
 from costcast.projects.encoding import settled
 from costcast.projects.evaluators import Kernel, Linear
-from costcast.projects.evidence import regress
 from costcast.projects.learning import Sample
 from costcast.projects.members import Process
-from costcast.projects.storage import Array
+from costcast.projects.regression import regress
 from costcast.projects.timing import Trend, seasons
 
 # In years: the market's level has a short swing and a long one.

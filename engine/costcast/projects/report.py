@@ -2,20 +2,13 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
-Method = Literal["default", "paper"]
-
-
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+from costcast.frozen import Frozen
+from costcast.methods import ForecasterKind, Method
 
 
-class Score(_Frozen):
+class Score(Frozen):
     """One forecaster's back-test.
 
-    kind: `forecast` is what the formulas use; a `model` is one of its candidates; a `rule` is what
-        an estimator would type.
     loss: 100 x mean |log(P50 / actual)|.
     median_error: the median of |P50 / actual - 1|, in percent.
     weight: a candidate's share of the forecast, from 0 to 1.
@@ -23,14 +16,14 @@ class Score(_Frozen):
     """
 
     name: str
-    kind: Literal["forecast", "model", "rule"]
+    kind: ForecasterKind
     loss: float
     median_error: float
     weight: float | None = None
     split_error: float | None = None
 
 
-class Slip(_Frozen):
+class Slip(Frozen):
     """A past project that the fit did not take at its word."""
 
     label: int | str
@@ -38,7 +31,7 @@ class Slip(_Frozen):
     reason: str
 
 
-class Point(_Frozen):
+class Point(Frozen):
     """A back-tested project: its price, total or ratio, and the forecast made without it."""
 
     label: int | str
@@ -48,7 +41,7 @@ class Point(_Frozen):
     p90: float
 
 
-class YearRecord(_Frozen):
+class YearRecord(Frozen):
     """A year's lettings, and the shares of low bids under, within and over 10% of estimate."""
 
     year: int
@@ -59,14 +52,14 @@ class YearRecord(_Frozen):
     over: float
 
 
-class Table(_Frozen):
+class Table(Frozen):
     title: str
     headings: tuple[str, ...]
     rows: tuple[tuple[str | int | float | None, ...], ...]
     note: str = ""
 
 
-class Report(_Frozen):
+class Report(Frozen):
     """A history's back-test. No project took part in the forecast that it scores.
 
     slips: the first 1,000. `rows_left_out` counts all that were left out.

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from costcast.projects.storage import Array
+from costcast.arrays import Array
 
 Value = float | str | None
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.backtest import Evidence, Trial, calibrate
 from costcast.projects.candidates import usual
 from costcast.projects.history import History
 from costcast.projects.learning import Subject
 from costcast.projects.report import Point, Score
-from costcast.projects.spread import read_off
-from costcast.projects.storage import Array
+from costcast.projects.spread import deciles
 
 _POINTS = 500
 
@@ -36,7 +36,7 @@ def scored(
         chosen, spread = calibrate(history, subject, others, train)
         blend, years = own.full.blend(chosen), history.rows.year[test]
         ranges = [
-            _deciles(spread(opinions.blend(chosen)[:, 0], opinions, years))
+            deciles(spread(opinions.blend(chosen)[:, 0], opinions, years))
             for opinions in (own.full, own.bare)
         ]
         blend[:, 0] = ranges[0][:, 1]
@@ -57,10 +57,6 @@ def scored(
         "bare_coverage": _coverage(bare, target),
         "points": _points(history, subject, places, full),
     }
-
-
-def _deciles(curves: Array) -> Array:
-    return np.column_stack([read_off(curves, np.full(len(curves), q)) for q in (0.1, 0.5, 0.9)])
 
 
 def _coverage(ranges: Array, target: Array) -> float:
@@ -92,7 +88,7 @@ def _score(name: str, kind: Any, weight: float | None, answers: Array, target: A
 
 
 def _points(history: History, subject: Subject, places: Array, ranges: Array) -> list[Point]:
-    actual = history.value / history.size if subject.is_ratio else history.value
+    actual = history.outcomes(subject.is_ratio)
     points = []
     for row in np.unique(np.linspace(0, len(places) - 1, _POINTS).astype(int)):
         place = places[row]

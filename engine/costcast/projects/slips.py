@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.errors import quoted
-from costcast.projects.storage import Array
 
 _NEIGHBOURS = 15
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.evaluators import Linear
 from costcast.projects.forecaster import Opinions
-from costcast.projects.storage import Array
 
 # A distribution is held as its quantiles at these log-odds, and is straight between them.
 ODDS = np.linspace(-8, 8, 65)
@@ -22,6 +22,11 @@ def read_off(curves: Array, levels: Array) -> Array:
     rung, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
     rows, below = np.arange(len(curves)), rung.astype(int)
     return np.asarray((1 - part) * curves[rows, below] + part * curves[rows, below + 1])
+
+
+def deciles(curves: Array) -> Array:
+    """(n, 3): each curve's P10, P50 and P90."""
+    return np.column_stack([read_off(curves, np.full(len(curves), q)) for q in (0.1, 0.5, 0.9)])
 
 
 @dataclass(frozen=True)

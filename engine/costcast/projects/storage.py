@@ -5,11 +5,9 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Array
 from costcast.errors import UnavailableError, quoted
-
-Array = NDArray[Any]
 
 # The frozen dataclasses that may be stored, by module. Stored facts can name nothing else.
 _KINDS = {
@@ -60,7 +58,7 @@ def unpack(facts: Any, arrays: Any) -> Any:
     kind = facts["kind"]
     if kind not in _HOMES:
         raise UnavailableError(
-            f"This model has a part, {quoted(kind)}, from a later release. Update Costcast."
+            f"This model has a part, {quoted(kind)}, from a later release. Upgrade Costcast."
         )
     build = getattr(import_module(f"costcast.{_HOMES[kind]}"), kind)
     return build(**{name: unpack(held, arrays) for name, held in facts["fields"].items()})

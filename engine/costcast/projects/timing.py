@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.errors import InputError
 from costcast.periods import Period
-from costcast.projects.storage import Array
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.attributes import Attribute
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 
 _CATEGORIES, _CATEGORIES_IN_ALL = 24, 240
 

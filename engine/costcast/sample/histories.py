@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from costcast.escalation.trades import Floats
+from costcast.arrays import Floats
 from costcast.tables.histories.roles import HistoryKind
 from costcast.workspace.datasets import HistoryData
 

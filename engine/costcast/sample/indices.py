@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.periods import QUARTERLY, Period
 from costcast.workspace.datasets import IndexData
 
@@ -41,7 +42,7 @@ def sample_indices() -> IndexData:
     return IndexData(simulated=True, prices=prices, macro=macro)
 
 
-def _by_period(values: np.typing.NDArray[np.floating]) -> dict[str, float]:
+def _by_period(values: Array) -> dict[str, float]:
     ordinals = range(_FIRST.ordinal, _FIRST.ordinal + _QUARTERS)
     return {
         str(Period(QUARTERLY, ordinal)): round(value, 1)

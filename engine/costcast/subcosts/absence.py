@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.attributes import Attribute
-from costcast.projects.storage import Array
 
 # A trade, an attribute, and the category or the range (None is an open end) without the trade.
 Lack = tuple[int, int, str | tuple[float | None, float | None]]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from costcast.errors import InputError
+from costcast.methods import Method, Progress, check_method
 from costcast.projects.candidates import default_candidates
-from costcast.projects.fitting import Progress, check_method, fit_projects, parts_of, with_tables
+from costcast.projects.fitting import fit_projects, parts_of
 from costcast.projects.history import Roles, read_history
 from costcast.projects.learning import Sample, Subject
 from costcast.projects.members import PointModel
 from costcast.projects.model import ProjectModel
-from costcast.projects.report import Method
 from costcast.projects.rows import Project
 from costcast.subcosts.absence import Absence
 from costcast.subcosts.paper.learning import paper_candidates, small_network
@@ -57,9 +57,8 @@ def fit_subcosts(
         history, Roles(tuple(costs), size, date, attributes, False, slip_factor=10), index
     )
     learner = paper_candidates if method == "paper" else _candidates
-    base, report = fit_projects(past, SUBCOSTS, learner, method, progress)
-    if method == "paper":
-        report = with_tables(report, past, paper_study)
+    study = paper_study if method == "paper" else None
+    base, report = fit_projects(past, SUBCOSTS, learner, study, progress)
     absence = Absence.learn(past.attributes, past.rows.values, past.target[:, 1:])
     predictor = SubcostPredictor(**parts_of(base), costs=tuple(costs), absence=absence)
     return SubcostModel.of(predictor, report, history)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from costcast.arrays import Array
 from costcast.projects.predictor import Predictor
 from costcast.projects.rows import Project
-from costcast.projects.storage import Array
 from costcast.subcosts.absence import Absence
 
 

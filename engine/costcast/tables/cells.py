@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from costcast.arrays import Array
+
 # A float is a number that a workbook stored as one, so its decimal mark is never in doubt.
 # Text is stripped, an empty cell is "", and a workbook's date is ISO text.
 Cell = str | float
 Cells = NDArray[np.object_]
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
 
@@ -37,7 +37,7 @@ def words(cell: Cell) -> str:
     return " ".join(re.findall(r"[^\W_]+|%", text(cell).casefold()))
 
 
-def each(read: Callable[[Any], object], cells: Cells, dtype: type | str = object) -> NDArray[Any]:
+def each(read: Callable[[Any], object], cells: Cells, dtype: type | str = object) -> Array:
     """Apply `read` to a column, once for each distinct cell."""
     codes, distinct = pd.factorize(cells)
     return np.fromiter(map(read, distinct), dtype, len(distinct))[codes]

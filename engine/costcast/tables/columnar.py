@@ -4,19 +4,18 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from costcast.tables.cells import Cells, Mask, Rows
+from costcast.arrays import Array, Integers, Mask
+from costcast.tables.cells import Cells
 from costcast.tables.files import Grid, Text
 from costcast.tables.numbers import decimal_mark
 from costcast.tables.table import Table, table_in
 
 # Cells, or floats with NaN for an empty cell.
-Strip = NDArray[Any]
+Strip = Array
 _HEAD_ROWS, _TAIL_ROWS = 1000, 20
 _PLAIN = r"|-?(?:0|[1-9]\d{{0,14}})(?:[{}]\d+)?"
 
@@ -27,7 +26,7 @@ class Columnar:
 
     head: Table
     strips: list[Strip]
-    rows: Rows
+    rows: Integers
     left_out: list[tuple[int, str]]
 
     @classmethod
@@ -133,7 +132,7 @@ def _cell(value: str | float) -> str | float:
 
 
 def _left_out(
-    head: Grid, strips: list[Strip], rows: Rows, odd: Mask, expected: tuple[str, ...]
+    head: Grid, strips: list[Strip], rows: Integers, odd: Mask, expected: tuple[str, ...]
 ) -> list[tuple[int, str]]:
     """Judge the head and the few later rows that may be notes, as if they were the whole file."""
     later = np.column_stack([as_cells(strip[odd]) for strip in strips])

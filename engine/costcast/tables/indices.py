@@ -9,16 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from costcast import phrases
+from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError, about
 from costcast.limits import PANEL_SERIES
-from costcast.periods import Period
+from costcast.periods import ByPeriod, Period
 from costcast.tables import naming
-from costcast.tables.cells import Cells, Mask, Rows, each, text
+from costcast.tables.cells import Cells, each, text
 from costcast.tables.numbers import index_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
-from costcast.tables.table import Table, read_table
+from costcast.tables.table import Table, by_reason, read_table
 from costcast.tables.timeline import (
     PERIOD_HEADINGS,
     Timeline,
@@ -28,8 +29,6 @@ from costcast.tables.timeline import (
     read_timeline,
     stamps,
 )
-
-Values = NDArray[np.float64]
 
 _HEADINGS = (*naming.SERIES_HEADINGS, *naming.LABEL_HEADINGS, *naming.UNNAMED, *PERIOD_HEADINGS)
 _BASE = re.compile(r"= ?100\b")
@@ -47,7 +46,7 @@ class IndexFile:
     for series that are named by a code.
     """
 
-    series: dict[str, dict[Period, float]]
+    series: dict[str, ByPeriod]
     roles: dict[str, str]
     left_out: list[tuple[int, str]]
     labels: dict[str, str]
@@ -57,6 +56,9 @@ class IndexFile:
         periods = [period for values in self.series.values() for period in values]
         first, last = (pick(periods, key=lambda each: each.middle_month) for pick in (min, max))
         return f"{len(self.series)} series, {len(periods):,} values, {first} to {last}"
+
+    def remarks(self) -> list[str]:
+        return phrases.left_out(by_reason(self.left_out))
 
 
 def read_index_table(path: Path, options: ReadOptions) -> Table:
@@ -147,7 +149,7 @@ def _keep_levels(
 
 
 def _gather(
-    table: Table, layout: naming.Layout, whens: Cells, values: Values, file_name: str
+    table: Table, layout: naming.Layout, whens: Cells, values: Floats, file_name: str
 ) -> IndexFile:
     """Sort values (rows, columns of values) into series, by their periods of the same shape."""
     names = naming.name_values(table, layout, layout.keys, file_name)
@@ -167,7 +169,7 @@ def _gather(
     return IndexFile(series, layout.roles, sorted(left_out), labels)
 
 
-def _find_levels(table: Table, columns: naming.Columns, whens: Cells, values: Values) -> Mask:
+def _find_levels(table: Table, columns: naming.Columns, whens: Cells, values: Floats) -> Mask:
     """Which columns of values (rows, columns) are levels, going by the words around them."""
     based = np.array([bool(_BASE.search(table.headings[c])) for c in columns.values])
     # Beside indices with their base and their changes, what swings about zero is a residual.
@@ -186,7 +188,7 @@ def _find_levels(table: Table, columns: naming.Columns, whens: Cells, values: Va
     return levels
 
 
-def _sums(names: Cells, values: Values) -> Mask:
+def _sums(names: Cells, values: Floats) -> Mask:
     """Rows called a total that add up all the others. A total index does not, and stays."""
     adds_up = np.isclose(2 * np.nan_to_num(values), np.nansum(values, axis=0), rtol=1e-3)
     called = each(lambda name: not name or is_summary(name), names, bool)
@@ -194,9 +196,7 @@ def _sums(names: Cells, values: Values) -> Mask:
     return sums
 
 
-def _split(
-    names: Cells, whens: Cells, values: Values, rows: Rows
-) -> dict[str, dict[Period, float]]:
+def _split(names: Cells, whens: Cells, values: Floats, rows: Integers) -> dict[str, ByPeriod]:
     """Observations (n,) as series, each under the commonest spelling of its name."""
     codes, distinct = pd.factorize(each(_identity, names))
     if len(distinct) > PANEL_SERIES:
@@ -228,7 +228,7 @@ def _identity(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
-def _gaps(table: Table, columns: list[int], values: Values) -> list[tuple[int, str]]:
+def _gaps(table: Table, columns: list[int], values: Floats) -> list[tuple[int, str]]:
     """Rows without a value, and the missing-value marks in the others."""
     cells, missing = table.cells[:, columns], np.isnan(values)
     empty = np.asarray(missing.all(axis=1))

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from costcast.arrays import Floats, Integers
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, Rows
+from costcast.tables.cells import Cell, Cells
 
 _MISSING = re.compile(
     r"|[.\u2026]+|[-\u2013\u2014]+|[/x]|:(?: ?[a-z]+)?|\(?(?:n[./]?[ad]\.?|[sx])\)?"
@@ -78,8 +78,8 @@ def index_mark(cells: Cells) -> str | None:
 
 
 def read_numbers(
-    cells: Cells, rows: Rows, decimal: str | None, separator: str | None
-) -> NDArray[np.float64]:
+    cells: Cells, rows: Integers, decimal: str | None, separator: str | None
+) -> Floats:
     """Cells (n,) that share one decimal mark, as numbers (n,), with NaN for a missing value.
 
     `rows` (n,) are the row numbers for messages, and `separator` is that of a text file.
@@ -118,7 +118,7 @@ def read_numbers(
     return values[codes]
 
 
-def _regular(cells: Cells, decimal: str) -> NDArray[np.float64] | None:
+def _regular(cells: Cells, decimal: str) -> Floats | None:
     """Text such as 1,234.50 or $80, converted all at once. None if any cell is something else."""
     mark, group = _MARKS[decimal]
     filled = cells != ""

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, Mask, Rows, carried_on, each, text, words
+from costcast.phrases import shortened, some_of
+from costcast.tables.cells import Cell, Cells, carried_on, each, text, words
 from costcast.tables.dates import is_date
 from costcast.tables.files import Grid, read_grid
 from costcast.tables.numbers import is_missing, is_number
@@ -33,7 +35,7 @@ class Table:
     headings: list[str]
     units: list[str]
     cells: Cells
-    rows: Rows
+    rows: Integers
     header_row: int
     title: list[str]
     separator: str | None
@@ -53,8 +55,7 @@ class Table:
 
     def listing(self) -> str:
         """The headings, for a message."""
-        more = ", ..." if len(self.headings) > 30 else ""
-        return ", ".join(f"'{heading}'" for heading in self.headings[:30]) + more
+        return some_of([f"'{heading}'" for heading in self.headings], 30)
 
     def without(self, unwanted: Mask, reason: str) -> "Table":
         """The table less some rows, each of them noted with the reason."""
@@ -73,7 +74,7 @@ def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> T
     return table_in(read_grid(path, options.sheet), expected)
 
 
-def table_in(whole: Grid, expected: tuple[str, ...], numbers: Rows | None = None) -> Table:
+def table_in(whole: Grid, expected: tuple[str, ...], numbers: Integers | None = None) -> Table:
     """`numbers` has each row's number in the file, where the grid holds only some of its rows."""
     grid, separator = whole
     filled = grid != ""
@@ -117,6 +118,13 @@ def _trim(table: Table, header: Cells) -> Table:
     if table.separator == ",":
         _check_overflow(table, np.flatnonzero(header != "")[-1] + 1)
     return table
+
+
+def by_reason(left_out: list[tuple[int, str]]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for row, reason in sorted(left_out):
+        rows.setdefault(reason, []).append(row)
+    return rows
 
 
 def second_table(row: int) -> InputError:
@@ -173,7 +181,7 @@ def _find_header(head: Cells, expected: tuple[str, ...]) -> tuple[int, int]:
     return header, start
 
 
-def _headings(header: Cells, groups: Cells, columns: Rows) -> list[str]:
+def _headings(header: Cells, groups: Cells, columns: Integers) -> list[str]:
     """Distinct headings. Where some repeat, all but the first column's take their group's name."""
     names = [text(cell) for cell in header]
     if len(set(named := list(filter(None, names)))) < len(named):
@@ -211,5 +219,4 @@ def _check_overflow(table: Table, width: int) -> None:
 
 
 def _excerpt(cells: Cells) -> str:
-    line = " | ".join(text(cell) for cell in cells if cell != "")
-    return line if len(line) <= 80 else line[:77] + "..."
+    return shortened(" | ".join(text(cell) for cell in cells if cell != ""))

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from costcast.arrays import Mask
 from costcast.errors import InputError
-from costcast.periods import MONTHLY, QUARTERLY, Period, parse_period
-from costcast.tables.cells import Cell, Cells, Mask, carried_on, each, mostly, text, words
-from costcast.tables.dates import When, is_date, is_year, read_dates
+from costcast.periods import MONTHLY, QUARTERLY, Period, month_of, parse_period
+from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.dates import DayOrPeriod, is_date, is_year, read_dates
 from costcast.tables.numbers import is_number
 from costcast.tables.table import Table, second_table
 
@@ -171,9 +172,9 @@ def _no_period(cell: Cell, row: int) -> InputError:
 def stamps(whens: Cells) -> Stamps:
     """Dates and periods (n,) as stamps (n, 2)."""
 
-    def stamp(when: When) -> tuple[int, int]:
+    def stamp(when: DayOrPeriod) -> tuple[int, int]:
         if isinstance(when, date):
-            return when.year * 12 + when.month - 1, when.day
+            return month_of(when), when.day
         return when.middle_month, _WHOLE[when.per_year]
 
     codes, distinct = pd.factorize(whens)

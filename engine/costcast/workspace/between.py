@@ -4,18 +4,16 @@ Index values stay on the old base until the step for new base years, so that a r
 rounding never pass for a revision.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from costcast.escalation.catalogue import Catalogue
-from costcast.escalation.trades import Floats, Panel, Trade
+from costcast.arrays import Floats
+from costcast.escalation.trades import Panel, Trade
 from costcast.workspace.comparing import (
     SeriesChange,
     on_calendar,
-    panels,
     series_changes,
     shared_panels,
 )
@@ -28,11 +26,11 @@ _Changes = list[SeriesChange]
 class _Between(Edition):
     """Its manifest gives the baskets, the views and the project models."""
 
-    indices: Mapping[str, Panel]
+    indices: dict[str, Panel]
 
-    @cached_property
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.indices.values(), self.manifest.settings)
+    @property
+    def panels(self) -> dict[str, Panel]:
+        return self.indices
 
 
 def steps_between(old: Edition, new: Edition) -> Iterator[tuple[str, Edition]]:
@@ -42,17 +40,17 @@ def steps_between(old: Edition, new: Edition) -> Iterator[tuple[str, Edition]]:
 
     def step(make: Callable[[Panel, Panel, _Changes], Panel]) -> _Between:
         made = {pair[0].name: make(*pair, own) for pair, own in changes.items()}
-        return _Between(old.workspace, "between", old.manifest, panels(old) | made)
+        return _Between(old.workspace, "between", old.manifest, old.panels | made)
 
     steps: dict[str, Edition] = {
         "Revised index values": step(_revised),
         "New index data": step(_extended),
         "Moved forecasts": step(_reforecast),
     }
-    rebased = _Between(old.workspace, "between", old.manifest, panels(new))
+    rebased = _Between(old.workspace, "between", old.manifest, new.panels)
     if any(each.link != 1 for own in changes.values() for each in own):
         steps["New base years"] = rebased
-    if len(changes) < max(len(panels(old)), len(panels(new))):
+    if len(changes) < max(len(old.panels), len(new.panels)):
         steps["Other index data sets"] = rebased
     if (was.baskets, was.views) != (now.baskets, now.views):
         settings = was.model_copy(update={"baskets": now.baskets, "views": now.views})

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costcast.escalation.trades import Floats, Panel, Trade
-from costcast.periods import Period
+from costcast.arrays import Floats
+from costcast.escalation.trades import Panel, Trade
+from costcast.periods import ByPeriod, Period
+from costcast.phrases import counted
 from costcast.workspace.datasets import HistoryData, IndexData
 from costcast.workspace.editions import Edition, newest_edition
+from costcast.workspace.index_merging import merge
 from costcast.workspace.manifest import DataSet
-from costcast.workspace.merging import merge
 from costcast.workspace.pins import Pins
 
 YEARS_AHEAD = 3
@@ -67,15 +69,10 @@ def compare(old: Edition, new: Edition) -> Comparison:
     )
 
 
-def panels(edition: Edition) -> dict[str, Panel]:
-    names = [each.name for each in edition.manifest.datasets if each.kind == "indices"]
-    return {name: edition.panel(name) for name in names}
-
-
 def shared_panels(old: Edition, new: Edition) -> list[tuple[Panel, Panel]]:
     """A panel that went from quarters to months has no values to compare."""
-    earlier = panels(old)
-    pairs = [(earlier[name], panel) for name, panel in panels(new).items() if name in earlier]
+    earlier = old.panels
+    pairs = [(earlier[name], panel) for name, panel in new.panels.items() if name in earlier]
     return [(one, other) for one, other in pairs if one.outlook.per_year == other.outlook.per_year]
 
 
@@ -105,7 +102,7 @@ def _series_change(old: Trade, new: Trade) -> SeriesChange:
     return SeriesChange(old, new, merged.link, revised, added, withdrawn)
 
 
-def _published(trade: Trade) -> dict[Period, float]:
+def _published(trade: Trade) -> ByPeriod:
     columns = np.flatnonzero(np.isfinite(trade.published)).tolist()
     return {trade.panel.period(column): float(trade.published[column]) for column in columns}
 
@@ -143,7 +140,7 @@ def _dataset_changes(old: Edition, new: Edition, was: DataSet, now: DataSet) -> 
             "changed": sum(one[label] != other[label] for label in one.keys() & other.keys()),
         }
         for what, count in counts.items():
-            yield from [f"{count:,} project{'s' * (count != 1)} {what}"] * bool(count)
+            yield from [f"{counted(count, 'project')} {what}"] * bool(count)
         if _models(was) != _models(now):
             yield "refitted"
     elif isinstance(before, IndexData) and isinstance(after, IndexData):

@@ -6,10 +6,11 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 from pydantic_core import from_json
 
 from costcast.errors import InputError, UnavailableError, quoted
+from costcast.frozen import Frozen
 from costcast.tables.histories.roles import HistoryKind
 from costcast.workspace.files import FORMAT, check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import Workspace
@@ -27,21 +28,19 @@ class Key(NamedTuple):
     name: str
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
-
+class _Data(Frozen):
     format: int = FORMAT
     simulated: bool = False
 
 
-class Source(BaseModel, frozen=True, extra="forbid"):
+class Source(Frozen):
     """The preset that each Refresh downloads again, and the FRED ids that users added to it."""
 
     preset: str
     series: list[str] = []
 
 
-class Revision(BaseModel, frozen=True, extra="forbid"):
+class Revision(Frozen):
     """A stored value that changed on a day. With no period it is a new base: `was` became `now`."""
 
     day: date
@@ -122,6 +121,10 @@ def dataset_keys(workspace: Workspace) -> list[Key]:
         for path in sorted((workspace.folder / "data" / kind).glob("*.json"))
         if _NAME.fullmatch(path.stem)
     ]
+
+
+def dataset_names(workspace: Workspace) -> list[str]:
+    return sorted({key.name for key in dataset_keys(workspace)})
 
 
 def conflict_copies(workspace: Workspace) -> list[str]:

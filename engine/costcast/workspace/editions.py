@@ -62,10 +62,14 @@ class Edition:
     def pin(self) -> str:
         return f"{self.workspace.id}/{self.id}"
 
+    @property
+    def panels(self) -> dict[str, Panel]:
+        names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
+        return {name: self.panel(name) for name in names}
+
     @cached_property
     def catalogue(self) -> Catalogue:
-        names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
-        return Catalogue(map(self.panel, names), self.manifest.settings)
+        return Catalogue(self.panels.values(), self.manifest.settings)
 
     @cached_property
     def histories(self) -> Histories:

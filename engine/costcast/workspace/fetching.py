@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from costcast.errors import CostcastError, InputError, UnavailableError
 from costcast.home import home
+from costcast.methods import NamedProgress
 from costcast.names import plain
 from costcast.offices.presets import PRESETS, fred_id, preset_name
 from costcast.workspace.datasets import (
@@ -30,16 +31,13 @@ if TYPE_CHECKING:
     from costcast.offices.connection import Connection
     from costcast.offices.download import Download
 
-# Called with what is being downloaded or fitted, the steps done and the steps in all.
-Progress = Callable[[str, int, int], None]
-
 
 def fetch(
     workspace: Workspace,
     name: str,
     preset: str,
     series: Mapping[str, str],
-    progress: Progress,
+    progress: NamedProgress,
     *,
     replace: bool = False,
 ) -> list[str]:
@@ -66,7 +64,7 @@ def fetch(
     return _store(workspace, name, source, got, labels, replace=replace)
 
 
-def update_fetched(workspace: Workspace, progress: Progress) -> list[str]:
+def update_fetched(workspace: Workspace, progress: NamedProgress) -> list[str]:
     """Download each fetched data set again. The lines say what changed, or why nothing could."""
     lines = []
     with ExitStack() as stack:
@@ -119,7 +117,7 @@ def _connect(stack: ExitStack) -> "Connection":
 
 
 def _download(
-    connect: Callable[[], "Connection"], name: str, source: Source, progress: Progress
+    connect: Callable[[], "Connection"], name: str, source: Source, progress: NamedProgress
 ) -> "Download":
     from costcast.offices.download import download
 

@@ -11,11 +11,12 @@ import costcast
 from costcast.dates import When
 from costcast.errors import InputError, about, quoted
 from costcast.home import home
+from costcast.methods import NamedProgress
 from costcast.names import suggestion
+from costcast.phrases import counted
 from costcast.settings import HistorySettings, PanelSettings
 from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.editions import Edition, store_outlook
-from costcast.workspace.fetching import Progress
 from costcast.workspace.files import checksum
 from costcast.workspace.manifest import DataSet, Fit
 from costcast.workspace.parts import holds_part, store_part
@@ -35,7 +36,7 @@ class Fitter:
         draft: Edition,
         name: str,
         earlier: DataSet | None,
-        progress: Progress,
+        progress: NamedProgress,
     ) -> None:
         self.has_fitted = False
         self._draft, self._name, self._progress = draft, name, progress
@@ -137,7 +138,7 @@ class Fitter:
 
 def _summary(data: HistoryData, models: int) -> str:
     noun = "lettings" if data.kind == "bids" else "projects"
-    items = f"{models} lump-sum item{'s' * (models != 1)} from " * (data.kind == "lumpsums")
+    items = f"{counted(models, 'lump-sum item')} from " * (data.kind == "lumpsums")
     latest = max(filter(None, data.dates), default=None)
     until = f" to {latest:%Y-%m}" if latest else ""
     return f"{items}{len(data.ids):,} {'simulated ' * data.simulated}{noun}{until}"

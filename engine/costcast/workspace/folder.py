@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from costcast.errors import InputError, UnavailableError
-from costcast.settings import Settings, faults
+from costcast.frozen import faults
+from costcast.settings import Settings
 from costcast.workspace.files import FORMAT, check_format, read_whole, write_whole
 
 SETTINGS_FILE = "costcast.toml"

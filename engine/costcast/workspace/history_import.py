@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from costcast.errors import InputError, about
+from costcast.phrases import counted, left_out, some_of
 from costcast.tables.cells import words
 from costcast.tables.histories.guessing import CHOSEN
 from costcast.tables.histories.headings import item_name
 from costcast.tables.histories.projects import Projects
 from costcast.tables.histories.reading import LEAK, Habits, Reading
 from costcast.tables.histories.roles import Choices, HistoryKind
-from costcast.tables.histories.values import row_list
 from costcast.workspace.datasets import (
     HistoryData,
     Key,
@@ -37,8 +37,7 @@ class FileAccount(Reading):
 
     def remarks(self) -> list[str]:
         """The notes, and every row that is left out."""
-        reasons = self.left_out.items()
-        return self.notes + [f"Left out, {row_list(rows)}: {reason}" for reason, rows in reasons]
+        return self.notes + left_out(self.left_out)
 
 
 @dataclass
@@ -102,16 +101,17 @@ def _add_file(
     file.added, file.revised = joined.added, joined.revised
     count = joined.added + len(joined.revised) + joined.unchanged
     file.summary = (
-        f"{count:,} project{'s' * (count != 1)}{_span(found)}: {joined.added:,} added, "
+        f"{counted(count, 'project')}{_span(found)}: {joined.added:,} added, "
         f"{len(joined.revised):,} revised, {joined.unchanged:,} already stored"
     )
     if joined.revised:
-        file.notes.append(f"Revised: {_some(joined.revised)}.")
+        file.notes.append(f"Revised: {some_of(joined.revised, _NAMED)}.")
     if file.is_tab and ledger.kind == "lumpsums" and not habits.items:
         ledger.set_aside_rare()
     if ledger.kind != "bids":
         noun = "Trades" if ledger.kind == "subcosts" else "Lump sums"
-        file.notes.append(f"{noun} in the history, with their projects: {_some(_counted(ledger))}.")
+        names = some_of(_by_frequency(ledger), _NAMED)
+        file.notes.append(f"{noun} in the history, with their projects: {names}.")
     if ledger.rare:
         file.notes.append(f"{len(ledger.rare):,} rarer lump sums are kept until they are frequent.")
 
@@ -143,11 +143,6 @@ def _span(found: Projects) -> str:
     return f" of {days[0]}" if days.min() == days.max() else f", {days.min()} to {days.max()}"
 
 
-def _counted(ledger: Ledger) -> list[str]:
+def _by_frequency(ledger: Ledger) -> list[str]:
     counts = {name: (ledger.columns["amount", name] > 0).sum() for name in ledger.names("amount")}
     return [f"{name} ({counts[name]:,})" for name in sorted(counts, key=lambda n: -counts[n])]
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

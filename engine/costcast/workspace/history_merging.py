@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from costcast.arrays import Array, Mask
 from costcast.errors import InputError
 from costcast.limits import PROJECTS
-from costcast.tables.cells import Cells, Mask
+from costcast.tables.cells import Cells
 from costcast.tables.histories.headings import spoken
 from costcast.tables.histories.projects import REMAINDER, Projects, sum_of
 from costcast.tables.histories.roles import HistoryKind
 from costcast.workspace.datasets import HistoryData
 
-Array = NDArray[Any]
 # A column's group (date, size, amount, attribute or bidders), and its name within the group.
 Field = tuple[str, str]
 _DATE, _SIZE, _BIDDERS = ("date", ""), ("size", ""), ("bidders", "")

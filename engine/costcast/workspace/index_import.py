@@ -6,9 +6,10 @@ from datetime import date
 from functools import partial
 
 from costcast.errors import InputError, about, quoted
+from costcast.indices.panel import MACRO
 from costcast.limits import PANEL_SERIES
 from costcast.names import plain
-from costcast.periods import parse_period
+from costcast.periods import ByPeriod, parse_period
 from costcast.workspace.datasets import (
     IndexData,
     Key,
@@ -18,11 +19,10 @@ from costcast.workspace.datasets import (
     stored_dataset,
 )
 from costcast.workspace.folder import Workspace
-from costcast.workspace.merging import Merged, Values, merge
+from costcast.workspace.index_merging import Merged, merge
 
-MACRO_SERIES = ("cpi", "gdp", "rate")
 # The series of each file, by the file's name.
-Files = Mapping[str, Mapping[str, Values]]
+Files = Mapping[str, Mapping[str, ByPeriod]]
 
 
 @dataclass
@@ -34,6 +34,17 @@ class Imported:
     revised: int = 0
     linked: dict[str, float] = field(default_factory=dict)
     revisions: list[Revision] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> str:
+        changes = f"{self.added:,} values added, {self.revised:,} revised"
+        return f"{len(self.data.prices)} series: {changes}"
+
+    def remarks(self) -> list[str]:
+        return [
+            f"{series} has a new base: its stored values are multiplied by {factor:.6g}."
+            for series, factor in self.linked.items()
+        ]
 
     def record(self, series: str, merged: Merged) -> None:
         self.added += merged.added
@@ -99,7 +110,7 @@ def join_indices(
     return account
 
 
-def _by_period(values: Mapping[str, float]) -> Values:
+def _by_period(values: Mapping[str, float]) -> ByPeriod:
     return {period: value for text, value in values.items() if (period := parse_period(text))}
 
 
@@ -117,8 +128,8 @@ def _join(account: Imported, stored: SeriesValues, files: Files, *, is_macro: bo
     return dict(sorted(joined.items()))
 
 
-def _check_series(name: str, values: Values, *, is_macro: bool) -> None:
-    if is_macro and name not in MACRO_SERIES:
+def _check_series(name: str, values: ByPeriod, *, is_macro: bool) -> None:
+    if is_macro and name not in MACRO:
         raise InputError(
             f"{quoted(name)} is no macro series. Name each one cpi, gdp (real) or rate (the "
             "three-month interest rate, in percent)."

@@ -1,6 +1,6 @@
 """Stored data sets, put to the `fit_` functions on several cores."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from itertools import chain, count
 from pathlib import Path
@@ -12,6 +12,7 @@ import pandas as pd
 import costcast
 from costcast.errors import UnavailableError
 from costcast.indices.model import IndexModel
+from costcast.methods import Progress
 from costcast.names import plain
 from costcast.projects.history import FEWEST
 from costcast.projects.model import ProjectModel
@@ -44,7 +45,7 @@ class _Headings(NamedTuple):
 
 
 def learn_panel(
-    data: IndexData, options: PanelSettings, cache: Path, progress: Callable[[int, int], None]
+    data: IndexData, options: PanelSettings, cache: Path, progress: Progress
 ) -> IndexModel:
     prices, macro = (
         pd.DataFrame(
@@ -96,7 +97,7 @@ def learn_history(
     table: pd.DataFrame,
     choices: HistorySettings,
     index: dict[str, float],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> ProjectModel[Any]:
     own = _Headings.of(data)
     shared: dict[str, Any] = {

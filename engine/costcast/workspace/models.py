@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from costcast.bidratios.predictor import BidRatioPredictor
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.names import Directory, plain
 from costcast.projects.predictor import Predictor, load_predictor
@@ -49,6 +50,7 @@ class Histories:
             if each.kind != "indices"
             for item in (*each.fits, *each.refused)
         ]
+        self.fitted = [model for model in self.models if model.item in model.dataset.fits]
         items = Directory[Model]("lump-sum item", "`costcast histories` lists the names.")
         buildings = Directory[Model]("sub-cost history", "`costcast histories` lists the names.")
         for model in self.of_kind("lumpsums"):
@@ -83,8 +85,9 @@ class Histories:
 
 def contract_types(model: Model) -> tuple[str, ...]:
     """Most frequent first, and none where the history has no such column."""
-    name = getattr(model.predictor, "contract_type", None)
-    return next((each.categories for each in model.predictor.attributes if each.name == name), ())
+    predictor = model.predictor
+    name = predictor.contract_type if isinstance(predictor, BidRatioPredictor) else None
+    return next((each.categories for each in predictor.attributes if each.name == name), ())
 
 
 def _knows(model: Model, contract_type: str) -> bool:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Array
 from costcast.errors import CostcastError, UnavailableError
 from costcast.home import home
 from costcast.workspace.files import checksum, read_whole, write_whole
@@ -20,9 +20,7 @@ def own_copies() -> Path:
     return home() / "editions"
 
 
-def store_part(
-    editions: Path, facts: object, arrays: Mapping[str, NDArray[Any]] | None = None
-) -> str:
+def store_part(editions: Path, facts: object, arrays: Mapping[str, Array] | None = None) -> str:
     buffer = io.BytesIO()
     text = np.frombuffer(json.dumps(facts, allow_nan=False).encode(), np.uint8)
     np.savez_compressed(buffer, allow_pickle=False, facts=text, **(arrays or {}))
@@ -33,7 +31,7 @@ def store_part(
     return digest
 
 
-def load_part(editions: Path, digest: str) -> tuple[Any, dict[str, NDArray[Any]]]:
+def load_part(editions: Path, digest: str) -> tuple[Any, dict[str, Array]]:
     try:
         content = verified_part(own_copies(), digest)
     except CostcastError:

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.errors import CostcastError, UnavailableError, quoted
 from costcast.workspace.editions import EDITION_ID, Edition, newest_edition, open_edition
 from costcast.workspace.folder import Workspace
-from costcast.workspace.registry import Choice, Registry, chosen
+from costcast.workspace.registry import Choice, Registry
 
 PIN_NAME = "Costcast_Edition"  # The defined name in which a workbook keeps its pin.
 
@@ -41,10 +41,14 @@ class Pins:
     def used_simulated_data(self) -> bool:
         return any(isinstance(e, Edition) and e.manifest.simulated for e in self._found.values())
 
+    def workspace(self) -> Workspace:
+        """The pin's workspace, even where its edition is lost, or else the current one."""
+        return self._workspace(_parts(self._pin or "")[0])
+
     def _open(self, pin: str | None) -> Edition:
+        workspace_id, edition_id = _parts(pin or "")
         if pin is None:
-            return newest_edition(Registry.load().workspace(self._choice))
-        workspace_id, _, edition_id = pin.strip().lower().rpartition("/")
+            return newest_edition(self._workspace(workspace_id))
         if not EDITION_ID.fullmatch(edition_id):
             raise UnavailableError(
                 f"{quoted(pin)} names no edition. Copy a pin from `costcast editions`."
@@ -55,13 +59,15 @@ class Pins:
         registry = Registry.load()
         if not workspace_id:
             return registry.workspace(self._choice)
-        if chosen(self._choice):
-            with suppress(InputError, UnavailableError):
-                if (workspace := registry.workspace(self._choice)).id == workspace_id:
-                    return workspace
-        if workspace_id not in registry.folders:
-            raise UnavailableError(
-                f"The pin names the workspace {quoted(workspace_id)}, which you have not added. "
-                "Ask the workbook's author for its folder, and run `costcast workspace add FOLDER`."
-            )
-        return Workspace(registry.folders[workspace_id], workspace_id)
+        if workspace := registry.with_id(workspace_id, self._choice):
+            return workspace
+        raise UnavailableError(
+            f"The pin names the workspace {quoted(workspace_id)}, which you have not added. "
+            "Ask the workbook's author for its folder, and run `costcast workspace add FOLDER`."
+        )
+
+
+def _parts(pin: str) -> tuple[str, str]:
+    """The ids of the workspace, which may be left out, and of the edition."""
+    workspace_id, _, edition_id = pin.strip().lower().rpartition("/")
+    return workspace_id, edition_id

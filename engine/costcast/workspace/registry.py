@@ -1,12 +1,13 @@
 """The workspaces that this user has added, and which of them is in use."""
 
 import os
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from costcast.errors import InputError, UnavailableError, quoted
+from costcast.errors import CostcastError, InputError, UnavailableError, quoted
 from costcast.home import home
 from costcast.names import plain
 from costcast.workspace.files import read_whole, write_whole
@@ -45,7 +46,7 @@ class Registry(BaseModel):
 
     def folder(self, choice: Choice) -> Path | None:
         """The folder that a workspace's name, id or path stands for; with none, the current one."""
-        choice = chosen(choice)
+        choice = _chosen(choice)
         if choice is None:
             return self.folders.get(self.current or "")
         named = [f for key, f in self.folders.items() if plain(choice) in (key, plain(f.name))]
@@ -68,12 +69,21 @@ class Registry(BaseModel):
         added = (Workspace(folder, key) for key, each in self.folders.items() if each == folder)
         return next(added, None) or Workspace.open(folder)
 
+    def with_id(self, workspace_id: str, choice: Choice) -> Workspace | None:
+        """A chosen folder comes first, since it may be a copy of one that was added."""
+        if _chosen(choice):
+            with suppress(CostcastError):
+                if (workspace := self.workspace(choice)).id == workspace_id:
+                    return workspace
+        folder = self.folders.get(workspace_id)
+        return Workspace(folder, workspace_id) if folder else None
+
 
 def registry_file() -> Path:
     return home() / "workspaces.json"
 
 
-def chosen(choice: Choice) -> str | None:
+def _chosen(choice: Choice) -> str | None:
     """What overrides the current workspace, if anything does."""
     return os.fspath(choice) if choice else os.environ.get("COSTCAST_WORKSPACE") or None
 

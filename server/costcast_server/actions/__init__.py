@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, render_template, request
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from costcast.errors import InputError
-from costcast.settings import faults
+from costcast.frozen import faults
 from costcast_server.actions import cells, choices, issuing, refreshing, selftest, tables
 from costcast_server.actions.caller import Caller
 from costcast_server.api import reply

@@ -1,9 +1,8 @@
 """The workbook that a button was pressed in, as the server sees it."""
 
-from costcast.workspace.editions import Edition, newest_edition
+from costcast.workspace.editions import Edition
 from costcast.workspace.folder import Workspace
 from costcast.workspace.pins import Pins
-from costcast.workspace.registry import Registry
 
 
 class Caller:
@@ -16,12 +15,7 @@ class Caller:
         return Pins(self.choice, self.pin).edition(pin)
 
     def workspace(self) -> Workspace:
-        """The pin's workspace, even where its edition is lost, or else the current one."""
-        registry = Registry.load()
-        key = (self.pin or "").strip().lower().rpartition("/")[0]
-        if key in registry.folders:
-            return Workspace(registry.folders[key], key)
-        return self.edition().workspace if self.pin else registry.workspace(self.choice)
+        return Pins(self.choice, self.pin).workspace()
 
     def newest_of_current_workspace(self) -> Edition:
-        return newest_edition(Registry.load().workspace(self.choice))
+        return Pins(self.choice).edition()

@@ -6,9 +6,8 @@ from urllib.parse import quote, urlencode
 from costcast.errors import CostcastError, InputError, UnavailableError
 from costcast.formulas import pricing
 from costcast.formulas.bodies import BODIES
-from costcast.formulas.calling import declared
+from costcast.formulas.calling import declared, explained, read_call
 from costcast.formulas.cells import Lines
-from costcast.formulas.ranges import Call
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import Pins
 from costcast_server.actions.caller import Caller
@@ -35,7 +34,7 @@ def explain(
             raise line.arguments
         rows = BODIES[line.formula].about["EXPLAIN"](*line.arguments)
     except CostcastError as error:
-        rows = [["Error", error.code], ["Reason", str(error)]]
+        rows = explained(error)
     lines = [heading]
     for label, *rest in rows:
         if said := [_shown(cell) for cell in rest if cell != ""]:
@@ -81,11 +80,9 @@ def _line(name: str, args: list[Any], pins: Pins, date1904: bool, place: Place) 
     formula = declared(name)
     if formula.name not in BODIES:
         return _line(str(args[0]), args[1:], pins, date1904, None)
-    body = BODIES[formula.name]
-    call = Call(formula, args, body.lines, pins, date1904)
-    height, width = call.shape(f"{formula.name} gives one table" if body.gives_table else "")
-    rows = call.rows(height, width)
-    if place and body.price is not pricing.splits and place[0] < height and place[1] < width:
+    rows, width = read_call(formula, args, pins, date1904)
+    is_spilled = BODIES[formula.name].price is not pricing.splits
+    if place and is_spilled and place[0] < len(rows) // width and place[1] < width:
         number = place[0] * width + place[1]
     else:
         ranks = [0 if isinstance(row, CostcastError) else 1 if row else 2 for row in rows]

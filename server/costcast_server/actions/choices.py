@@ -1,4 +1,4 @@
-"""The buttons about editions, workspaces and templates. A choice is a group, label and value."""
+"""The buttons about editions, workspaces and templates."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +14,7 @@ from costcast.workspace.registry import Registry
 from costcast_server.actions.caller import Caller
 from costcast_server.landing import landing_path
 
-Choice = tuple[str, str, str]
+MenuItem = tuple[str, str, str]  # Its group, its label and its value.
 
 
 def edition_status(caller: Caller) -> dict[str, str]:
@@ -51,7 +51,7 @@ def dashboard(caller: Caller) -> str:
     return f"/{caller.edition().pin}/" if caller.pin else landing_path(caller.choice)
 
 
-def workspace_choices(caller: Caller) -> list[Choice]:
+def workspace_choices(caller: Caller) -> list[MenuItem]:
     registry = Registry.load()
     known = [
         ("", f"{folder.name}{' (current)' * (key == registry.current)}: {folder}", str(folder))
@@ -74,7 +74,7 @@ def use_workspace(caller: Caller, folder: Path) -> dict[str, str | None]:
     return {"id": workspace.id, "newest": newest}
 
 
-def template_choices(caller: Caller) -> list[Choice]:
+def template_choices(caller: Caller) -> list[MenuItem]:
     from costcast_templates.catalogue import template_names
 
     names = template_names(caller.newest_of_current_workspace().workspace)
@@ -87,7 +87,7 @@ def new_from_template(caller: Caller, template: str, path: Path) -> None:
     write_new(path, new_workbook(template, caller.newest_of_current_workspace()))
 
 
-def formula_choices(caller: Caller) -> list[Choice]:
+def formula_choices(caller: Caller) -> list[MenuItem]:
     """Each formula has only its name filled in, so that no made-up amount gets into an estimate."""
     subjects = sorted(_subjects(caller.edition()), key=lambda each: list(FORMULAS).index(each[0]))
     return [(formula, label, _typed(formula, name)) for formula, label, name in subjects]
@@ -98,10 +98,8 @@ def _subjects(edition: Edition) -> Iterator[tuple[str, str, str]]:
     for trade in edition.catalogue.trades:
         for formula in ("ESCALATE", "PRICEINDEX"):
             yield formula, f"{trade.full_name} {trade.label}".strip(), trade.full_name
-    for model in edition.histories.models:
+    for model in edition.histories.fitted:
         kind, name = model.dataset.kind, model.full_name
-        if model.item in model.dataset.refused:
-            continue
         if kind != "bids":
             yield "LSPRICE" if kind == "lumpsums" else "SUBCOSTS", name, name
             continue

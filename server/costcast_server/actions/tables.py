@@ -7,7 +7,7 @@ from typing import Any
 from werkzeug.datastructures import FileStorage
 
 from costcast.errors import InputError, quoted
-from costcast.workspace.datasets import dataset_keys
+from costcast.workspace.datasets import dataset_names
 from costcast.workspace.registry import Registry, workspace_for_import
 from costcast_server.actions.caller import Caller
 from costcast_server.pages.importing import KINDS
@@ -42,7 +42,7 @@ def first_step(workspace_id: str, token: str) -> dict[str, object]:
         "upload": token,
         "sheet": Upload(token).paths()[0].stem,
         "kinds": KINDS,
-        "names": sorted({key.name for key in dataset_keys(workspace)}),
+        "names": dataset_names(workspace),
     }
 
 

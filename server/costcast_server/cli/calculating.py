@@ -104,20 +104,20 @@ def histories(edition: EditionOption = None, workspace: WorkspaceOption = None) 
     from costcast.workspace.pins import Pins
 
     formulas = {"lumpsums": "LSPRICE", "subcosts": "SUBCOSTS", "bids": "BIDRATIO"}
-    models = Pins(workspace, edition).edition().histories.models
-    for model in (each for each in models if each.item in each.dataset.fits):
+    known = Pins(workspace, edition).edition().histories
+    for model in known.fitted:
         predictor, name = model.predictor, model.full_name + "/" * (model.dataset.kind == "bids")
         attributes = ", ".join(f"{each.name} ({each.kind})" for each in predictor.attributes)
         print(shown(f'{formulas[model.dataset.kind]} "{name}", by {predictor.size.name}'))
         print(shown(f"  Attributes: {attributes or 'none'}"))
         if types := contract_types(model):
             print(shown(f"  Contract types: {', '.join(types[:30])}"))
-    for dataset in {model.dataset.key: model.dataset for model in models}.values():
+    for dataset in {model.dataset.key: model.dataset for model in known.models}.values():
         if dataset.refused:
             print(
                 f"{dataset.title}: {len(dataset.refused)} without a model. See `costcast backtest`."
             )
-    if not models:
+    if not known.models:
         print("This edition has none. `costcast import --help` shows how to add one.")
 
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from costcast_server.cli.options import BrowserOption
-from costcast_server.cli.printing import print_table, shown
+from costcast_server.cli.printing import print_table, progress_bars, shown
 from costcast_server.cli.running import show_page
-from costcast_server.cli.workspaces import refresh_with_bar
 
 if TYPE_CHECKING:
     from costcast.workspace.editions import Edition
@@ -43,9 +42,11 @@ From a checkout, `python run.py` stands for `costcast`. `costcast stop` ends the
 def demo(browser: BrowserOption = True) -> None:
     """Try Costcast on simulated data: a cost plan, a workbook and a web page."""
     from costcast.sample import sample_workspace
+    from costcast.workspace.refresh import refresh
 
     print("This demo's data is SIMULATED, and lives in a workspace of its own.", flush=True)
-    edition = refresh_with_bar(sample_workspace()).edition
+    with progress_bars() as progress:
+        edition = refresh(sample_workspace(), progress).edition
     names = (Path(f"costcast-demo{f'-{n}' if n > 1 else ''}.xlsx") for n in count(1))
     workbook = next(name for name in names if not name.exists()).resolve()
     _write_plan(edition, workbook)

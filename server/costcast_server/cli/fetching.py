@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from costcast_server.cli.options import WorkspaceOption
-from costcast_server.cli.printing import print_table, shown
+from costcast_server.cli.printing import print_table, progress_bars, shown
 
 commands = typer.Typer()
 
@@ -32,8 +32,6 @@ def fetch(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Download official price indices. Each Refresh then updates them."""
-    from rich.console import Console
-    from rich.progress import Progress
 
     from costcast.offices.presets import PRESETS, preset_name
     from costcast.workspace import fetching
@@ -47,14 +45,9 @@ def fetch(
     ):
         fetching.save_genesis_token(_ask_for_token())
     added = {key: label.strip() for key, _, label in (each.partition("=") for each in series or [])}
-    target, console = workspace_for_import(workspace), Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(f"Downloading {name}")
-
-        def advance(_: str, done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-
-        lines = fetching.fetch(target, name, preset, added, advance, replace=replace)
+    target = workspace_for_import(workspace)
+    with progress_bars() as progress:
+        lines = fetching.fetch(target, name, preset, added, progress, replace=replace)
     print(*map(shown, lines), sep="\n")
     print(f"It is in {target.folder}. Run `costcast refresh` to publish it.")
 

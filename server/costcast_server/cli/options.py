@@ -1,7 +1,7 @@
 """Options that several commands take."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,6 +16,9 @@ WorkspaceOption = Annotated[
 EditionOption = Annotated[
     str | None, typer.Option("--edition", metavar="PIN", help="An edition other than the newest.")
 ]
+Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="Settles 1.234.")]
+Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles 01/02/2024.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")]
 BrowserOption = Annotated[bool, typer.Option(help="Open the page in a web browser.")]
 
 

@@ -1,8 +1,10 @@
-"""Plain-text tables for the terminal."""
+"""Plain-text tables and progress bars for the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from costcast.errors import CostcastError
+from costcast.methods import NamedProgress
 
 
 def shown(cell: object, decimals: int = 2) -> str:
@@ -28,3 +30,32 @@ def print_table(rows: Sequence[Sequence[object]], decimals: int = 2) -> None:
         width = max(map(len, texts))
         columns.append([align(text, width) for text in texts])
     print("\n".join("  ".join(texts).rstrip() for texts in zip(*columns, strict=True)))
+
+
+@contextmanager
+def progress_bars() -> Iterator[NamedProgress]:
+    """A bar for each name, on the error stream."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TaskID, TimeElapsedColumn
+
+    tasks: dict[str, TaskID] = {}
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True)) as bars:
+
+        def advance(name: str, done: int, total: int) -> None:
+            if name not in tasks:
+                tasks[name] = bars.add_task(escape(shown(name)))
+            bars.update(tasks[name], completed=done, total=total)
+
+        yield advance
+
+
+def print_account(title: str, roles: Iterable[tuple[str, str]], remarks: list[str]) -> None:
+    """What an import took a file for: each heading with its role, and remarks."""
+    headings: dict[str, list[str]] = {}
+    for heading, role in roles:
+        headings.setdefault(role, []).append(heading)
+    print(shown(title))
+    for line in [*(f"{role}: {', '.join(each)}" for role, each in headings.items()), *remarks]:
+        print(shown(f"  {line}"))

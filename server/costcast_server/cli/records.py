@@ -11,7 +11,7 @@ _SHOWN_QUARTERS = (1, 2, 4, 8, 12, 20)
 
 
 def print_records(edition: Edition, name: str) -> None:
-    models = [each for each in edition.histories.models if each.item in each.dataset.fits]
+    models = edition.histories.fitted
     items = [m for m in models if m.item and plain(name) in (plain(m.item), plain(m.full_name))]
     for dataset in [] if items else edition.datasets(name):
         print(f"== {dataset.title}: {dataset.summary}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from costcast.errors import InputError, quoted
+from costcast.phrases import counted
 from costcast_server.cli.options import WorkspaceOption
 from costcast_server.cli.printing import shown
 
@@ -47,8 +48,7 @@ def export(file: _File, output: _Output = None, workspace: WorkspaceOption = Non
 
     workbook, cells, notes = export_values(file, workspace)
     path = _write(file, output, "values", file.suffix, workbook)
-    count = f"{cells:,} cell{'s' * (cells != 1)}"
-    print(f"Made {path}, with values in {count}.", *map(shown, notes), sep="\n")
+    print(f"Made {path}, with values in {counted(cells, 'cell')}.", *map(shown, notes), sep="\n")
 
 
 def _write(file: Path, output: Path | None, word: str, suffix: str, content: bytes) -> Path:

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from costcast_server.cli.options import WorkspaceOption
-from costcast_server.cli.printing import print_table, shown
+from costcast_server.cli.printing import print_table, progress_bars, shown
 
 if TYPE_CHECKING:
     from costcast.workspace.folder import Workspace
-    from costcast.workspace.refresh import Refreshed
 
 _SHOWN_REFUSALS = 5
 commands = typer.Typer()
@@ -60,9 +59,11 @@ def list_workspaces() -> None:
 @commands.command()
 def refresh(workspace: WorkspaceOption = None) -> None:
     """Fit what has changed, and publish an edition."""
+    from costcast.workspace.refresh import refresh as run
     from costcast.workspace.registry import Registry
 
-    edition, is_new, refitted, notes = refresh_with_bar(Registry.load().workspace(workspace))
+    with progress_bars() as progress:
+        edition, is_new, refitted, notes = run(Registry.load().workspace(workspace), progress)
     for note in notes:
         print(shown(note))
     for dataset in edition.manifest.datasets:
@@ -78,22 +79,3 @@ def refresh(workspace: WorkspaceOption = None) -> None:
         print(f"Published edition {edition.pin}. Pinned workbooks keep their numbers.")
     else:
         print(f"Nothing has changed since edition {edition.pin}.")
-
-
-def refresh_with_bar(workspace: "Workspace") -> "Refreshed":
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress, TaskID, TimeElapsedColumn
-
-    from costcast.workspace.refresh import refresh as run
-
-    tasks: dict[str, TaskID] = {}
-    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True)) as bar:
-
-        def advance(name: str, done: int, total: int) -> None:
-            if name not in tasks:
-                tasks[name] = bar.add_task(escape(shown(name)))
-            bar.update(tasks[name], completed=done, total=total)
-
-        return run(workspace, advance)

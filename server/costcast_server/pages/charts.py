@@ -1,4 +1,4 @@
-"""Chart geometry. The template chart.html draws it as SVG, so that a page needs no script."""
+"""Chart geometry. A macro in parts.html draws it as SVG, so that a page needs no script."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from flask import render_template, request
 
+from costcast.bidratios.predictor import WITHIN
 from costcast.formulas import evidence, pricing
 from costcast.formulas.pricing import Job
 from costcast.projects.report import Report
@@ -47,7 +48,7 @@ def _answer(job: Job, form: ProjectForm) -> dict[str, Any]:
     if kind == "subcosts":
         *answer["split"], _ = pricing.splits([job])[0]
     if kind == "bids":
-        bounds: dict[str, tuple[float | None, float]] = {"Within 10%": pricing.WITHIN}
+        bounds: dict[str, tuple[float | None, float]] = {"Within 10%": WITHIN}
         if form.budget.value:
             bounds["Under budget"] = (None, read_typed_number(form.budget.value) / job.project.size)
         chances = pricing.chances([job._replace(bounds=each) for each in bounds.values()])
@@ -59,7 +60,7 @@ def _distribution(job: Job) -> Chart:
     ranks = list(range(10, 991, 10))
     ratios = pricing.quantiles([job._replace(rank=rank) for rank in ranks])
     marks = [
-        band("Within 10% of the estimate", "range", [*pricing.WITHIN], [0, 0], [100, 100]),
+        band("Within 10% of the estimate", "range", [*WITHIN], [0, 0], [100, 100]),
         Mark("line", "forecast", "Chance", ratios, [rank / 10 for rank in ranks]),
     ]
     return Chart("Chance of a lower ratio", marks, Axis("Low bid / estimate"), Axis("%"))

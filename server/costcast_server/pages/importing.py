@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from costcast.errors import CostcastError, InputError, UnavailableError, quoted
 from costcast.tables.histories.roles import ROLES, Choices, HistoryKind
 from costcast.tables.options import ReadOptions
-from costcast.workspace.datasets import dataset_keys, dataset_name, store_dataset
+from costcast.workspace.datasets import dataset_name, dataset_names, store_dataset
 from costcast.workspace.files import checksum
 from costcast.workspace.folder import Workspace
-from costcast.workspace.registry import Registry, chosen
+from costcast.workspace.registry import Registry
 from costcast_server.pages.uploads import Upload
 
 if TYPE_CHECKING:
@@ -43,18 +43,15 @@ def import_pages(choice: str | None) -> Blueprint:
 
 
 def _workspace(workspace_id: str, choice: str | None) -> Workspace:
-    registry = Registry.load()
-    if chosen(choice) and (own := registry.workspace(choice)).id == workspace_id:
-        return own
-    if workspace_id not in registry.folders:
+    if not (workspace := Registry.load().with_id(workspace_id, choice)):
         raise UnavailableError(
             f"You have added no workspace {quoted(workspace_id)}. Run `costcast open`."
         )
-    return Workspace.open(registry.folders[workspace_id])
+    return Workspace.open(workspace.folder)
 
 
 def _show(workspace: Workspace, **facts: object) -> str:
-    names = sorted({key.name for key in dataset_keys(workspace)})
+    names = dataset_names(workspace)
     return render_template(
         "import.html", workspace=workspace, kinds=KINDS, names=names, meanings=_MEANINGS, **facts
     )

@@ -6,9 +6,9 @@ from itertools import cycle
 from flask import render_template, request
 
 from costcast.errors import UnavailableError
-from costcast.escalation.curves import MEDIAN_RANK, Curve, Spending
+from costcast.escalation.curves import Curve, Spending
 from costcast.escalation.trades import Trade
-from costcast.indices.outlook import SCENARIOS
+from costcast.indices.outlook import RANKS, SCENARIOS
 from costcast.indices.report import Report
 from costcast.workspace.editions import Edition
 from costcast.workspace.manifest import DataSet
@@ -64,7 +64,7 @@ def _fan(curve: Curve, columns: range) -> list[list[float | None]]:
             return curve.level(Spending(column), rank) if curve.levels[column] > 0 else None
         return None
 
-    return [[level(column, rank) for column in columns] for rank in (100, MEDIAN_RANK, 900)]
+    return [[level(column, rank) for column in columns] for rank in RANKS]
 
 
 def _fan_chart(

@@ -6,7 +6,6 @@ from pathlib import Path
 from costcast.errors import InputError
 from costcast.tables.cells import text
 from costcast.tables.histories.roles import KIND_ROLES, Choices, Column, HistoryKind
-from costcast.tables.histories.values import row_list
 from costcast.tables.indices import read_index_table, read_indices
 from costcast.workspace.datasets import Data
 from costcast.workspace.folder import Workspace
@@ -59,23 +58,15 @@ def index_preview(
             file = read_indices(path, choices.options, **named)
             series[str(path)], labels = file.series, labels | file.labels
             preview.columns |= {h: (Column(h, role), "") for h, role in file.roles.items()}
-            lines = [f"Left out, {row_list([row])}: {reason}" for row, reason in file.left_out]
-            preview.files.append((path.name, file.summary, lines))
+            preview.files.append((path.name, file.summary, file.remarks()))
         prices, macro = ({}, series) if is_macro else (series, {})
         joined = join_indices(stored, prices, macro, labels)
     except InputError as problem:
         preview.problem = str(problem)
         preview.columns = preview.columns or _headings(paths[0], choices)
         return preview
-    preview.data = joined.data
-    preview.outcome = (
-        f"{len(joined.data.prices)} series, with {joined.added:,} values added and "
-        f"{joined.revised:,} revised"
-    )
-    preview.files[-1][2].extend(
-        f"{linked} has a new base: its stored values are multiplied by {factor:.6g}."
-        for linked, factor in joined.linked.items()
-    )
+    preview.data, preview.outcome = joined.data, joined.outcome
+    preview.files[-1][2].extend(joined.remarks())
     return preview
 
 

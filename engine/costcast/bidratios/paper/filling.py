@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.bidratios.paper.model import types_of
 from costcast.projects.network import Networks, Recipe, train
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 from costcast.projects.variables import frequent, one_hot
 
 GROUPS = 10

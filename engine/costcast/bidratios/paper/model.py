@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Features
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 from costcast.projects.variables import one_hot
 
 

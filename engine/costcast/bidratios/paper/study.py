@@ -4,12 +4,12 @@ import numpy as np
 from scipy.stats import shapiro
 from statsmodels.stats.diagnostic import lilliefors
 
+from costcast.arrays import Array
 from costcast.bidratios.paper.filling import GROUPS, Filling, fill
 from costcast.bidratios.paper.lstm import forecast
 from costcast.bidratios.paper.model import types_of
 from costcast.projects.history import History
 from costcast.projects.report import Table
-from costcast.projects.storage import Array
 
 _TRAINED = 0.65
 # Shapiro and Wilk's p-value is unreliable past this many.

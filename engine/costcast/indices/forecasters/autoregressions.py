@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.dynamics import dynamic_flags
 from costcast.indices.forecasters import systems
 from costcast.indices.history import HORIZON, History
 from costcast.indices.inflation import deflator_ahead
-from costcast.indices.panel import Floats
 
 _PENALTY, _FRACTION = "SparseOO", 0.4
 _SHORTEST_SAMPLE = 24

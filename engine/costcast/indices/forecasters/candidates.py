@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from costcast.arrays import Floats
 from costcast.indices.forecasters import autoregressions, pooled, rules
 from costcast.indices.history import History
-from costcast.indices.panel import Floats
 
 
 class Forecaster(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.forecasters.signals import Signals, signals_of
 from costcast.indices.history import HORIZON, History
-from costcast.indices.panel import Floats
 
 # Rounded from median regressions on the development data: see docs/escalation-methods.md.
 _WEIGHTS = {

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import HORIZON, History
-from costcast.indices.panel import Floats
 from costcast.indices.smoothing import known_mean
 
 _DRIFT_QUARTERS = 20

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.history import HORIZON, History
-from costcast.indices.panel import MACRO, Floats
+from costcast.indices.panel import MACRO
 from costcast.indices.smoothing import known_mean, known_median, lagged, running_mean, running_total
 from costcast.indices.trends import anchored, noise_of, seasonal_pattern
 

@@ -4,16 +4,13 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from statsmodels.tsa.vector_ar.vecm import VECM, coint_johansen
 
+from costcast.arrays import Floats, Integers, Mask
 from costcast.indices import varxl
 from costcast.indices.dynamics import dynamic_flags
 from costcast.indices.history import History
-from costcast.indices.panel import Floats
 from costcast.indices.smoothing import lagged
-
-Whole = NDArray[np.intp]
 
 LAGS = 4
 EXOGENOUS = ("Q2", "Q3", "Q4", "dynamics")
@@ -32,8 +29,8 @@ class System:
 
     model: varxl.Varx
     sample: Floats
-    rows: Whole
-    orders: Whole
+    rows: Integers
+    orders: Integers
     scales: Floats
 
     def change(self, history: History, flags: Floats, shocks: Floats | None = None) -> Floats:
@@ -64,17 +61,17 @@ def economy(history: History) -> dict[str, Floats]:
     return {name: values for name, values in found.items() if moves(values)}
 
 
-def moves(rows: Floats) -> NDArray[np.bool_]:
+def moves(rows: Floats) -> Mask:
     """Whether each row departs from a straight line, without which there is nothing to fit."""
     return np.asarray((np.abs(np.diff(rows, 2)) > _STILL).any(axis=-1))
 
 
-def sample_lengths(history: History) -> Whole:
+def sample_lengths(history: History) -> Integers:
     """(series,), the quarters of real prices; zero for a price that has never moved."""
     return np.asarray(np.isfinite(history.real).sum(axis=1) * moves(history.logs))
 
 
-def vintages(history: History, most: int, shortest: int) -> list[Whole]:
+def vintages(history: History, most: int, shortest: int) -> list[Integers]:
     """Groups of rows, longest sample first; each holds every series that had started by its start.
 
     Where more than `most` starts exist, the ones that add least sample are merged into the next.
@@ -91,7 +88,9 @@ def vintages(history: History, most: int, shortest: int) -> list[Whole]:
     ]
 
 
-def standardised(history: History, rows: Whole, orders: Whole) -> tuple[Floats, Floats, Floats]:
+def standardised(
+    history: History, rows: Integers, orders: Integers
+) -> tuple[Floats, Floats, Floats]:
     """A VARX-L's y and x, and the scale of each y. One penalty needs comparable columns."""
     y = _aligned(history.real[rows], orders)
     scales = np.maximum(y.std(axis=0), _STILL)
@@ -99,7 +98,7 @@ def standardised(history: History, rows: Whole, orders: Whole) -> tuple[Floats, 
 
 
 def fit_penalised(
-    history: History, rows: Whole, orders: Whole, penalty: str, fraction: float
+    history: History, rows: Integers, orders: Integers, penalty: str, fraction: float
 ) -> System | None:
     """At a fraction of the strength that leaves no coefficient; None if the solver gives up."""
     y, x, scales = standardised(history, rows, orders)
@@ -109,7 +108,7 @@ def fit_penalised(
         return None
 
 
-def fit_small_varx(levels: Floats, x: Floats, row: int, orders: Whole) -> System | None:
+def fit_small_varx(levels: Floats, x: Floats, row: int, orders: Integers) -> System | None:
     """Least squares on `levels` (the row's price, then the economy), each differenced as told."""
     y = _aligned(levels, orders)
     x = x[len(x) - len(y) :]
@@ -141,7 +140,7 @@ def fit_vecm(levels: Floats, x: Floats, row: int) -> tuple[int, System | None] |
     return rank, _small_system(np.hstack([fixed, *vecm.var_rep]), y, x, row, 0)
 
 
-def _aligned(levels: Floats, orders: Whole) -> Floats:
+def _aligned(levels: Floats, orders: Integers) -> Floats:
     """(quarters, rows), each row differenced by its order, from where all have a value."""
     table = np.array(
         [

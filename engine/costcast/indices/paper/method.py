@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costcast.arrays import Floats
 from costcast.indices.backtest import Backtest, by_name, origins_of, outcomes
 from costcast.indices.dynamics import DYNAMIC_QUARTERS, LEAST_SURGE, dynamic_chance, scenario_gap
 from costcast.indices.forecasters.candidates import MOMENTUM, RULES
@@ -11,10 +12,10 @@ from costcast.indices.forecasters.systems import System
 from costcast.indices.history import HORIZON, QUARTERS, History, history_of
 from costcast.indices.inflation import deflator_ahead, inflation_widths
 from costcast.indices.jobs import Runner
-from costcast.indices.outlook import PATH_COUNT
-from costcast.indices.panel import Floats, Panel
+from costcast.indices.outlook import PATH_COUNT, RANKS
+from costcast.indices.panel import Panel
 from costcast.indices.paper.study import CLASSES, Recipe, Study, run_study
-from costcast.indices.paths import RANKS, SEED
+from costcast.indices.paths import SEED
 from costcast.indices.projection import Projection
 from costcast.indices.ranges import prior_widths, widened
 from costcast.indices.results import Result

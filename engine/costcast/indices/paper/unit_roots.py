@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from statsmodels.tsa.stattools import adfuller, kpss
 
+from costcast.arrays import Floats
 from costcast.indices.forecasters.systems import moves
-from costcast.indices.panel import Floats
 from costcast.indices.report import UnitRoot
 
 _LEVEL = 0.05

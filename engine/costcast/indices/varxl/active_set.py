@@ -5,9 +5,8 @@ nearly found which ones they are.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from costcast.indices.varxl.model import Array
+from costcast.arrays import Floats, Mask
 
 MAX_PIVOTS = 200
 EQUATIONS_AT_ONCE = 256
@@ -17,7 +16,7 @@ SLACK = 1e-7
 PULL = 1e-12
 
 
-def polish(gram: Array, cross: Array, strengths: Array, coef: Array) -> NDArray[np.bool_]:
+def polish(gram: Floats, cross: Floats, strengths: Floats, coef: Floats) -> Mask:
     """Move each row b of `coef` to the least 0.5 b'Gb - b'c + strength * |b|_1, in place.
 
     `gram` is (d, d), `cross` and `coef` are (equations, d), `strengths` is (equations,). Returns
@@ -38,8 +37,8 @@ def polish(gram: Array, cross: Array, strengths: Array, coef: Array) -> NDArray[
 
 
 def _pivot(
-    gram: Array, cross: Array, strengths: Array, coef: Array, signs: Array
-) -> tuple[Array, Array, NDArray[np.bool_]]:
+    gram: Floats, cross: Floats, strengths: Floats, coef: Floats, signs: Floats
+) -> tuple[Floats, Floats, Mask]:
     """Head for the optimum with these signs; drop what hits zero, or else add what pulls most."""
     rows = np.arange(len(coef))
     step = _newton_step(gram, cross - coef @ gram - strengths * signs, signs != 0)
@@ -59,7 +58,7 @@ def _pivot(
     return coef, signs, optimal & ~blocked
 
 
-def _newton_step(gram: Array, slope: Array, support: NDArray[np.bool_]) -> Array:
+def _newton_step(gram: Floats, slope: Floats, support: Mask) -> Floats:
     """Solve each equation's system on its support, all padded to the size of the widest."""
     counts = support.sum(axis=1)
     d, width = len(gram), int(counts.max())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costcast.indices.varxl.model import Array
+from costcast.arrays import Floats
 
 MEMORY = 8
 RIDGE = 1e-8
@@ -15,9 +15,9 @@ class Anderson:
         self.step_changes = np.zeros((MEMORY, size))
         self.end_changes = np.zeros((MEMORY, size))
         self.count = 0
-        self.last: tuple[Array, Array, float] | None = None
+        self.last: tuple[Floats, Floats, float] | None = None
 
-    def advance(self, point: Array, step: Array) -> Array:
+    def advance(self, point: Floats, step: Floats) -> Floats:
         """The next point to try, given that the plain iteration would go to `point + step`."""
         end, size = point + step, float(np.vdot(step, step))
         last, self.last = self.last, (step, end, size)

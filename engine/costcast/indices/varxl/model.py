@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from costcast.arrays import Floats
 from costcast.errors import InputError
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +18,11 @@ class Varx:
     those that the longest lag uses up. Units are those of the fitted y.
     """
 
-    intercept: Array
-    phi: Array
-    beta: Array
+    intercept: Floats
+    phi: Floats
+    beta: Floats
     exogenous_lags: tuple[int, ...]
-    residuals: Array
+    residuals: Floats
     strength: float
 
     def __post_init__(self) -> None:
@@ -32,7 +31,7 @@ class Varx:
 
     def forecast(
         self, y_recent: ArrayLike, x_future: ArrayLike, shocks: ArrayLike | None = None
-    ) -> Array:
+    ) -> Floats:
         """Iterate ahead of `y_recent`, (at least `lags`, k), whose newest row is last.
 
         `x_future` is (steps, m), even when m is 0. With lagged exogenous terms it starts with the
@@ -67,7 +66,7 @@ class Varx:
             flat[:, now : now + k] += flat[:, start:now] @ oldest_first
         return path[..., lags:, :]
 
-    def _drive(self, x: Array) -> Array:
+    def _drive(self, x: Floats) -> Floats:
         """The intercept plus the exogenous terms at each step, (..., steps, k)."""
         lead, m = max(self.exogenous_lags, default=0), self.beta.shape[2]
         if x.ndim < 2 or x.shape[-2] <= lead or x.shape[-1] != m:

@@ -4,36 +4,34 @@ Each acts on a batch of coefficient matrices, (batch, k, d): k equations by the 
 [lag 1 | ... | lag p | first exogenous block | ...]. Thresholds and results are (batch,).
 """
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Array
 from costcast.errors import InputError
-
-Batch = NDArray[Any]  # Single or double precision.
 
 PENALTIES = ("Basic", "Lag", "OwnOther", "SparseLag", "SparseOO", "EFX")
 TINY = 1e-30
 
 
 class Penalty(Protocol):
-    def value(self, coef: Batch) -> Batch:
+    def value(self, coef: Array) -> Array:
         """The penalty P of each matrix."""
 
-    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
+    def shrink(self, coef: Array, threshold: Array) -> Array:
         """The proximal map of threshold * P."""
 
-    def dual_norm(self, slope: Batch) -> Batch:
+    def dual_norm(self, slope: Array) -> Array:
         """The least threshold that shrinks each matrix to zero."""
 
 
-def _soften(coef: Batch, threshold: Batch) -> Batch:
+def _soften(coef: Array, threshold: Array) -> Array:
     bound = threshold[:, None, None]
     return np.asarray(coef - coef.clip(-bound, bound))
 
 
-def _kept(norm: Batch, threshold: Batch) -> Batch:
+def _kept(norm: Array, threshold: Array) -> Array:
     """The share of a group that is left once its norm is cut by the threshold."""
     return np.asarray(np.maximum(norm - threshold, 0) / (norm + TINY))
 
@@ -41,13 +39,13 @@ def _kept(norm: Batch, threshold: Batch) -> Batch:
 class Lasso:
     """Each coefficient stands alone."""
 
-    def value(self, coef: Batch) -> Batch:
+    def value(self, coef: Array) -> Array:
         return np.asarray(np.abs(coef).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
+    def shrink(self, coef: Array, threshold: Array) -> Array:
         return _soften(coef, threshold)
 
-    def dual_norm(self, slope: Batch) -> Batch:
+    def dual_norm(self, slope: Array) -> Array:
         return np.asarray(np.abs(slope).max(axis=(1, 2)))
 
 
@@ -65,12 +63,12 @@ class Groups:
         self.starts = self.widths.cumsum() - self.widths
         self.weights = (1 - alpha) * np.sqrt(self._sums(np.ones((1, k, self.widths.sum())))[0])
 
-    def _diagonals(self, coef: Batch) -> Batch:
+    def _diagonals(self, coef: Array) -> Array:
         """A view, (batch, lags, k), that can be written to."""
         blocks = coef[..., : self.lags * self.k].reshape(-1, self.k, self.lags, self.k)
         return np.asarray(np.einsum("bili->bli", blocks))
 
-    def _sums(self, terms: Batch) -> Batch:
+    def _sums(self, terms: Array) -> Array:
         """Each group's total, (batch, groups), own groups last. Overwrites `terms`."""
         totals = []
         if self.own:
@@ -80,7 +78,7 @@ class Groups:
         columns = np.ones(self.k, terms.dtype) @ terms
         return np.concatenate([np.add.reduceat(columns, self.starts, axis=1), *totals], axis=1)
 
-    def _spread(self, values: Batch) -> Batch:
+    def _spread(self, values: Array) -> Array:
         """Each coefficient's entry in `values`, (batch, groups), in a shape that broadcasts."""
         spread = values[:, None, : len(self.widths)].repeat(self.widths, axis=2)
         if self.own:
@@ -88,19 +86,19 @@ class Groups:
             self._diagonals(spread)[:] = values[:, -self.lags :, None]
         return spread
 
-    def _norms(self, coef: Batch) -> Batch:
+    def _norms(self, coef: Array) -> Array:
         return np.asarray(np.sqrt(self._sums(coef * coef)))
 
-    def value(self, coef: Batch) -> Batch:
+    def value(self, coef: Array) -> Array:
         return np.asarray(self._norms(coef) @ self.weights + self.alpha * Lasso().value(coef))
 
-    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
+    def shrink(self, coef: Array, threshold: Array) -> Array:
         if self.alpha:
             coef = _soften(coef, self.alpha * threshold)
         bounds = threshold[:, None] * self.weights.astype(coef.dtype)
         return np.asarray(coef * self._spread(_kept(self._norms(coef), bounds)))
 
-    def dual_norm(self, slope: Batch) -> Batch:
+    def dual_norm(self, slope: Array) -> Array:
         if not self.alpha:
             return np.asarray((self._norms(slope) / self.weights).max(axis=1))
         size = np.abs(slope)
@@ -124,22 +122,22 @@ class EndogenousFirst:
         labels = np.r_[np.arange(lags).repeat(k), self.depth + np.arange(blocks).repeat(m)]
         self.members = (labels[:, None] == np.arange(2 * self.depth)).astype(np.float32)
 
-    def _norms(self, coef: Batch) -> tuple[Batch, Batch]:
+    def _norms(self, coef: Array) -> tuple[Array, Array]:
         norms = np.sqrt(np.square(coef) @ self.members)
         return norms[..., : self.depth], norms[..., self.depth :]
 
-    def value(self, coef: Batch) -> Batch:
+    def value(self, coef: Array) -> Array:
         lagged, exogenous = self._norms(coef)
         return np.asarray((np.hypot(lagged, exogenous) + exogenous).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Batch, threshold: Batch) -> Batch:
+    def shrink(self, coef: Array, threshold: Array) -> Array:
         lagged, exogenous = self._norms(coef)
         bound = threshold[:, None, None]
         inner = _kept(exogenous, bound)
         outer = _kept(np.sqrt(lagged**2 + (inner * exogenous) ** 2), bound)
         return np.asarray(coef * (np.concatenate([outer, outer * inner], axis=2) @ self.members.T))
 
-    def dual_norm(self, slope: Batch) -> Batch:
+    def dual_norm(self, slope: Array) -> Array:
         lagged, exogenous = self._norms(slope)
         both = (lagged**2 + exogenous**2) / (2 * exogenous + TINY)
         return np.asarray(np.where(exogenous > lagged, both, lagged).max(axis=(1, 2)))

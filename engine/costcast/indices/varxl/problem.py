@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costcast.indices.varxl.model import Array
+from costcast.arrays import Floats
 from costcast.indices.varxl.penalties import Penalty
 
 NEGLIGIBLE_EIGENVALUE = 1e-15
@@ -20,7 +20,7 @@ class Problem:
     `factors` are orthogonal, with squared norms `eigenvalues`.
     """
 
-    def __init__(self, regressors: Array, targets: Array, penalty: Penalty) -> None:
+    def __init__(self, regressors: Floats, targets: Floats, penalty: Penalty) -> None:
         n, d = regressors.shape
         x_size = float(np.linalg.norm(regressors) / np.sqrt(d)) or 1.0
         y_size = float(np.linalg.norm(targets)) or 1.0
@@ -42,12 +42,12 @@ class Problem:
             self.factors[:, ~x.any(axis=0)] = 0  # Rounding must not revive a constant column.
         self.floor = max(1 - float(np.vdot(self.aims, self.aims)), 0) / 2
 
-    def objective(self, fractions: Array, coef: Array) -> Array:
+    def objective(self, fractions: Floats, coef: Floats) -> Floats:
         """The objective of each scaled matrix in `coef`, (fractions, k, d)."""
         loss = np.square(self.targets - coef @ self.regressors.T).sum(axis=(1, 2)) / 2
         return np.asarray(loss + fractions * self.top * self.penalty.value(coef))
 
-    def relative_gap(self, fraction: float, coef: Array, witness: Array) -> float:
+    def relative_gap(self, fraction: float, coef: Floats, witness: Floats) -> float:
         """A proven bound on how far the objective at `coef` is above the optimum, as a share.
 
         Both matrices are (1, k, d). The residuals of `witness`, scaled until they are feasible, are

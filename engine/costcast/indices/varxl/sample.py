@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costcast.arrays import Floats
 from costcast.errors import InputError
-from costcast.indices.varxl.model import Array, Varx
+from costcast.indices.varxl.model import Varx
 from costcast.indices.varxl.penalties import make_penalty
 from costcast.indices.varxl.problem import Problem
 
 
-def _checked(name: str, values: ArrayLike) -> Array:
+def _checked(name: str, values: ArrayLike) -> Floats:
     table = np.asarray(values, dtype=float)
     if table.ndim != 2:
         raise InputError(f"{name} has shape {table.shape}. Give a table with a row per period.")
@@ -24,7 +25,7 @@ def _checked(name: str, values: ArrayLike) -> Array:
     return table
 
 
-def _centred(table: Array) -> Array:
+def _centred(table: Floats) -> Floats:
     # Taking off the first row makes a constant column exactly zero, which its mean may not.
     shifted = table - table[0]
     return np.asarray(shifted - shifted.mean(axis=0))
@@ -70,13 +71,13 @@ class Sample:
             _centred(self.regressors[:rows]), _centred(self.targets[:rows]), self.penalty
         )
 
-    def errors(self, origin: int, coef: Array) -> Array:
+    def errors(self, origin: int, coef: Floats) -> Floats:
         """Actual less forecast, (batch, k), one step on from fits at an origin, (batch, k, d)."""
         rows = origin - self.lead
         regressor = self.regressors[rows] - self.regressors[:rows].mean(axis=0)
         return np.asarray(self.targets[rows] - self.targets[:rows].mean(axis=0) - coef @ regressor)
 
-    def model(self, coef: Array, strength: float) -> Varx:
+    def model(self, coef: Floats, strength: float) -> Varx:
         """The model that has these coefficients, (k, d), on all rows."""
         k = len(coef)
         unexplained = self.targets - self.regressors @ coef.T

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costcast.arrays import Floats
 from costcast.errors import InputError
-from costcast.indices.varxl.model import Array, Varx
+from costcast.indices.varxl.model import Varx
 from costcast.indices.varxl.sample import Sample
 from costcast.indices.varxl.solver import solve, track
 
@@ -25,12 +26,12 @@ class Selection:
     rows `origins`, which follow the window and took no part in the choice. `model` uses all rows.
     """
 
-    grid: Array
-    msfe: Array
+    grid: Floats
+    msfe: Floats
     strength: float
     fraction: float
     origins: range
-    errors: Array
+    errors: Floats
     model: Varx
 
 
@@ -109,7 +110,7 @@ def select(
     )
 
 
-def roll(sample: Sample, origins: range, fractions: Array) -> Iterator[tuple[int, Array]]:
+def roll(sample: Sample, origins: range, fractions: Floats) -> Iterator[tuple[int, Floats]]:
     """Each origin with its coefficients, (fractions, k, d)."""
     fits = None
     for origin in origins:

@@ -9,13 +9,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from costcast.arrays import Array, Floats, Integers
 from costcast.errors import CostcastError
 from costcast.indices.varxl.active_set import polish
 from costcast.indices.varxl.anderson import Anderson
-from costcast.indices.varxl.model import Array
-from costcast.indices.varxl.penalties import Batch, Lasso
+from costcast.indices.varxl.penalties import Lasso
 from costcast.indices.varxl.problem import Problem
 
 RELAXATION = 1.7
@@ -38,11 +37,11 @@ class ConvergenceError(CostcastError):
 class Fits(NamedTuple):
     """Scaled coefficients and the penalty's subgradient at them, both (fractions, k, d)."""
 
-    coef: Array
-    subgradient: Array
+    coef: Floats
+    subgradient: Floats
 
 
-def track(problem: Problem, fractions: Array, fits: Fits | None = None) -> Fits:
+def track(problem: Problem, fractions: Floats, fits: Fits | None = None) -> Fits:
     """Fit all fractions of lambda_max, starting from a nearby problem's `fits` and reusing them.
 
     Objectives end within about 1e-6 of the optimum, by an estimate. Fits that are slow to get there
@@ -64,7 +63,7 @@ def track(problem: Problem, fractions: Array, fits: Fits | None = None) -> Fits:
     return fits
 
 
-def solve(problem: Problem, fraction: float) -> Array:
+def solve(problem: Problem, fraction: float) -> Floats:
     """The coefficients, (k, d), in the data's units, proven optimal by a duality gap."""
     fractions = np.array([fraction])
     fits = track(problem, fractions)
@@ -75,18 +74,18 @@ def solve(problem: Problem, fraction: float) -> Array:
     return np.asarray(fits.coef[0] * problem.unit)
 
 
-def _stiffness(fractions: Array) -> Array:
+def _stiffness(fractions: Floats) -> Floats:
     """ADMM's rho. It follows the penalty's curvature, which falls as the strength does."""
     return np.asarray(4 * fractions**0.85)
 
 
-def _dots(left: Batch, right: Batch) -> Batch:
+def _dots(left: Array, right: Array) -> Array:
     return np.asarray(np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1)))
 
 
 def _iterate(
-    problem: Problem, fractions: Array, fits: Fits, live: NDArray[np.intp], steps: int
-) -> NDArray[np.intp]:
+    problem: Problem, fractions: Floats, fits: Fits, live: Integers, steps: int
+) -> Integers:
     """Update fits[live] by ADMM, in one single-precision batch. Returns those not yet settled."""
     rho = _stiffness(fractions[live])
     threshold = (fractions[live] * problem.top / rho).astype(np.float32)
@@ -121,9 +120,7 @@ def _iterate(
     return live
 
 
-def _polish(
-    problem: Problem, fractions: Array, fits: Fits, live: NDArray[np.intp]
-) -> NDArray[np.intp]:
+def _polish(problem: Problem, fractions: Floats, fits: Fits, live: Integers) -> Integers:
     """Finish the lasso fits[live] by their active sets. Returns those that still are not solved."""
     k, d = problem.cross.shape
     gram, coef = problem.regressors.T @ problem.regressors, fits.coef[live]
@@ -135,7 +132,7 @@ def _polish(
     return live[~solved.reshape(-1, k).all(axis=1)]
 
 
-def _certify(problem: Problem, fractions: Array, fits: Fits, index: int) -> None:
+def _certify(problem: Problem, fractions: Floats, fits: Fits, index: int) -> None:
     """Update fits[index] until its duality gap closes, with another rho whenever it stalls.
 
     Nearly identical series leave the objective nearly flat, and then GAP can be out of reach.
@@ -158,7 +155,7 @@ def _certify(problem: Problem, fractions: Array, fits: Fits, index: int) -> None
 
 
 def _accelerate(
-    problem: Problem, fraction: float, rho: float, kept: Array, subgradient: Array
+    problem: Problem, fraction: float, rho: float, kept: Floats, subgradient: Floats
 ) -> float:
     """A round of accelerated ADMM in double precision. Returns the least duality gap it met.
 

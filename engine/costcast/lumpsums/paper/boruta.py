@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import binom
 from sklearn.ensemble import RandomForestRegressor
 
-from costcast.projects.storage import Array
+from costcast.arrays import Array
 
 _ROUNDS, _TREES, _DEPTH, _ROWS, _SHADOWS, _SIGNIFICANCE = 10, 20, 5, 300, 5, 0.05
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Features
 from costcast.projects.evaluators import Linear, Trees, squared_distances
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 from costcast.projects.variables import Variables
 
 NEIGHBOURS = 5

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, RidgeCV
 
+from costcast.arrays import Array
 from costcast.lumpsums.paper.boruta import important
 from costcast.lumpsums.paper.design import learn_design
 from costcast.lumpsums.paper.model import Design, Neighbours, Piecewise, Regressor, Stack
@@ -14,7 +15,6 @@ from costcast.projects.evaluators import Linear, Trees
 from costcast.projects.learning import Sample
 from costcast.projects.members import PointModel
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 
 LATEST = 2000
 SEGMENTS = 5

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.stats import normaltest
 
+from costcast.arrays import Array
 from costcast.lumpsums.paper.design import learn_design, variable_names
 from costcast.lumpsums.paper.pipeline import (
     LATEST,
@@ -17,7 +18,6 @@ from costcast.lumpsums.paper.pipeline import (
 from costcast.projects.history import History
 from costcast.projects.report import Report, Table
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 
 _TESTED, _BANDS, _FEWEST_FOR_NORMALITY = 0.1, 5, 20
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import settled
 from costcast.projects.learning import Sample
 from costcast.projects.members import PointModel, rooted
 from costcast.projects.network import Recipe, train
 from costcast.projects.process import fit_process
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 from costcast.projects.variables import Variables
 from costcast.subcosts.paper.model import CostNetwork, ShareNetwork, inputs_of
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from costcast.arrays import Array
 from costcast.projects.encoding import Features
 from costcast.projects.members import Process, unrooted
 from costcast.projects.network import Networks
 from costcast.projects.rows import Rows
-from costcast.projects.storage import Array
 from costcast.projects.variables import Variables
 
 

@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import RepeatedKFold
 
+from costcast.arrays import Array
 from costcast.projects.history import History
 from costcast.projects.network import train
 from costcast.projects.report import Report, Table
-from costcast.projects.storage import Array
 from costcast.projects.variables import Variables
 from costcast.subcosts.paper.learning import CASES, costs_of
 from costcast.subcosts.paper.model import inputs_of

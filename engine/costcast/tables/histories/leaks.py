@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Floats
 from costcast.tables.cells import Cells
-from costcast.tables.histories.values import Numbers
 
 _SAMPLE, _FEWEST = 500, 15
 # Nothing that is known beforehand explains a price this well, once size is allowed for.
 _TOO_CLOSE = 0.97
 
 
-def gives_away(column: Numbers | Cells, prices: Numbers, sizes: Numbers) -> bool:
+def gives_away(column: Floats | Cells, prices: Floats, sizes: Floats) -> bool:
     """Whether a column (n,) is nearly a function of a price (n,), or of that price and its size."""
     at = np.flatnonzero((prices > 0) & (sizes > 0))
     at = at[:: len(at) // _SAMPLE + 1]
@@ -19,10 +19,10 @@ def gives_away(column: Numbers | Cells, prices: Numbers, sizes: Numbers) -> bool
     if len(at) < _FEWEST:
         return False
     column, prices, sizes = column[at], prices[at], sizes[at]
-    rates: Numbers = np.round(np.log(prices / sizes), 9).astype(float)
+    rates: Floats = np.round(np.log(prices / sizes), 9).astype(float)
     if column.dtype == object or len(np.unique(column)) <= 3:
         return _sorts(column, rates)
-    numbers: Numbers = column.astype(float)
+    numbers: Floats = column.astype(float)
     pairs = [(numbers, rates), (numbers, prices - sizes), (numbers / sizes, rates)]
     if (numbers > 0).all():
         pairs[2] = _beyond(numbers, sizes), _beyond(prices, sizes)
@@ -32,20 +32,20 @@ def gives_away(column: Numbers | Cells, prices: Numbers, sizes: Numbers) -> bool
     return any(abs(_agreement(*pair)) > _TOO_CLOSE for pair in pairs)
 
 
-def _beyond(numbers: Numbers, sizes: Numbers) -> Numbers:
+def _beyond(numbers: Floats, sizes: Floats) -> Floats:
     """What size leaves unexplained, in logs."""
     inputs = np.column_stack([np.ones(len(sizes)), np.log(sizes)])
-    rest: Numbers = np.log(numbers) - inputs @ np.linalg.lstsq(inputs, np.log(numbers))[0]
+    rest: Floats = np.log(numbers) - inputs @ np.linalg.lstsq(inputs, np.log(numbers))[0]
     return np.round(rest, 9)
 
 
-def _agreement(first: Numbers, second: Numbers) -> float:
+def _agreement(first: Floats, second: Floats) -> float:
     """Rank correlation, and 0 where either is constant."""
     ranks = [pd.Series(each).rank().to_numpy() for each in (first, second)]
     return float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if min(map(np.ptp, ranks)) > 0 else 0.0
 
 
-def _sorts(column: Numbers | Cells, rates: Numbers) -> bool:
+def _sorts(column: Floats | Cells, rates: Floats) -> bool:
     """Whether a few classes, such as over and under, are cuts through an unbroken range."""
     order = np.argsort(rates)
     codes, ordered = pd.factorize(column[order])[0], rates[order]

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Cells, Mask, Rows
+from costcast.tables.cells import Cells
 from costcast.tables.histories.headings import item_name
 from costcast.tables.histories.roles import Column, HistoryKind, lacking, places
-from costcast.tables.histories.values import Days, Numbers, Values
+from costcast.tables.histories.values import Days, Values
 
 REMAINDER = "unallocated"
 CONSTRUCTION_COST = "construction cost"
@@ -26,18 +27,18 @@ class Projects:
     owners: for a bid tab, the project that each row of the table belongs to.
     """
 
-    rows: Rows
+    rows: Integers
     ids: Cells | None
     dates: Days
     size_name: str = ""
-    sizes: Numbers = field(default_factory=lambda: np.empty(0))
-    amounts: dict[str, Numbers] = field(default_factory=dict)
-    attributes: dict[str, Numbers | Cells] = field(default_factory=dict)
+    sizes: Floats = field(default_factory=lambda: np.empty(0))
+    amounts: dict[str, Floats] = field(default_factory=dict)
+    attributes: dict[str, Floats | Cells] = field(default_factory=dict)
     contract_type: str | None = None
-    bidders: Numbers | None = None
+    bidders: Floats | None = None
     faults: dict[str, Mask] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    owners: Rows | None = None
+    owners: Integers | None = None
     usable: Mask = field(default_factory=lambda: np.empty(0, bool))
 
 
@@ -66,7 +67,7 @@ def read_days(values: Values, columns: list[Column]) -> Days | None:
     return None
 
 
-def read_attributes(found: Projects, values: Values, columns: list[Column], at: Rows) -> None:
+def read_attributes(found: Projects, values: Values, columns: list[Column], at: Integers) -> None:
     """`at` (n,) is each project's place in the table."""
     for place in places(columns, "attribute", "category", "contract-type"):
         heading, role, _ = columns[place]
@@ -78,13 +79,13 @@ def read_attributes(found: Projects, values: Values, columns: list[Column], at: 
             found.contract_type = heading
 
 
-def sum_of(parts: dict[str, Numbers]) -> Numbers:
+def sum_of(parts: dict[str, Floats]) -> Floats:
     """(n,), with a gap as zero."""
-    total: Numbers = np.sum([np.where(np.isnan(part), 0, part) for part in parts.values()], axis=0)
+    total: Floats = np.sum([np.where(np.isnan(part), 0, part) for part in parts.values()], axis=0)
     return total
 
 
-def set_lump_sums(found: Projects, prices: dict[str, Numbers], sizes: Numbers, basis: str) -> None:
+def set_lump_sums(found: Projects, prices: dict[str, Floats], sizes: Floats, basis: str) -> None:
     found.size_name, found.sizes = CONSTRUCTION_COST, np.round(sizes, 6)
     found.amounts = {name: np.where(price > 0, price, np.nan) for name, price in prices.items()}
     found.notes.append(f"The construction cost is {basis}.")
@@ -92,19 +93,19 @@ def set_lump_sums(found: Projects, prices: dict[str, Numbers], sizes: Numbers, b
     found.faults["no construction cost above zero"] = ~(sizes > 0)
 
 
-def set_bids(found: Projects, estimates: Numbers, low_bids: Numbers) -> None:
+def set_bids(found: Projects, estimates: Floats, low_bids: Floats) -> None:
     found.size_name, found.sizes, found.amounts = "estimate", estimates, {"low_bid": low_bids}
     found.faults["no estimate above zero"] = ~(estimates > 0)
     found.faults["no low bid above zero"] = ~(low_bids > 0)
 
 
-def _one(values: Values, columns: list[Column], role: str) -> Numbers:
+def _one(values: Values, columns: list[Column], role: str) -> Floats:
     if not (found := places(columns, role)):
         raise lacking(columns, role)
     return values.money(found[0])
 
 
-def _parts(values: Values, columns: list[Column], role: str) -> dict[str, Numbers]:
+def _parts(values: Values, columns: list[Column], role: str) -> dict[str, Floats]:
     named: dict[str, int] = {}
     for place in places(columns, role):
         if (first := named.setdefault(item_name(columns[place].heading), place)) != place:

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from costcast.arrays import Floats, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Mask, each, words
+from costcast.tables.cells import each, words
 from costcast.tables.columnar import Columnar, Strip, read_long
 from costcast.tables.files import Text, open_file
 from costcast.tables.histories import headings as h
@@ -19,9 +20,9 @@ from costcast.tables.histories.ncdot import ncdot_table
 from costcast.tables.histories.projects import Projects, read_projects, sum_of
 from costcast.tables.histories.roles import Choices, Column, HistoryKind, check_single, places
 from costcast.tables.histories.tabs import read_tabs, varying
-from costcast.tables.histories.values import Days, Numbers, Values, read_day
+from costcast.tables.histories.values import Days, Values, read_day
 from costcast.tables.options import ReadOptions
-from costcast.tables.table import table_in
+from costcast.tables.table import by_reason, table_in
 
 LEAK = "it nearly gives the answer away"
 _HEADINGS = ("id", "date", "year", "contract", "project", "letting date", "low bid", "total")
@@ -101,8 +102,7 @@ class Reading:
         self.columns, self.examples = guess_roles(kind, table, chosen, saved)
         check_single(self.columns)
         table = self._without_totals(table)
-        for row, reason in sorted(table.left_out):
-            self.left_out.setdefault(reason, []).append(row)
+        self.left_out = by_reason(table.left_out)
         worded = places(self.columns, *_WORDED, "ignore", "item", "bidder")
         numeric = [place for place in range(len(self.columns)) if place not in worded]
         values = Values(table, numeric, choices.options, habits.usual, self.notes)
@@ -172,7 +172,7 @@ class Reading:
                 self._assign(int(place), "cost")
 
     def _drop_leaks(self, found: Projects, values: Values, chosen: set[str]) -> None:
-        answers: list[tuple[Numbers, Numbers]] = [(sum_of(found.amounts), found.sizes)]
+        answers: list[tuple[Floats, Floats]] = [(sum_of(found.amounts), found.sizes)]
         if not self.is_tab:
             answers += [(price, found.sizes) for price in found.amounts.values()]
             if len(both := places(self.columns, "low-bid") + places(self.columns, "estimate")) == 2:

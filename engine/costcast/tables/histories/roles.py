@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from costcast.errors import InputError
+from costcast.phrases import some_of
 from costcast.tables.options import ReadOptions
 
 HistoryKind = Literal["lumpsums", "subcosts", "bids"]
@@ -77,7 +78,7 @@ def check_single(columns: Sequence[Column]) -> None:
 
 
 def lacking(columns: Sequence[Column], role: str) -> InputError:
-    headings = ", ".join(f"'{column.heading}'" for column in columns[:40])
+    headings = some_of([f"'{column.heading}'" for column in columns], 40)
     return InputError(
         f"No column was recognised as {ROLES[role]}. Name it with --{role} COLUMN, from {headings}."
     )

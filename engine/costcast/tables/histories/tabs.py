@@ -6,8 +6,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, Mask, Rows, carried_on, each, text
+from costcast.tables.cells import Cell, Cells, carried_on, each, text
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.projects import (
     Projects,
@@ -17,7 +18,7 @@ from costcast.tables.histories.projects import (
     set_lump_sums,
 )
 from costcast.tables.histories.roles import ROLES, Column, HistoryKind, lacking, places
-from costcast.tables.histories.values import Days, Numbers, Values
+from costcast.tables.histories.values import Days, Values
 
 _LUMP_UNIT = re.compile(r"l ?s|l ?sum|lump(?: ?sum)?|sum|job|psch|pauschal")
 # What differs between contracts for one item: the structure that it is for, or a cap on its price.
@@ -90,15 +91,15 @@ def _ids(values: Values, columns: list[Column]) -> pd.Series:
     return pd.Series(carried_on(values.cells(ids[0])), dtype=object)
 
 
-def _contract_codes(values: Values, columns: list[Column], days: Days | None) -> Rows:
+def _contract_codes(values: Values, columns: list[Column], days: Days | None) -> Integers:
     """A contract that is let again is another contract."""
     keys = pd.DataFrame({"id": _ids(values, columns), "day": 0 if days is None else days})
     groups = keys.ffill().groupby(["id", "day"], sort=False, dropna=False)
     return np.asarray(groups.ngroup(), np.intp)
 
 
-def _amounts(values: Values, columns: list[Column]) -> Numbers:
-    def numbers(role: str) -> Numbers:
+def _amounts(values: Values, columns: list[Column]) -> Floats:
+    def numbers(role: str) -> Floats:
         found = places(columns, role)
         return values.numbers(found[0]) if found else np.full(len(values.table.rows), np.nan)
 
@@ -169,7 +170,7 @@ class _Contracts:
         self.low = offered[groups.ngroup().isin(winners.index)]
         self.bidders = np.bincount(bids["contract"], minlength=count).astype(float)
 
-    def total(self, lines: pd.DataFrame) -> Numbers:
+    def total(self, lines: pd.DataFrame) -> Floats:
         """(contracts,), with 0 for one that has no such lines."""
         return np.round(np.bincount(lines["contract"], lines["amount"], self._count), 6)
 
@@ -177,7 +178,7 @@ class _Contracts:
         once = self.low[~self.low.duplicated(["contract", "item", "amount"], keep=False)]
         return ~np.isin(np.arange(self._count), once["contract"])
 
-    def attributes(self) -> dict[str, Numbers | Cells]:
+    def attributes(self) -> dict[str, Floats | Cells]:
         """The number of lines, and the costliest measured items as the owner estimated them."""
         counts = [
             np.bincount(e["contract"], minlength=self._count) for e in (self.estimate, self.low)

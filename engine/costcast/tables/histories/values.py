@@ -12,15 +12,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from costcast.arrays import Floats
 from costcast.errors import InputError, about
 from costcast.periods import MONTH_NUMBERS, Period
+from costcast.phrases import row_list
 from costcast.tables.cells import Cell, Cells, each, is_tidy, text
 from costcast.tables.columnar import Columnar, Strip, as_cells
 from costcast.tables.dates import date_order, read_dates
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.tables.options import ReadOptions
 
-Numbers = NDArray[np.float64]
 Days = NDArray[np.datetime64]
 _LARGEST = 1e15
 _NO_TEXT = (
@@ -70,19 +71,19 @@ class Values:
     def cells(self, place: int) -> Cells:
         return as_cells(self.table.strips[place])
 
-    def numbers(self, place: int) -> Numbers:
+    def numbers(self, place: int) -> Floats:
         """(rows,) with NaN for a gap. A cell that is no number stops the import."""
         return self._read(place, self.table.strips[place])
 
-    def money(self, place: int) -> Numbers:
+    def money(self, place: int) -> Floats:
         """The same, where a word such as TBD or rejected is a gap, and `ca. 98` still stops."""
         return self._lenient(place, lambda cell: re.fullmatch(r"[^\d#]+", cell))
 
-    def measures(self, place: int) -> Numbers:
+    def measures(self, place: int) -> Floats:
         """The same, where anything but a number is a gap."""
         return self._lenient(place, lambda cell: not is_number(cell))
 
-    def _lenient(self, place: int, is_passed_over: Callable[[str], object]) -> Numbers:
+    def _lenient(self, place: int, is_passed_over: Callable[[str], object]) -> Floats:
         with suppress(InputError):
             return self.numbers(place)
         cells = self.cells(place)
@@ -93,7 +94,7 @@ class Values:
         self.notes += [note] * (note not in self.notes)
         return numbers
 
-    def _read(self, place: int, strip: Strip) -> Numbers:
+    def _read(self, place: int, strip: Strip) -> Floats:
         rows, separator = self.table.rows, self.table.head.separator
         with about(f"Column '{self.table.head.headings[place]}'"):
             is_read = strip.dtype == float
@@ -145,14 +146,6 @@ def read_day(typed: str, order: str | None) -> Days:
     raise InputError(f"'{typed}' is no certain date. Give --letting one such as 2024-12-06.")
 
 
-def row_list(rows: list[int]) -> str:
-    """Every row, with runs as ranges: `rows 4, 7-12`."""
-    breaks = np.flatnonzero(np.diff(rows) > 1) + 1
-    firsts, lasts = np.take(rows, [0, *breaks]), np.take(rows, [*breaks - 1, -1])
-    runs = (f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
-    return f"row{'s' * (len(rows) > 1)} {', '.join(runs)}"
-
-
 def year_in(cell: Cell) -> str | None:
     """`2019`, `2019.0` or `FY 2019`."""
     found = re.fullmatch(r"(?:FY ?)?((?:19|20)\d\d)(?:[.,]0+)?", text(cell), re.IGNORECASE)
@@ -166,5 +159,5 @@ def _month(cell: Cell) -> int:
 
 def _day(cell: Cell, when: date | Period | None) -> date | None:
     if isinstance(when, Period):
-        return date(when.middle_month // 12, when.middle_month % 12 + 1, 15)
+        return when.middle_day
     return date(int(year), 7, 1) if (year := year_in(cell)) else when

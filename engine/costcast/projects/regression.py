@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from costcast.arrays import Array
 from costcast.projects.encoding import settled
-from costcast.projects.storage import Array
 
 # Before the data speak, the blocks together explain this share of the variance, and that belief
 # is worth one well-measured weight in each block.

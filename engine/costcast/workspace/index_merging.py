@@ -6,9 +6,8 @@ from statistics import median
 from typing import NamedTuple
 
 from costcast.errors import InputError, quoted
-from costcast.periods import QUARTERLY, Period
+from costcast.periods import QUARTERLY, ByPeriod, Period
 
-Values = dict[Period, float]
 # Offices revise the latest months, by a few percent at most. A new base year moves the older
 # values too, and all alike, apart from rounding and the slow effect of new weights.
 _LARGEST_REVISION = 0.10
@@ -25,13 +24,13 @@ class Merged(NamedTuple):
     `revised` has the stored value of each period that changed by more than the link explains.
     """
 
-    values: Values
+    values: ByPeriod
     added: int
-    revised: Values
+    revised: ByPeriod
     link: float = 1.0
 
 
-def merge(name: str, stored: Values, new: Values, *, is_index: bool = True) -> Merged:
+def merge(name: str, stored: ByPeriod, new: ByPeriod, *, is_index: bool = True) -> Merged:
     """The new values win, and stored ones that they lack stay, on the new base."""
     if len({period.per_year for period in (*stored, *new)}) > 1:
         had = "quarterly" if min(stored).per_year == QUARTERLY else "monthly"
@@ -59,7 +58,7 @@ def merge(name: str, stored: Values, new: Values, *, is_index: bool = True) -> M
     return Merged(dict(sorted((kept | new).items())), len(new) - len(both), revised, link)
 
 
-def _is_rebased(name: str, stored: Values, new: Values, both: list[Period]) -> bool:
+def _is_rebased(name: str, stored: ByPeriod, new: ByPeriod, both: list[Period]) -> bool:
     """Where a wrong guess would leave a false jump, and the shared periods cannot tell, refuse."""
     ratios = [new[period] / stored[period] for period in both]
     shift = _size(median(ratios), 1)
@@ -88,7 +87,7 @@ def _ratio_near(period: Period, both: list[Period], ratios: list[float]) -> floa
     return near[0] if _size(near[0], median(near)) <= _SLIP else median(near)
 
 
-def _check_join(name: str, stored: Values, new: Values) -> None:
+def _check_join(name: str, stored: ByPeriod, new: ByPeriod) -> None:
     """With no period in common, a new base year shows only as a step that the series never took."""
     first = min(new)
     nearest = min(stored, key=lambda period: abs(period.ordinal - first.ordinal))

@@ -1,17 +1,16 @@
 """Commands that import past projects."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from costcast.errors import InputError
-from costcast_server.cli.options import WorkspaceOption
-from costcast_server.cli.printing import shown
+from costcast_server.cli.options import Dates, Decimal, Sheet, WorkspaceOption
+from costcast_server.cli.printing import print_account
 
 if TYPE_CHECKING:
     from costcast.tables.histories.roles import HistoryKind
-    from costcast.workspace.history_import import FileAccount
 
 commands = typer.Typer()
 
@@ -22,9 +21,6 @@ def _column(meaning: str) -> Any:
 
 Files = Annotated[list[Path], typer.Argument(help="CSV, xlsx, xls, ods or zip.")]
 Name = Annotated[str, typer.Option(help="The data set to start or add to, such as michigan.")]
-Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="Settles 1.234.")]
-Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles 01/02/2024.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet to read in a workbook.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Drop the stored projects first.")]
 Id = Annotated[str | None, _column("What tells projects apart.")]
 Date = Annotated[str | None, _column("The date of the prices.")]
@@ -151,8 +147,10 @@ def _import(kind: "HistoryKind", given: dict[str, Any]) -> None:
     choices = Choices(_roles(given), options, given.get("letting"))
     target, paths = workspace_for_import(given["workspace"]), list(map(Path, given["files"]))
     account = preview_history(target, kind, given["name"], paths, choices, replace=given["replace"])
-    for file in account.files:
-        _print_file(file)
+    for file in (each for each in account.files if each.columns):
+        used_first = sorted(file.columns, key=lambda column: column.role == "ignore")
+        roles = [(name, f"{role} ({why})" if why else role) for name, role, why in used_first]
+        print_account(f"{file.path}: {file.summary or 'not imported'}", roles, file.remarks())
     data = save_history(target, account)
     print(f"{account.name} in {target.folder} now holds {len(data.ids):,} projects.")
     print("Run `costcast refresh` to publish them.")
@@ -171,16 +169,3 @@ def _roles(given: dict[str, Any]) -> dict[str, str]:
                     "one role: drop one of them."
                 )
     return roles
-
-
-def _print_file(file: "FileAccount") -> None:
-    if not file.columns:
-        return
-    print(shown(f"{file.path}: {file.summary or 'not imported'}"))
-    groups: dict[str, list[str]] = {}
-    for heading, role, why in file.columns:
-        groups.setdefault(f"{role} ({why})" if why else role, []).append(heading)
-    lines = [f"{role}: {', '.join(headings)}" for role, headings in groups.items()]
-    lines.sort(key=lambda line: line.startswith("ignore"))
-    for line in lines + file.remarks():
-        print(shown(f"  {line}"))

@@ -1,21 +1,21 @@
-"""Commands that bring data in."""
+"""`costcast import`, and its command for indices."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from costcast_server.cli import histories
-from costcast_server.cli.options import WorkspaceOption
-from costcast_server.cli.printing import shown
+from costcast_server.cli import history_imports
+from costcast_server.cli.options import Dates, Decimal, Sheet, WorkspaceOption
+from costcast_server.cli.printing import print_account, shown
 
 if TYPE_CHECKING:
-    from costcast.tables.indices import IndexFile
+    pass
 
 commands = typer.Typer()
 imports = typer.Typer(help="Bring files into the workspace.", no_args_is_help=True)
 commands.add_typer(imports, name="import")
-imports.add_typer(histories.commands)
+imports.add_typer(history_imports.commands)
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="That column's heading.")]
 
@@ -33,9 +33,9 @@ def indices(
     series: Column = None,
     period: Column = None,
     value: Column = None,
-    decimal: histories.Decimal = None,
-    dates: histories.Dates = None,
-    sheet: histories.Sheet = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop stored series and periods that the files lack.")
     ] = False,
@@ -55,7 +55,7 @@ def indices(
     names = {key: text for file in prices.values() for key, text in file.labels.items()}
     names |= read_labels(labels, ReadOptions()) if labels else {}
     for path, file in (prices | economy).items():
-        _print_file(path, file)
+        print_account(f"{path}: {file.summary}", file.roles.items(), file.remarks())
     target = workspace_for_import(workspace)
     account = import_indices(
         target,
@@ -65,21 +65,7 @@ def indices(
         names,
         replace=replace,
     )
-    for linked, factor in account.linked.items():
-        print(f"{shown(linked)} has a new base: its stored values were multiplied by {factor:.6g}.")
-    print(
-        f"{name} in {target.folder} now holds {len(account.data.prices)} series: "
-        f"{account.added:,} values added, {account.revised:,} revised."
-    )
+    for remark in account.remarks():
+        print(shown(remark))
+    print(f"{name} in {target.folder} now holds {account.outcome}.")
     print("Run `costcast refresh` to publish them.")
-
-
-def _print_file(path: str, file: "IndexFile") -> None:
-    print(shown(f"{path}: {file.summary}"))
-    by_role: dict[str, list[str]] = {}
-    for heading, role in file.roles.items():
-        by_role.setdefault(role, []).append(heading)
-    for role, headings in by_role.items():
-        print(shown(f"  {role}: {', '.join(headings)}"))
-    for row, reason in file.left_out:
-        print(shown(f"  Row {row} left out: {reason}"))
