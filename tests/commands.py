@@ -13,11 +13,10 @@ def environment(home):
     return os.environ | {"COSTCAST_HOME": os.fspath(home), "PYTHONIOENCODING": "utf-8"}
 
 
-def run(home, *words, status=0):
+def run(home, *words, status=0, **options):
     """What the command printed, on both streams."""
-    done = subprocess.run(
-        command(*words), env=environment(home), cwd=home, capture_output=True, encoding="utf-8"
-    )
+    options |= {"env": environment(home), "cwd": home, "capture_output": True, "encoding": "utf-8"}
+    done = subprocess.run(command(*words), **options)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done.stdout + done.stderr

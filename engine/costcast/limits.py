@@ -1,5 +1,7 @@
 """The sizes past which Costcast refuses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from costcast.errors import InputError
@@ -8,15 +10,47 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 FILE_BYTES = 200_000_000
+TABLE_CELLS = 100_000_000
 PANEL_SERIES = 500
 PROJECTS = 200_000
 CALL_CELLS = 1_000_000
 FORECAST_YEARS = 15
 
 
+class LimitError(InputError):
+    """Input that is too large, whatever else it holds."""
+
+
+@contextmanager
+def limits_only() -> Iterator[None]:
+    """For a look at the start of a long file, where any other fault may come of the cut."""
+    try:
+        yield
+    except LimitError:
+        raise
+    except InputError:
+        return
+
+
+def check_series(count: int, holder: str) -> None:
+    if count > PANEL_SERIES:
+        raise LimitError(
+            f"{holder} {count:,} series, and the limit is {PANEL_SERIES}. Leave some out, or split "
+            "them among data sets."
+        )
+
+
+def check_projects(count: int, holder: str) -> None:
+    if count > PROJECTS:
+        raise LimitError(
+            f"{holder} {count:,} projects, and the limit is {PROJECTS:,}. Leave out the oldest, or "
+            "split them among data sets."
+        )
+
+
 def check_bytes(size: int, name: str) -> None:
     if size > FILE_BYTES:
-        raise InputError(
+        raise LimitError(
             f"{name} holds {size / 1e6:,.1f} MB unpacked, and the limit is "
             f"{FILE_BYTES / 1e6:.0f} MB. Save a copy with only the part that you need."
         )

@@ -39,6 +39,12 @@ def workbook(path, **sheets):
     return path
 
 
+def test_rows_keep_their_numbers_in_a_sheet_that_starts_further_in(tmp_path):
+    rows = [[]] * 3 + [[None, None, *row] for row in (*ROWS[2:], [], [date(2024, 3, 1), "n/a"])]
+    file = read_indices(workbook(tmp_path / "a.xlsx", Data=rows), ReadOptions())
+    assert (file.series, file.left_out) == (SERIES, [(8, "no value")])
+
+
 def zipped(path, members):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in members.items():

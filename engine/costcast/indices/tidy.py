@@ -11,7 +11,7 @@ import pandas as pd
 from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.indices.panel import MACRO, Panel
-from costcast.limits import PANEL_SERIES
+from costcast.limits import check_series
 from costcast.periods import MONTHLY, QUARTERLY, Period, month_of, parse_period
 
 _COLUMNS = ["series", "period", "value"]
@@ -24,11 +24,7 @@ def read_panel(
     if rows.empty:
         raise InputError("The prices table has no values. Give at least one published value.")
     names = tuple(sorted(rows["series"].unique()))
-    if len(names) > PANEL_SERIES:
-        raise InputError(
-            f"The panel has {len(names)} series, and the limit is {PANEL_SERIES}."
-            " Split it into smaller panels."
-        )
+    check_series(len(names), "The panel has")
     _require_positive(rows)
     per_year, rows = _on_one_frequency(rows)
     first = int(rows["ordinal"].min())

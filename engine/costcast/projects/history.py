@@ -9,7 +9,7 @@ import pandas as pd
 
 from costcast.arrays import Array
 from costcast.errors import InputError, quoted
-from costcast.limits import PROJECTS
+from costcast.limits import check_projects
 from costcast.names import plain
 from costcast.projects import columns
 from costcast.projects.attributes import Attribute
@@ -135,11 +135,7 @@ def _screened(
 
 
 def _attribute_names(table: pd.DataFrame, roles: Roles) -> list[str]:
-    if len(table) > PROJECTS:
-        raise InputError(
-            f"The history has {len(table):,} projects, and the limit is {PROJECTS:,}. "
-            "Leave out the oldest."
-        )
+    check_projects(len(table), "The history has")
     _require_enough(len(table), {})
     named = [*roles.values, roles.size, *filter(None, (roles.date, roles.bidders))]
     others = [name for name in table.columns if name not in named]

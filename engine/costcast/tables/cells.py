@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,15 @@ Cell = str | float
 Cells = NDArray[np.object_]
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
+
+SAVE_AGAIN = "Save or download it again, as CSV, xlsx, xls or ods."
+
+
+class Grid(NamedTuple):
+    """Cells (rows, columns) from the file's first row on, and a text file's separator."""
+
+    cells: Cells
+    separator: str | None
 
 
 def is_tidy(said: str) -> bool:

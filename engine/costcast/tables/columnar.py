@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from costcast.arrays import Array, Integers, Mask
-from costcast.tables.cells import Cells
-from costcast.tables.files import Grid, Text
+from costcast.tables.cells import Cells, Grid
 from costcast.tables.numbers import decimal_mark
 from costcast.tables.table import Table, table_in
+from costcast.tables.text import Text
 
 # Cells, or floats with NaN for an empty cell.
 Strip = Array

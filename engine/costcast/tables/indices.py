@@ -13,13 +13,15 @@ import pandas as pd
 from costcast import phrases
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError, about
-from costcast.limits import PANEL_SERIES
+from costcast.limits import PANEL_SERIES, LimitError, check_series, limits_only
 from costcast.periods import ByPeriod, Period
 from costcast.tables import naming
 from costcast.tables.cells import Cells, each, text
+from costcast.tables.files import open_file
 from costcast.tables.numbers import index_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
-from costcast.tables.table import Table, by_reason, read_table
+from costcast.tables.table import Table, by_reason, read_table, table_in
+from costcast.tables.text import Text
 from costcast.tables.timeline import (
     PERIOD_HEADINGS,
     Timeline,
@@ -34,6 +36,10 @@ _HEADINGS = (*naming.SERIES_HEADINGS, *naming.LABEL_HEADINGS, *naming.UNNAMED, *
 _BASE = re.compile(r"= ?100\b")
 # An index stays near its base of 100, and a change in percent near zero.
 _LARGEST_USUAL_CHANGE = 20
+# Enough of a long file to hold over 500 series of forty years of months.
+_FIRST_CELLS = 1_000_000
+# Ten to a series leave room for changes and flags. Judging more, one by one, would take long.
+_MOST_COLUMNS = 10 * PANEL_SERIES
 _period = cache(Period)
 
 
@@ -74,27 +80,46 @@ def read_indices(
     value_column: str | None = None,
 ) -> IndexFile:
     """Read monthly and quarterly series. Signs and gaps are the caller's to judge."""
+    named = series_column, period_column, value_column
     with about(path.name):
-        table = read_index_table(path, options)
-        series = None if series_column is None else table.find(series_column, "--series")
-        value = None if value_column is None else table.find(value_column, "--value")
-        line = find_timeline(table, period_column)
-        if line.across and value is not None:
-            raise InputError("The periods run across the columns, so --value has no use here.")
-        table, whens = read_timeline(table, line, options.dates)
-        _check_rows(table)
-        columns = naming.sort_columns(table, line, series, value)
-        table, whens = _keep_levels(table, whens, line, columns)
-        cells = table.cells[:, columns.values]
-        rows = table.rows.repeat(cells.shape[1])
-        decimal = options.decimal or index_mark(cells.ravel())
-        values = read_numbers(cells.ravel(), rows, decimal, table.separator)
-        values, whens = values.reshape(cells.shape), np.broadcast_to(whens, cells.shape)
-        levels = _find_levels(table, columns, whens, values)
-        used = np.array(columns.values)[levels].tolist()
-        whens, values = whens[:, levels], values[:, levels]
-        layout = naming.lay_out(table, line, columns, used, whens[:, 0], series)
-        return _gather(table, layout, whens, values, path.stem)
+        opened = open_file(path, options.sheet)
+        if isinstance(opened, Text) and (
+            start := opened.start(_FIRST_CELLS // opened.width(100) + 50)
+        ):
+            with limits_only():
+                _indices_in(table_in(start, _HEADINGS), options, path.stem, *named)
+        return _indices_in(table_in(opened, _HEADINGS), options, path.stem, *named)
+
+
+def _indices_in(
+    table: Table,
+    options: ReadOptions,
+    file_name: str,
+    series_column: str | None,
+    period_column: str | None,
+    value_column: str | None,
+) -> IndexFile:
+    series = None if series_column is None else table.find(series_column, "--series")
+    value = None if value_column is None else table.find(value_column, "--value")
+    line = find_timeline(table, period_column)
+    if line.across and value is not None:
+        raise InputError("The periods run across the columns, so --value has no use here.")
+    if not line.across and len(table.headings) > _MOST_COLUMNS:
+        check_series(len(table.headings) - len(line.down), "The file has columns for")
+    table, whens = read_timeline(table, line, options.dates)
+    _check_rows(table)
+    columns = naming.sort_columns(table, line, series, value)
+    table, whens = _keep_levels(table, whens, line, columns)
+    cells = table.cells[:, columns.values]
+    rows = table.rows.repeat(cells.shape[1])
+    decimal = options.decimal or index_mark(cells.ravel())
+    values = read_numbers(cells.ravel(), rows, decimal, table.separator)
+    values, whens = values.reshape(cells.shape), np.broadcast_to(whens, cells.shape)
+    levels = _find_levels(table, columns, whens, values)
+    used = np.array(columns.values)[levels].tolist()
+    whens, values = whens[:, levels], values[:, levels]
+    layout = naming.lay_out(table, line, columns, used, whens[:, 0], series)
+    return _gather(table, layout, whens, values, file_name)
 
 
 def read_labels(path: Path, options: ReadOptions) -> dict[str, str]:
@@ -200,9 +225,9 @@ def _split(names: Cells, whens: Cells, values: Floats, rows: Integers) -> dict[s
     """Observations (n,) as series, each under the commonest spelling of its name."""
     codes, distinct = pd.factorize(each(_identity, names))
     if len(distinct) > PANEL_SERIES:
-        raise InputError(
-            f"The file has {len(distinct):,} series, such as '{names[0]}', and the limit is "
-            f"{PANEL_SERIES}. Export fewer, or name the column of series with --series."
+        raise LimitError(
+            f"The file has at least {len(distinct):,} series, such as '{names[0]}', and the limit "
+            f"is {PANEL_SERIES}. Export fewer, or name the column of series with --series."
         )
     stamped = stamps(whens)
     file_months = np.unique(stamped[:, 0])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,12 @@ import numpy as np
 from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
 from costcast.phrases import shortened, some_of
-from costcast.tables.cells import Cell, Cells, carried_on, each, text, words
+from costcast.tables.cells import Cell, Cells, Grid, carried_on, each, text, words
 from costcast.tables.dates import is_date
-from costcast.tables.files import Grid, read_grid
+from costcast.tables.files import open_file
 from costcast.tables.numbers import is_missing, is_number
 from costcast.tables.options import ReadOptions
+from costcast.tables.text import Text
 
 _HEAD_ROWS = 100
 _UNIT = re.compile(
@@ -50,8 +52,11 @@ class Table:
 
     def headed(self, names: tuple[str, ...]) -> list[int]:
         """The columns whose heading is one of these names, in the order of the names."""
-        headings = {words(heading): column for column, heading in enumerate(self.headings)}
-        return [headings[name] for name in names if name in headings]
+        return [self._columns[name] for name in names if name in self._columns]
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {words(heading): column for column, heading in enumerate(self.headings)}
 
     def listing(self) -> str:
         """The headings, for a message."""
@@ -71,12 +76,14 @@ class Table:
 
 def read_table(path: Path, options: ReadOptions, expected: tuple[str, ...]) -> Table:
     """Read a file's table. `expected` headings decide between rows that could be the header."""
-    return table_in(read_grid(path, options.sheet), expected)
+    return table_in(open_file(path, options.sheet), expected)
 
 
-def table_in(whole: Grid, expected: tuple[str, ...], numbers: Integers | None = None) -> Table:
+def table_in(
+    whole: Grid | Text, expected: tuple[str, ...], numbers: Integers | None = None
+) -> Table:
     """`numbers` has each row's number in the file, where the grid holds only some of its rows."""
-    grid, separator = whole
+    grid, separator = whole.grid() if isinstance(whole, Text) else whole
     filled = grid != ""
     if not filled.any():
         raise InputError("The file is empty. Save or download it again.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from costcast.arrays import Array, Mask
 from costcast.errors import InputError
-from costcast.limits import PROJECTS
+from costcast.limits import check_projects
 from costcast.tables.cells import Cells
 from costcast.tables.histories.headings import spoken
 from costcast.tables.histories.projects import REMAINDER, Projects, sum_of
@@ -80,18 +80,11 @@ class Ledger:
         ids = self._part_lettings(ids, given)
         again = _repeats(ids, given, rows)
         ids, given = ids[~again], {field: column[~again] for field, column in given.items()}
-        at, count = (
-            pd.Index(self.ids, dtype="O").get_indexer(pd.Index(ids, dtype="O")),
-            len(self.ids),
-        )
+        at = pd.Index(self.ids, dtype="O").get_indexer(pd.Index(ids, dtype="O"))
         is_new = at < 0
-        at[is_new] = count + np.arange(is_new.sum())
+        at[is_new] = len(self.ids) + np.arange(is_new.sum())
         self.ids = np.concatenate([self.ids, ids[is_new]])
-        if len(self.ids) > PROJECTS:
-            raise InputError(
-                f"The history would hold {len(self.ids):,} projects, and the limit is "
-                f"{PROJECTS:,}. Leave out the oldest, or split them among data sets."
-            )
+        check_projects(len(self.ids), "The history would hold")
         changed = self._write(at, given) & ~is_new
         unchanged = int((~is_new & ~changed).sum())
         return Joined(int(is_new.sum()), unchanged, ids[changed].tolist(), rows[again].tolist())

@@ -7,7 +7,7 @@ from functools import partial
 
 from costcast.errors import InputError, about, quoted
 from costcast.indices.panel import MACRO
-from costcast.limits import PANEL_SERIES
+from costcast.limits import check_series
 from costcast.names import plain
 from costcast.periods import ByPeriod, parse_period
 from costcast.workspace.datasets import (
@@ -145,11 +145,7 @@ def _check_series(name: str, values: ByPeriod, *, is_macro: bool) -> None:
 def _check_panel(prices: SeriesValues) -> None:
     if not prices:
         raise InputError("There are no price indices to import. Name a file that holds some.")
-    if len(prices) > PANEL_SERIES:
-        raise InputError(
-            f"The data set would hold {len(prices)} series, and the limit is {PANEL_SERIES}. "
-            "Split them among data sets."
-        )
+    check_series(len(prices), "The data set would hold")
     by_calendar = {"Q" in min(values): name for name, values in prices.items()}
     if len(by_calendar) > 1:
         raise InputError(

@@ -22,7 +22,9 @@ def upload_table(
 
     try:
         with CalamineWorkbook.from_path(copy) as book:
-            cells = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(sheet).to_python(
+                skip_empty_area=False, nrows=top + height
+            )
     except (CalamineError, OSError) as error:
         raise InputError(
             f"The sheet {quoted(sheet)} of {title} cannot be read ({error}). Save it as .xlsx "

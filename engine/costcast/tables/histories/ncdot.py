@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from costcast.tables.cells import each, text
-from costcast.tables.files import Grid
+from costcast.tables.cells import Grid, each, text
 from costcast.tables.table import Table
 
 _WIDTH, _ITEM_CODE = 40, 14

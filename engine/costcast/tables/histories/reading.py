@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel
 
 from costcast.arrays import Floats, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import each, words
+from costcast.limits import PROJECTS, check_projects, limits_only
+from costcast.tables.cells import Grid, each, words
 from costcast.tables.columnar import Columnar, Strip, read_long
-from costcast.tables.files import Text, open_file
+from costcast.tables.files import open_file
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.guessing import CHOSEN, UNSURE, guess_roles
 from costcast.tables.histories.leaks import gives_away
@@ -23,6 +25,7 @@ from costcast.tables.histories.tabs import read_tabs, varying
 from costcast.tables.histories.values import Days, Values, read_day
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import by_reason, table_in
+from costcast.tables.text import Text
 
 LEAK = "it nearly gives the answer away"
 _HEADINGS = ("id", "date", "year", "contract", "project", "letting date", "low bid", "total")
@@ -51,14 +54,13 @@ class Habits(BaseModel):
         return list(dict.fromkeys(named))
 
 
-def _open(path: Path, choices: Choices, habits: Habits) -> Columnar:
+def _table_in(opened: Grid | Text, choices: Choices, habits: Habits) -> Columnar:
     roles = {h.spoken(name): role for name, role in (habits.columns | choices.roles).items()}
 
     def is_name(heading: str) -> bool:
         said = h.spoken(heading)
         return roles.get(said) in _WORDED or any(p.search(said) for p in (h.ID, h.CODE, h.DAY))
 
-    opened = open_file(path, choices.options.sheet, habits.usual.sheet)
     if isinstance(opened, Text):
         if table := read_long(opened, _HEADINGS, choices.options.decimal, is_name):
             return table
@@ -95,12 +97,14 @@ class Reading:
 
         A file that is not alone need not have every column that `choices` names.
         """
-        saved = {h.spoken(heading): role for heading, role in habits.columns.items()}
-        table = _open(self.path, choices, habits)
-        present = set(map(words, table.head.headings))
-        chosen = {k: role for k, role in choices.roles.items() if is_alone or words(k) in present}
-        self.columns, self.examples = guess_roles(kind, table, chosen, saved)
-        check_single(self.columns)
+        opened = open_file(self.path, choices.options.sheet, habits.usual.sheet)
+        if isinstance(opened, Text) and (start := opened.start(PROJECTS * 5 // 4)):
+            with limits_only():
+                first = self._with_roles(kind, start, choices, habits, is_alone)
+                if not self.is_tab:
+                    rows = pd.DataFrame(dict(enumerate(first.strips))).drop_duplicates()
+                    check_projects(len(rows), "The file holds at least")
+        table = self._with_roles(kind, opened, choices, habits, is_alone)
         table = self._without_totals(table)
         self.left_out = by_reason(table.left_out)
         worded = places(self.columns, *_WORDED, "ignore", "item", "bidder")
@@ -119,6 +123,22 @@ class Reading:
         self._remember(habits, values)
         self._leave_out(found, table)
         return found
+
+    def _with_roles(
+        self,
+        kind: HistoryKind,
+        opened: Grid | Text,
+        choices: Choices,
+        habits: Habits,
+        is_alone: bool,
+    ) -> Columnar:
+        saved = {h.spoken(heading): role for heading, role in habits.columns.items()}
+        table = _table_in(opened, choices, habits)
+        present = set(map(words, table.head.headings))
+        chosen = {k: role for k, role in choices.roles.items() if is_alone or words(k) in present}
+        self.columns, self.examples = guess_roles(kind, table, chosen, saved)
+        check_single(self.columns)
+        return table
 
     def _assign(self, place: int, role: str, why: str = "") -> None:
         self.columns[place] = Column(self.columns[place].heading, role, why)

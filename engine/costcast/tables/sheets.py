@@ -1,0 +1,86 @@
+"""The sheet of a workbook that holds its table."""
+
+import io
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
+
+from costcast.errors import InputError
+from costcast.limits import TABLE_CELLS, LimitError
+from costcast.tables.cells import Cell, Cells
+from costcast.tables.numbers import is_number
+
+
+def read_sheet(content: bytes, name: str | None, usual: str | None) -> Cells:
+    """The named sheet, or else the only visible one that holds numbers."""
+    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+        if not name and usual and usual.casefold() in map(str.casefold, book.sheet_names):
+            name = usual
+        names = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if (
+                sheet.name.strip().casefold() == name.strip().casefold()
+                if name
+                else sheet.visible == SheetVisibleEnum.Visible
+            )
+        ]
+        if not names:
+            raise InputError(
+                f"There is no sheet '{name}'. Choose one of {', '.join(book.sheet_names)} "
+                "with --sheet NAME."
+            )
+        sheets = {name: _load(book, name) for name in names}
+        filled = [name for name in names if sheets[name].width > 1] or names[:1]
+        numeric = [
+            name
+            for name in filled
+            if sum(is_number(_cell(c)) for row in sheets[name].to_python(nrows=100) for c in row)
+            > 1
+        ]
+        if len(tables := numeric or filled) > 1:
+            raise InputError(
+                f"Several sheets hold a table: {', '.join(tables)}. Choose one with --sheet NAME."
+            )
+        return _cells(sheets[tables[0]])
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        if "Cell limit" not in str(error):
+            raise
+        raise LimitError(
+            f"The sheet '{name}' spreads over more than {TABLE_CELLS:,} cells, which is the limit. "
+            "Press Ctrl+End there, and delete the rows and columns past the table."
+        ) from None
+
+
+def _cells(sheet: CalamineSheet) -> Cells:
+    """From the sheet's first row on. One stray cell leaves a great many empty ones to pass over."""
+    top, left = sheet.start or (0, 0)
+    cells = np.full((top + sheet.height, left + sheet.width), "", object)
+    convert = np.frompyfunc(_cell, 1, 1)
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for place, row in enumerate(rows):
+        if row.count("") < len(row):
+            cells[place, -len(row) :] = convert(np.array(row, object))
+    return cells
+
+
+def _cell(value: object) -> Cell:
+    if type(value) is float or type(value) is int:
+        return float(value)
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    return value.value if isinstance(value, CellError) else str(value).strip()

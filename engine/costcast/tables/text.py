@@ -1,0 +1,110 @@
+"""A text file's rows and fields."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice, repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from costcast.errors import InputError
+from costcast.limits import TABLE_CELLS, LimitError
+from costcast.tables.cells import SAVE_AGAIN, Grid
+from costcast.tables.dates import is_date
+from costcast.tables.numbers import is_number
+
+# A table has too few letters to tell one 8-bit code page from another, so only one is offered.
+# The first that fits is taken, as any text in UTF-8 fits that code page too.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_HEAD_BYTES = 2_000_000
+# A line with more separators than this is worth a second look: each may become a whole column.
+_WIDE = 64
+
+
+@dataclass(frozen=True)
+class Text:
+    """A text file's content in UTF-8, and what parts its fields."""
+
+    content: bytes
+    separator: str
+
+    def start(self, lines: int) -> "Text | None":
+        """The first lines, if the file has twice as many. They may show it to be past a limit."""
+        if self.content.count(b"\n") < 2 * lines:
+            return None
+        return replace(self, content=b"".join(islice(io.BytesIO(self.content), lines)))
+
+    def width(self, rows: int | None = None) -> int:
+        """Enough columns for all of the file, or for its first rows."""
+        lines = (self.content if rows is None else self.content[:_HEAD_BYTES]).splitlines() or [b""]
+        lines, mark = lines[: rows and 2 * rows], self.separator.encode()
+        if (most := max(map(bytes.count, lines, repeat(mark)))) > _WIDE:
+            most = max(_WIDE, *(re.sub(rb'"[^"]*"', b"", line).count(mark) for line in lines))
+        return most + 1
+
+    def grid(self, rows: int | None = None) -> Grid:
+        """All of the file, or its first rows."""
+        with _parting():
+            # Title lines are shorter than the table's, and pandas would go by the first.
+            frame = self.frame(self.width(rows), dtype=object, na_filter=False, nrows=rows)
+        return Grid(np.frompyfunc(str.strip, 1, 1)(frame.to_numpy()), self.separator)
+
+    def frame(self, width: int, nrows: int | None = None, **options: Any) -> pd.DataFrame:
+        if width > _WIDE and width * (height := nrows or self.content.count(b"\n")) > TABLE_CELLS:
+            raise LimitError(
+                f"The file's {height:,} lines have up to {width:,} fields, and the limit is "
+                f"{TABLE_CELLS:,} cells. Delete what stands beside the table."
+            )
+        frame: pd.DataFrame = pd.read_csv(
+            io.BytesIO(self.content),
+            sep=self.separator,
+            names=range(width),
+            nrows=nrows,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            **options,
+        )
+        return frame
+
+
+def read_text(content: bytes) -> Text:
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    decoded = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    if decoded is None or "\0" in (whole := str(decoded)):
+        raise InputError(f"The file is neither a workbook nor text in UTF-8. {SAVE_AGAIN}")
+    if re.match(r'\s*(<[!?a-zA-Z]|\[?\s*\{\s*"|%PDF)', whole):
+        raise InputError(f"The file is a web page, JSON or a document, not a table. {SAVE_AGAIN}")
+    lines = whole[:_HEAD_BYTES].splitlines()[:50]
+    with _parting():
+        separator = max("\t;|,", key=lambda separator: _fit(lines, separator))
+    if "\r" in whole:
+        whole = whole.replace("\r\n", "\n").replace("\r", "\n")
+    whole = whole if whole.endswith("\n") else whole + "\n"
+    # A spreadsheet pads every line out to the last cell that was ever formatted.
+    if (padding := separator * _WIDE + "\n") in whole:
+        whole = "\n".join(part.rstrip(separator) for part in whole.split(padding))
+    return Text(whole.encode(), separator)
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many whole numbers and dates a separator yields, and how many lines it parts."""
+    rows = csv.reader((line[:500] for line in lines), delimiter=separator, skipinitialspace=True)
+    parted = [[cell.strip() for cell in row] for row in rows if len(row) > 1]
+    return sum(is_number(cell) or is_date(cell) for row in parted for cell in row), len(parted)
+
+
+@contextmanager
+def _parting() -> Iterator[None]:
+    try:
+        yield
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise InputError(
+            f"The rows cannot be told apart ({str(error).strip()}). Look for a quotation mark "
+            "that is never closed."
+        ) from error
