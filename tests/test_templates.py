@@ -1,5 +1,7 @@
+import csv
 import shutil
 from datetime import date
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -7,9 +9,13 @@ import pytest
 import costcast
 from calc_host import Calc
 from commands import run
+from costcast.projects.attributes import Attribute
+from costcast_templates.attributes import asked_of_contract
 from costcast_templates.catalogue import TEMPLATES
 from costcast_templates.cost_plan import PlanLine, cost_plan
+from costcast_templates.listing import STRAY_LINE
 from made import outlook, publish
+from needs import shared
 from workbooks import assert_same_values, values
 
 
@@ -25,13 +31,16 @@ def test_on_real_data_it_recalculates_to_its_stored_values(template, real_home, 
     book = openpyxl.load_workbook(made)
     assert "Costcast_Total" in book.defined_names
     assert all("Costcast_Edition" in sheet["A3"].value for sheet in book)
+    assert [sheet.title for sheet in book if sheet.sheet_state == "hidden"] == ["Lists"]
 
 
 def edited(home, template, path, entries):
-    run(home, "new", "--workspace", "demo", template, path)
+    """`entries` are by address, on the first sheet unless it names another."""
+    run(home, "new", *["--workspace", "demo"] * (home / "demo").exists(), template, path)
     book = openpyxl.load_workbook(path)
     for address, value in entries.items():
-        book.worksheets[0][address] = value
+        sheet, _, cell = address.rpartition("!")
+        book[sheet or book.sheetnames[0]][cell] = value
     book.save(path)
     return path
 
@@ -53,15 +62,103 @@ def test_a_spare_line_counts_and_later_years_are_not_lost(demo_home, office, tmp
 
 
 def test_actual_bids_are_judged_against_their_ranges(demo_home, office, tmp_path):
-    entries = {"D6": 1e6, "L6": 1.05e6, "D7": 1e6, "L7": 3e6}
+    entries = {"D6": 1e6, "L6": 1.05e6, "D7": 1e6, "L7": 3e6, "L9": 5e5}
     path = edited(demo_home, "bid-review", tmp_path / "bids.xlsx", entries)
     shown = values(office.recalculate(path, demo_home))
     assert [shown["Lettings", cell] for cell in ("M6", "N6", "N7")] == [1.05, "Inside", "Above"]
-    assert [shown["Review", f"B{row}"] for row in range(6, 11)] == [2, 1, 0, 1, 1]
+    assert [shown["Review", cell] for cell in ("B6", "C6", "D6", "E6", "B11")] == [2, 0, 1, 1, 1]
+    assert ("Lettings", "M9") not in shown
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        {f"{column}126": f"={column}6" for column in "BCDE"},
+        {f"{column}6": None for column in "GHIJ"},
+    ],
+    ids=["past the end", "no formulas"],
+)
+def test_a_stray_line_leaves_no_wrong_total(entries, demo_home, office, tmp_path):
+    entries = {f"Cost plan!{cell}": value for cell, value in entries.items()}
+    path = edited(demo_home, "cost-plan", tmp_path / "plan.xlsx", entries)
+    shown = values(saved := office.recalculate(path, demo_home))
+    assert shown["Summary", "A7"] == shown["Cost plan", "B1"] == STRAY_LINE
+    assert {shown["Summary", f"B{row}"] for row in (*range(9, 14), 17, 25)} == {"#N/A"}
+    assert "outside the list" in run(demo_home, "export", saved, status=1)
+
+
+def test_a_michigan_letting_is_priced_and_judged(real_home, office, tmp_path):
+    with shared("data/bids/michigan.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["letting_date"] == "2024-12-06"][:8]
+    run(real_home, "new", "bid-review", path := tmp_path / "letting.xlsx")
+    sheet = openpyxl.load_workbook(path).active
+    columns = {cell.value: cell.column_letter for cell in sheet[5]}
+    assert "bidders" not in columns
+    for number, row in enumerate(rows, 6):
+        estimate = float(row["engineers_estimate"])
+        cost = estimate - float(row["ee_minor_traffic_devices"])
+        entries = {"Estimate": estimate, "Cost before lump sums": cost}
+        entries |= {
+            "Letting date": date(2024, 12, 6),
+            "As bid": float(row["ls_minor_traffic_devices"]),
+        }
+        entries |= {"n_items": int(row["n_items"]), "top_items": row["top_items"]}
+        for heading, value in entries.items():
+            sheet[f"{columns[heading]}{number}"] = value
+    sheet.parent.save(path)
+    shown = values(office.recalculate(path, real_home))
+    known = ("2024-12-06", ["n_items", "top_items"], [row["n_items"], row["top_items"]])
+    for heading, call in {
+        "Ratio, expected": ("BIDRATIO", estimate, None, *known),
+        "Chance within 10%": ("BIDCHANCE", estimate, None, known[0], None, None, *known[1:]),
+        "High (P90)": ("LSPRICE", "minor traffic devices", cost, *known, "P90"),
+    }.items():
+        expected = costcast.calc(*call, workspace=real_home / "workspace")
+        assert shown["Lettings", f"{columns[heading]}{number}"] == pytest.approx(expected)
+    assert [shown["Review", cell] for cell in ("A7", "B7")] == ["michigan/minor traffic devices", 8]
+
+
+def test_a_highway_estimates_low_bid_takes_the_attributes(real_home, office, tmp_path):
+    path = edited(real_home, "highway-estimate", tmp_path / "road.xlsx", {"Project!B14": 300})
+    shown = values(office.recalculate(path, real_home))
+    assert (shown["Project", "A14"], shown["Estimate", "A22"]) == (
+        "n_items",
+        "Low bid over estimate",
+    )
+    call = ("BIDRATIO", shown["Estimate", "B17"], None, shown["Estimate", "B7"])
+    bare, told = (
+        costcast.calc(*call, *known, workspace=real_home / "workspace")
+        for known in ((), ("n_items", 300))
+    )
+    assert shown["Estimate", "B22"] == pytest.approx(told) != bare
+
+
+def test_each_history_is_given_only_its_own_attributes():
+    def model(*names):
+        attributes = [Attribute(name, "category", 1) for name in names]
+        roles = {"contract_type": "Type", "bidders": "bidders"}
+        return SimpleNamespace(predictor=SimpleNamespace(attributes=attributes, **roles))
+
+    items = [model("county", "Terrain", "type", "Rare"), model("county", "Terrain", "type")]
+    asked = asked_of_contract(items, [model("Type", "Season", "County", "bidders")])
+    names = [attribute.name for attribute in asked.attributes]
+    assert names[asked.for_items] == ["Terrain", "type", "county"]
+    assert names[asked.for_bids] == ["county", "Season"]
+    assert names[asked.contract_type] == "type"
+
+
+def test_a_buildings_chance_follows_its_trades_as_they_stand(demo_home, office, tmp_path):
+    made = values(edited(demo_home, "building-concept", tmp_path / "a.xlsx", {}))
+    entries = {"A6": made["Concept", "A7"], "A7": made["Concept", "A6"], "C8": 2e7}
+    path = edited(demo_home, "building-concept", tmp_path / "b.xlsx", entries)
+    shown = values(office.recalculate(path, demo_home))
+    assert shown["Concept", "C6"] < shown["Concept", "C7"]
+    assert shown["Concept", "B19"] < shown["Concept", "E13"] < shown["Concept", "B20"]
+    assert shown["Concept", "B18"] == 0
 
 
 def test_a_lump_sum_that_the_project_lacks_is_not_counted(demo_home, office, tmp_path):
-    path = edited(demo_home, "highway-estimate", tmp_path / "road.xlsx", {"F11": "no"})
+    path = edited(demo_home, "highway-estimate", tmp_path / "road.xlsx", {"F11": "no "})
     shown = values(office.recalculate(path, demo_home))
     run(demo_home, "new", "--workspace", "demo", "highway-estimate", tmp_path / "whole.xlsx")
     whole = values(tmp_path / "whole.xlsx")

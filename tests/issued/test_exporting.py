@@ -7,7 +7,7 @@ from pytest import approx
 from commands import run
 from costcast import InputError
 from costcast_templates.cost_plan import cost_plan, example_lines
-from costcast_templates.issued import export_values
+from costcast_templates.issued import basis_of, export_values, pinned_copy
 from costcast_templates.team import from_team_template, team_templates
 from estimates import GROWTH, YEAR, add_part, estimate, link_to, parts, patch
 from workbooks import values
@@ -33,16 +33,52 @@ def contents(path):
     return {cell.coordinate: cell.value for cell in cells if cell.value is not None}
 
 
-def test_all_but_the_formulas_is_kept_byte_for_byte(first, tmp_path):
+@pytest.fixture
+def plan(first, tmp_path):
+    """A cost plan with one line, of Concrete."""
     path = tmp_path / "plan.xlsx"
-    path.write_bytes(cost_plan(first, example_lines(first), "=1+1").workbook)
-    before, after = parts(path), parts(copy := exported(path))
-    changed = {name for name in before if before[name] != after[name]}
-    assert changed == {"xl/workbook.xml", SHEET, "xl/worksheets/sheet2.xml"}
-    assert values(copy) == values(path)
+    path.write_bytes(cost_plan(first, example_lines(first)[:1], "=1+1").workbook)
+    return path
+
+
+def test_a_template_keeps_its_look_and_its_numbers(plan):
+    before, after = parts(plan), parts(copy := exported(plan))
+    looks = [name for name in before if any(word in name for word in ("chart", "draw", "styles"))]
+    assert [after[name] for name in looks] == [before[name] for name in looks] != []
+    assert values(copy) == {cell: v for cell, v in values(plan).items() if cell[0] != "Lists"}
     assert not [name for name, content in after.items() if b"ESCALATE" in content]
     assert after[SHEET].count(b"<dataValidation ") == before[SHEET].count(b"<dataValidation ") > 0
-    assert contents(copy)["B9"].startswith("=SUM(")
+    assert contents(copy)["B10"] == "=$B$11-$B$9"
+
+
+def test_a_template_goes_without_its_lists_and_spare_rows(plan):
+    copy = exported(plan)
+    assert not [name for name, content in parts(copy).items() if b"Steel" in content]
+    assert b"dataValidation" not in parts(copy)["xl/worksheets/sheet2.xml"]
+    book = openpyxl.load_workbook(copy)
+    assert book.sheetnames == ["Summary", "Cost plan"]
+    rows = book["Cost plan"].row_dimensions
+    assert [row for row in range(1, 126) if not rows[row].hidden] == [1, 2, 3, 4, 5, 6]
+    assert rows[127].hidden
+
+
+def test_lists_that_a_formula_reads_stay_and_are_reported(plan):
+    patch(plan, (SHEET, "<f>$B$11-$B$9</f>", "<f>$B$11-$B$9+COUNT(Lists!A6)</f>"))
+    assert export_values(plan).notes == ["The copy holds these hidden sheets: Lists."]
+
+
+def test_what_the_sender_might_not_expect_is_reported(first, dearer, write):
+    statement = dict(basis_of(write({"A1": LINE})).sections["The estimate"])["Edition"]
+    cells = {"A1": LINE, "A2": statement, "A3": ("1/0", "#DIV/0!")}
+    cells["A4"] = ('IF(TRUE,1,COMPARABLES("LSPRICE","Mobilization",1,"2026-01"))', 1)
+    notes = [
+        "These cells show errors: Bob's!A3 (#DIV/0!).",
+        "The sheet Bob's shows the prices of your past projects.",
+    ]
+    path = write(cells)
+    assert export_values(path).notes == notes
+    path.write_bytes(pinned_copy(path).workbook)
+    assert "Basis of another edition" in export_values(path).notes[1]
 
 
 def test_arrays_and_references_to_a_spill(write):

@@ -16,8 +16,14 @@ from costcast.workspace.refresh import refresh
 from costcast.workspace.registry import Registry
 from costcast_templates.catalogue import new_workbook
 from costcast_templates.cost_plan import PlanLine, cost_plan
-from costcast_templates.issued import basis_of, basis_workbook, pinned_copy, preview_move
-from estimates import GROWTH, YEAR, estimate
+from costcast_templates.issued import (
+    basis_of,
+    basis_workbook,
+    export_values,
+    pinned_copy,
+    preview_move,
+)
+from estimates import GROWTH, YEAR, estimate, parts, patch
 from workbooks import assert_same_values, values
 
 DATES = (date(2025, 11, 1), date(2027, 3, 1), date(2028, 9, 30))
@@ -74,8 +80,58 @@ def test_an_issued_estimate_moves_only_with_its_pin_and_as_previewed(own_home, t
 
     run(own_home, "export", issued)
     copy = without_the_addin(calc.soffice, tmp_path / "issued (values).xlsx", tmp_path / "client")
-    assert_same_values(issued, copy)
+    assert_same_values(tmp_path / "issued (values).xlsx", copy)
+    assert total(copy) == total(issued)
     assert issued.read_bytes() == budget.workbook
+
+
+REARRANGE = """
+document = load(paths[0])
+summary, plan, lists = document.Sheets
+plan.Rows.insertByIndex(7, 200)
+for row in range(7, 207):
+    line = plan.getCellRangeByPosition(0, 5, 9, 5).RangeAddress
+    plan.copyRange(plan.getCellByPosition(0, row).CellAddress, line)
+plan.Rows.removeByIndex(5, 2)
+plan.Rows.insertByIndex(0, 2)
+plan.Columns.insertByIndex(0, 1)
+summary.Name, plan.Name, lists.Name = "Übersicht.2029", "Zoë's plan (v2)!", "Zoë's lists"
+document.Sheets.moveByName(lists.Name, 0)
+document.calculateAll()
+as_xlsx = PropertyValue(Name="FilterName", Value="Calc MS Excel 2007 XML")
+document.storeToURL(uno.systemPathToFileUrl(paths[0] + ".xlsx"), (as_xlsx,))
+result = document.close(True)
+"""
+
+
+def test_a_plan_that_was_rearranged_in_libreoffice(first, dearer, home, tmp_path):
+    (path := tmp_path / "plan.xlsx").write_bytes(cost_plan(first, LINES[:1]).workbook)
+    one = total(path)
+    Calc(tmp_path / "calc").script(REARRANGE, home, path)
+    found = preview_move(path := tmp_path / "plan.xlsx.xlsx")
+    assert (found.before, found.after) == approx((200 * one, 220 * one), abs=2)
+    assert found.notes == basis_of(path).notes == []
+    (tmp_path / "client.xlsx").write_bytes(export_values(path).workbook)
+    assert not [name for name, part in parts(tmp_path / "client.xlsx").items() if b"Steel" in part]
+    book = openpyxl.load_workbook(tmp_path / "client.xlsx")
+    assert book.sheetnames == ["Übersicht.2029", "Zoë's plan (v2)!"]
+    plan = book.worksheets[1]
+    assert min(row for row, look in plan.row_dimensions.items() if look.hidden) == 208
+    assert plan.print_title_rows == "$6:$7"
+
+
+def test_a_letting_is_worked_out_as_its_cells_were(home, demo_home, tmp_path):
+    """Its calls are answered as ranges, but for one that fails."""
+    Registry.load().add(Workspace.open(demo_home / "demo"), use=True)
+    (path := tmp_path / "a.xlsx").write_bytes(new_workbook("bid-review", Pins().edition()))
+    assert basis_of(path).notes == []
+    patch(path, ("xl/sharedStrings.xml", "<t>Mechanic</t>", "<t>Tunnel</t>"))
+    assert "holds no number" in basis_of(path).notes[1]
+    moved = pinned_copy(path)
+    assert 'No past project has "Tunnel"' in moved.notes[-1]
+    (tmp_path / "b.xlsx").write_bytes(moved.workbook)
+    cell = ("Lettings", "G8")
+    assert values(tmp_path / "b.xlsx")[cell] == approx(values(path)[cell], rel=1e-12)
 
 
 def test_a_chain_through_a_refitted_project_model(home, demo_home, tmp_path):
@@ -124,3 +180,5 @@ def test_the_basis_tells_of_what_the_workbook_uses_and_no_more(first, then, tmp_
     assert "Steel" not in text
     (tmp_path / "basis.xlsx").write_bytes(basis_workbook(basis))
     assert {cell for row in rows for cell in row} <= set(values(tmp_path / "basis.xlsx").values())
+    printed = list(openpyxl.load_workbook(tmp_path / "basis.xlsx").active.values)
+    assert all((heading, *own[0]) in printed for heading, own in basis.sections.items())

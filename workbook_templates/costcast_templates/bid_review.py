@@ -1,88 +1,181 @@
-"""The bid review: a letting programme's expected low bids, and the actual ones against them."""
+"""The bid review: each contract's expected low bid and lump sums, and the bids against them."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model, contract_types
-from costcast_templates import projects
-from costcast_templates.book import AMBER, LIST_ROWS, NAVY, Book, Column, Sheet
-from costcast_templates.terms import Term, choose, function, numbers_in, unless_blank
+from costcast_templates import attributes, subjects
+from costcast_templates.book import AMBER, NAVY, TOTAL_NAME, Book, Column, Sheet
+from costcast_templates.charts import chart
+from costcast_templates.listing import Listing
+from costcast_templates.terms import Term, choose, function, unless_blank
 
 _BASIS = "Each contract is in the prices of its letting date."
-_COLUMNS = [
-    Column("Contract", "input text"),
-    Column("Contract type", "input text"),
-    Column("Letting date", "input date"),
-    Column("Estimate", "input money"),
-    Column("Budget", "input money"),
-    Column("Ratio, low (P10)", "row ratio"),
-    Column("Ratio, expected", "row ratio"),
-    Column("Ratio, high (P90)", "row ratio"),
-    Column("Expected low bid", "row money"),
-    Column("Chance within 10%", "row chance"),
-    Column("Chance under budget", "row chance"),
-    Column("Actual low bid", "input money"),
-    Column("Actual ratio", "row ratio"),
-    Column("Against the range", "row right"),
+_BID = [
+    Column("Contract", "input text", 26),
+    Column("Contract type", "input text", 18),
+    Column("Letting date", "input date", 13),
+    Column("Estimate", "input money", 13),
+    Column("Budget", "input money", 13),
+    Column("Ratio, low (P10)", "row ratio", 10),
+    Column("Ratio, expected", "row ratio", 10),
+    Column("Ratio, high (P90)", "row ratio", 10),
+    Column("Expected low bid", "row money", 13),
+    Column("Chance within 10%", "row chance", 11),
+    Column("Chance under budget", "row chance", 13),
+    Column("Actual low bid", "input money", 13),
+    Column("Actual ratio", "row ratio", 9),
+    Column("Against the range", "row right", 12),
 ]
-_ROWS, _EXAMPLES, _CHARTED = range(5, 5 + LIST_ROWS), 3, 12
+_ESTIMATE, _BUDGET, _EXPECTED, _ACTUAL, _RATIO, _VERDICT = 3, 4, 8, 11, 12, 13
+_COST = Column("Cost before lump sums", "input money", 13)
+_ITEM = [
+    Column("Low (P10)", "row money", 11),
+    Column("Price (P50)", "row money", 11),
+    Column("High (P90)", "row money", 11),
+    Column("As bid", "input money", 11),
+    Column("Against the range", "row right", 12),
+]
+_RANGE = ("P10", None, "P90")
+_SHARES = {"Below": "1 in 10", "Inside": "8 in 10", "Above": "1 in 10"}
+_EXAMPLES, _CHARTED, _ITEMS_ON_A_PAGE, _PRINT_PERCENT = 3, 12, 3, 58
 
 
 def bid_review(edition: Edition, history: str | None) -> bytes:
-    (model,) = projects.required(edition, "bids", history)
+    (model,) = subjects.required_models(edition, "bids", history)
     book = Book(edition)
-    sheet = Sheet(book, "Lettings", _BASIS, [26, 26, 13, 13, 13, 10, 10, 10, 13, 11, 11, 13, 9, 11])
-    sheet.list_heads(_ROWS, _COLUMNS)
-    sheet.page.set_row(_ROWS[0] - 1, 42)
-    sheet.put(_ROWS[0] - 1, 1, projects.offer_types(sheet, _ROWS, 1, model), "head left")
-    for place, row in enumerate(_ROWS):
-        example = _example(edition, model, place) if place < _EXAMPLES else [None] * 5
-        _write_letting(sheet, row, model, example)
-    sheet.list_totals(_ROWS, _COLUMNS, (3, 4, 8, 11))
-    book.name("Costcast_Total", sheet.cell(_ROWS[0] - 2, 8))
-    _write_review(Sheet(book, "Review", _BASIS, [40, 14, 14, 14, 14, 14]), sheet)
+    lettings = _Lettings(book, model, subjects.companion_models(edition, "lumpsums", model))
+    for place, row in enumerate(lettings.rows):
+        lettings.write_contract(row, place + 1 if place < _EXAMPLES else None)
+    book.name(TOTAL_NAME, lettings.finish())
+    _write_review(Sheet(book, "Review", _BASIS, [40, 12, 17, 17, 17, 8]), lettings)
     return book.finish()
 
 
-def _example(edition: Edition, model: Model, place: int) -> list[object]:
-    day = projects.example_day(edition, model) + timedelta(weeks=6 * place)
-    estimate, types = projects.typical_size(model) * (place + 1), contract_types(model)
-    kind = types[place % len(types)] if types else None
-    return [f"Example {place + 1}", kind, day, estimate, round(1.05 * estimate)]
+class _Lettings(Listing):
+    """A row holds a contract's low bid, then its attributes, then its lump sums.
+
+    items: each lump sum's full name, by its first column.
+    """
+
+    def __init__(self, book: Book, model: Model, items: Sequence[Model]) -> None:
+        self._model, self._all_items = model, items
+        items = items[: subjects.STARTING_ITEMS]
+        self._asked = attributes.asked_of_contract(items, [model])
+        columns = [_BID[0], _BID[1]._replace(heading=attributes.type_heading(model)), *_BID[2:]]
+        for each in self._asked.attributes:
+            width = max(len(each.name) + 2, 10 if each.kind == "number" else 18)
+            style = "input right" if each.kind == "number" else "input text indented"
+            columns.append(Column(each.name, style, min(width, 28)))
+        self._known, self._cost = range(len(_BID), len(columns)), len(columns)
+        columns += [_COST, *_ITEM * len(items)] if items else []
+        starts = range(self._cost + 1, len(columns), len(_ITEM))
+        self.items = {start: item.full_name for start, item in zip(starts, items, strict=True)}
+        super().__init__(Sheet(book, "Lettings", _BASIS, [c.width for c in columns]), columns)
+
+    def write_contract(self, row: int, example: int | None) -> None:
+        inputs = self._example(example) if example else [None] * 5
+        _, kind, day, estimate, budget = (self.put(row, *each) for each in enumerate(inputs))
+        for place, column in enumerate(self._known):
+            is_type = place == self._asked.contract_type
+            self.put(row, column, unless_blank(kind, kind) if is_type else None)
+        letting = (estimate, attributes.qualified_type(self._model, kind), day)
+        self._write_low_bid(row, letting, budget)
+        if self.items:
+            cost = self.put(row, self._cost, round(0.85 * estimate.value) if example else None)
+            for start in self.items:
+                self._write_item(row, start, cost, day)
+
+    def finish(self) -> Term:
+        """Write the totals, the drop-down lists and the print layout. Gives the main total."""
+        sheet, top = self.sheet, self.totals_row
+        self.write_totals(_ESTIMATE, _EXPECTED, (_ESTIMATE, _BUDGET, _EXPECTED, _ACTUAL))
+        attributes.offer_types(sheet, self.rows, 1, self._model)
+        for column, attribute in zip(self._known, self._asked.attributes, strict=True):
+            attributes.offer_categories(sheet, self.rows, column, attribute)
+        if self._known:
+            sheet.put(top - 1, self._known[0], "What is known (any may be blank)", "heading")
+        if self.items:
+            sheet.put(top - 1, self._cost, "Lump sums, where the contract has them", "heading")
+            names = sheet.book.choices("Lump-sum items", [m.full_name for m in self._all_items])
+            for start, name in self.items.items():
+                sheet.put_across(top, range(start, start + len(_ITEM)), name, "input text heading")
+                sheet.offer(range(top, top + 1), start, names)
+        sheet.page.set_print_scale(_PRINT_PERCENT)
+        sheet.page.repeat_columns(0)
+        later = list(self.items)[_ITEMS_ON_A_PAGE::_ITEMS_ON_A_PAGE]
+        sheet.page.set_v_pagebreaks([len(_BID), self._cost, *later])
+        return self.total(_EXPECTED)
+
+    def _example(self, number: int) -> list[object]:
+        model, types = self._model, contract_types(self._model)
+        day = subjects.example_day(self.sheet.book.edition, model) + timedelta(weeks=6 * number - 6)
+        estimate = subjects.typical_size(model) * number
+        kind = types[(number - 1) % len(types)] if types else None
+        return [f"Example {number}", kind, day, estimate, round(1.05 * estimate)]
+
+    def _known_in(self, row: int, run: slice) -> attributes.Known:
+        if not (columns := self._known[run]):
+            return None, None
+        names = self.sheet.across(self.heads_row, columns)
+        return names, self.sheet.across(row, columns, fixed=False)
+
+    def _write_low_bid(self, row: int, letting: tuple[Term, Term, Term], budget: Term) -> None:
+        estimate, call = letting[0], self.sheet.book.call
+        known = self._known_in(row, self._asked.for_bids)
+
+        def put(column: int, formula: Term, *needed: Term) -> Term:
+            return self.put(row, column, unless_blank([estimate, *needed], formula))
+
+        low, middle, high = (
+            put(column, call("BIDRATIO", *letting, *known, percentile))
+            for column, percentile in enumerate(_RANGE, _BUDGET + 1)
+        )
+        put(_EXPECTED, estimate * middle)
+        put(_EXPECTED + 1, call("BIDCHANCE", *letting, None, None, *known))
+        put(_EXPECTED + 2, call("BIDCHANCE", *letting, budget, None, *known), budget)
+        actual = self.put(row, _ACTUAL, None)
+        put(_VERDICT, _verdict(put(_RATIO, actual / estimate, actual), low, high), actual)
+
+    def _write_item(self, row: int, start: int, cost: Term, day: Term) -> None:
+        item = Term(self.sheet.cell(self.totals_row, start).text, self.items[start])
+        project = (item, cost, day, *self._known_in(row, self._asked.for_items))
+        prices = (self.sheet.book.call("LSPRICE", *project, each) for each in _RANGE)
+        low, middle, high = (
+            self.put(row, column, unless_blank([cost, item], price))
+            for column, price in enumerate(prices, start)
+        )
+        bid = self.put(row, start + len(_RANGE), None)
+        self.put(row, start + len(_ITEM) - 1, unless_blank([bid, middle], _verdict(bid, low, high)))
 
 
-def _write_letting(sheet: Sheet, row: int, model: Model, inputs: Sequence[object]) -> None:
-    def put(column: int, content: object) -> Term:
-        return sheet.put(row, column, content, _COLUMNS[column].style, fixed=False)
-
-    _, kind, day, estimate, budget = (put(column, value) for column, value in enumerate(inputs))
-    letting, call = (estimate, projects.qualified_type(model, kind), day), sheet.book.call
-    low, middle, high = (
-        put(column, unless_blank(estimate, call("BIDRATIO", *letting, None, None, percentile)))
-        for column, percentile in enumerate(["P10", None, "P90"], 5)
-    )
-    put(8, unless_blank(estimate, estimate * middle))
-    put(9, unless_blank(estimate, call("BIDCHANCE", *letting)))
-    put(10, unless_blank(budget, call("BIDCHANCE", *letting, budget)))
-    actual = put(11, None)
-    ratio = put(12, unless_blank(actual, actual / estimate))
-    verdict = choose(ratio.exceeds(high), "Above", choose(low.exceeds(ratio), "Below", "Inside"))
-    put(13, unless_blank(actual, verdict))
+def _verdict(actual: Term, low: Term, high: Term) -> Term:
+    # Text, such as "n/a", counts as more than any number. Times 1, it is an error.
+    actual = actual * 1
+    return choose(actual.exceeds(high), "Above", choose(low.exceeds(actual), "Below", "Inside"))
 
 
-def _write_review(sheet: Sheet, lettings: Sheet) -> None:
-    ratios, verdicts = lettings.cells(_ROWS, 12), lettings.cells(_ROWS, 13)
-    sheet.heads(4, [Column("Bids opened so far", "left"), Column("Contracts", "right")])
-    opened = function("COUNT", len(numbers_in(ratios)), ratios)
-    projects.labelled(sheet, 5, "Opened", opened, "row right")
-    within = function("COUNTIFS", 0, ratios, Term('">="&0.9', ""), ratios, Term('"<="&1.1', ""))
-    projects.labelled(sheet, 6, "Within 10% of the estimate", within, "row right")
-    shares = {"Below": "1 in 10", "Inside": "8 in 10", "Above": "1 in 10"}
-    for row, (verdict, share) in enumerate(shares.items(), 7):
-        count = function("COUNTIF", 0, verdicts, verdict)
-        projects.labelled(sheet, row, f"{verdict} the range", count, "row right", f"Expect {share}")
-    chart = lettings.chart({"type": "column"}, f"Low bids of the first {_CHARTED} contracts")
-    for column, colour in ((3, "#B8C2CE"), (8, NAVY), (11, AMBER)):
-        lettings.plot(chart, _COLUMNS[column].heading, colour, _ROWS[:_CHARTED], 0, column)
-    sheet.place(chart, 11, 0, 780, 340)
+def _write_review(sheet: Sheet, lettings: _Lettings) -> None:
+    heads = [Column(f"{verdict} the range", "right") for verdict in _SHARES]
+    sheet.heads(4, [Column("Bids opened so far", "left"), Column("Opened", "right"), *heads])
+    judged: dict[int, str | Term] = {_VERDICT: "Low bid"}
+    for start in lettings.items:
+        item = lettings.sheet.cell(lettings.totals_row, start)
+        judged[start + len(_ITEM) - 1] = unless_blank(item, item)
+    for row, (source, label) in enumerate(judged.items(), 5):
+        sheet.put(row, 0, label, "row")
+        for column, verdict in enumerate(_SHARES, 2):
+            counted = function("COUNTIF", 0, lettings.cells(source), verdict)
+            sheet.put(row, column, lettings.if_whole(counted), "row right")
+        sheet.put(row, 1, function("SUM", 0, sheet.across(row, range(2, 5))), "row right")
+    row, ratios = 5 + len(judged), lettings.cells(_RATIO)
+    for column, text in enumerate(["Expect", None, *_SHARES.values()]):
+        sheet.put(row, column, text, "note right" if column else "note")
+    bounds = [Term.of(sign).joined(ratio) for sign, ratio in ((">=", 0.9), ("<=", 1.1))]
+    within = function("COUNTIFS", 0, ratios, bounds[0], ratios, bounds[1])
+    sheet.labelled(row + 2, "Low bids within 10% of the estimate", within, "row right")
+    colours = {_ESTIMATE: "#B8C2CE", _EXPECTED: NAVY, _ACTUAL: AMBER}
+    title, rows = f"Low bids of the first {_CHARTED} contracts", lettings.rows[:_CHARTED]
+    drawn = chart(lettings.sheet, {"type": "column"}, title, rows, colours)
+    sheet.place(drawn, row + 4, 0, 780, 280)

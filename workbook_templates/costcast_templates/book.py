@@ -12,17 +12,18 @@ from costcast.errors import CostcastError
 from costcast.formulas.calling import evaluate
 from costcast.formulas.declarations import FORMULAS
 from costcast.workspace.editions import Edition
-from costcast.workspace.pins import Pins
-from costcast_templates.terms import Term, function, total
+from costcast.workspace.pins import PIN_NAME, Pins
+from costcast_templates.terms import Term, function, text_constant
 
 NAVY, TEAL, AMBER, GREY = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C"
-LIST_ROWS = 120
-_AXIS_FORMAT = '[>=1000000]0.0,,"M";[>=1000]0,"k";0'
+# Defined names: an estimate's main figure, and a list whose last rows may be spare.
+TOTAL_NAME, ROWS_NAME = "Costcast_Total", "Costcast_Rows"
+# It stands in A2 of the Lists sheet, and tells that sheet under any name.
+LISTS_NOTE = "Names for the drop-down lists"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},
     "warning": {"font_size": 9, "bold": True, "font_color": "#B3261E"},
-    "section": {"font_size": 11, "bold": True, "font_color": NAVY},
     "head": {"bold": True, "font_color": "#FFFFFF", "bg_color": NAVY, "text_wrap": True},
     "row": {"bottom": 1, "bottom_color": "#DDE2E8"},
     "input": {
@@ -32,8 +33,11 @@ _STYLES: dict[str, dict[str, Any]] = {
         "border_color": "#E6DFC3",
     },
     "total": {"bold": True, "top": 1, "bg_color": "#EAF0F7"},
+    "heading": {"bold": True, "font_color": NAVY},
+    "opening": {"top": 1, "top_color": NAVY},
     "wrap": {"text_wrap": True, "valign": "top"},
     "text": {"num_format": "@", "align": "left"},
+    "indented": {"indent": 1},
     "money": {"num_format": "#,##0;-#,##0;0", "align": "right"},
     "ratio": {"num_format": "0.000", "align": "right"},
     "hundredths": {"num_format": "0.00", "align": "right"},
@@ -48,6 +52,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 class Column(NamedTuple):
     heading: str
     style: str
+    width: float = 0
 
 
 class Book:
@@ -59,8 +64,8 @@ class Book:
         options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
         font = {"default_format_properties": {"font_name": "Arial", "font_size": 10}}
         self.file = xlsxwriter.Workbook(self._buffer, options | font)
-        self.file.define_name("Costcast_Edition", f'="{edition.pin}"')
-        self.pin = Term("Costcast_Edition", edition.pin)
+        self.file.define_name(PIN_NAME, f"={text_constant(edition.pin)}")
+        self.pin = Term(PIN_NAME, edition.pin)
         self._pins = Pins(edition.workspace.folder)
         self._formats: dict[str, Any] = {}
         self._lists: list[tuple[str, Sequence[str]]] = []
@@ -96,7 +101,8 @@ class Book:
     def finish(self) -> bytes:
         if self._lists:
             widths = [44] * max(2, len(self._lists))
-            sheet = Sheet(self, "Lists", "Names for the drop-down lists", widths)
+            sheet = Sheet(self, "Lists", LISTS_NOTE, widths)
+            sheet.page.hide()
             for column, (heading, names) in enumerate(self._lists):
                 sheet.put(4, column, heading, "head")
                 for row, name in enumerate(names, 5):
@@ -124,7 +130,7 @@ class Sheet:
         self.put(0, 0, name, "title")
         self.put(1, 0, basis, "note")
         label = "SIMULATED DATA, not for a real estimate. " if book.simulated else ""
-        edition = Term(f'"{label}Edition "&{book.pin.text}', f"{label}Edition {book.pin.value}")
+        edition = Term.of(f"{label}Edition ").joined(book.pin)
         self.put(2, 0, edition, "warning" if book.simulated else "note")
 
     def put(self, row: int, column: int, content: Any, style: str = "", fixed: bool = True) -> Term:
@@ -147,31 +153,33 @@ class Sheet:
         address = xl_rowcol_to_cell(row, column, fixed, fixed)
         return Term(self._prefix + address, self._values.get((row, column)))
 
-    def heads(self, row: int, columns: Sequence[Column], first: int = 0) -> None:
-        self.page.set_row(row, 28)
-        for place, (heading, style) in enumerate(columns, first):
-            side = "left" if {"text", "left"} & set(style.split()) else "right"
-            self.put(row, place, heading, f"head {side}")
+    def put_across(self, row: int, columns: range, text: str, style: str) -> None:
+        self.page.merge_range(row, columns[0], row, columns[-1], None, self.book.format(style))
+        self.put(row, columns[0], text or None, style)
 
-    def list_heads(self, rows: range, columns: Sequence[Column]) -> None:
-        """The headings of a long list, which stay in view and repeat on each printed page."""
-        self.heads(rows[0] - 1, columns)
-        self.page.freeze_panes(rows[0], 1)
-        self.page.repeat_rows(rows[0] - 1)
+    def labelled(self, row: int, label: str, value: object, style: str, note: str = "") -> Term:
+        self.put(row, 0, label, "row")
+        self.put(row, 2, f" {note}" if note else None, "note")
+        return self.put(row, 1, value, style)
 
-    def list_totals(self, rows: range, columns: Sequence[Column], summed: Sequence[int]) -> None:
-        """Totals stand above the headings, since most of a list's rows may be empty."""
-        self.put(rows[0] - 2, 0, "Total", "total")
-        for column in range(1, len(columns)):
-            whole = total(self.cells(rows, column)) if column in summed else None
-            self.put(rows[0] - 2, column, whole, "total money")
-        note = "For more rows, copy one and insert it above the last. Spare rows may be deleted."
-        self.put(rows[-1] + 2, 0, note, "note")
+    def heads(self, row: int, columns: Sequence[Column], height: int = 28, style: str = "") -> None:
+        self.page.set_row(row, height)
+        for place, column in enumerate(columns):
+            words = set(column.style.split())
+            side = "left" if {"text", "left"} & words else "right"
+            self.put(
+                row, place, column.heading, " ".join(["head", side, style, *words & {"indented"}])
+            )
 
-    def cells(self, rows: range, column: int, last_column: int | None = None) -> Term:
-        columns = range(column, (last_column or column) + 1)
+    def cells(self, rows: range, column: int) -> Term:
+        return self.block(rows, range(column, column + 1))
+
+    def across(self, row: int, columns: range, fixed: bool = True) -> Term:
+        return self.block(range(row, row + 1), columns, fixed)
+
+    def block(self, rows: range, columns: range, fixed: bool = True) -> Term:
         corners = ((rows[0], columns[0]), (rows[-1], columns[-1]))
-        text = ":".join(xl_rowcol_to_cell(*corner, True, True) for corner in corners)
+        text = ":".join(xl_rowcol_to_cell(*corner, fixed, fixed) for corner in corners)
         values = [[self._values.get((row, each)) for each in columns] for row in rows]
         return Term(self._prefix + text, values)
 
@@ -179,31 +187,6 @@ class Sheet:
         """A drop-down list. Other names may be typed, since a later edition may know more."""
         rule = {"validate": "list", "source": source, "show_error": False}
         self.page.data_validation(rows[0], column, rows[-1], column, rule)
-
-    def chart(
-        self,
-        kind: dict[str, str],
-        title: str,
-    ) -> Any:
-        chart, font = self.book.file.add_chart(kind), {"name": "Arial", "size": 9, "color": GREY}
-        values = {"num_format": _AXIS_FORMAT, "num_font": font, "line": {"none": True}}
-        values["major_gridlines"] = {"visible": True, "line": {"color": "#E3E7EC"}}
-        axes = ({"num_font": font, "reverse": kind["type"] == "bar"}, values)
-        chart.set_x_axis(axes[kind["type"] == "bar"])
-        chart.set_y_axis(axes[kind["type"] != "bar"])
-        chart.set_title({"name": title, "name_font": font | {"size": 11, "color": NAVY}})
-        chart.set_legend({"position": "bottom", "font": font})
-        chart.set_chartarea({"border": {"none": True}})
-        return chart
-
-    def plot(
-        self, chart: Any, name: str, colour: str, rows: range, labels: int, values: int
-    ) -> None:
-        """Add a column of this sheet to a chart, with another column as its labels."""
-        series = {"name": name, "fill": {"color": colour}, "gap": 60}
-        for key, column in (("categories", labels), ("values", values)):
-            series[key] = [self.name, rows[0], column, rows[-1], column]
-        chart.add_series(series)
 
     def place(self, chart: Any, row: int, column: int, width: int, height: int) -> None:
         chart.set_size({"width": width, "height": height})

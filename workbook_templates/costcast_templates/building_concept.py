@@ -8,10 +8,20 @@ from costcast.escalation.trades import Trade
 from costcast.subcosts.predictor import SubcostPredictor
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
-from costcast_templates import projects
-from costcast_templates.book import NAVY, TEAL, Book, Column, Sheet
-from costcast_templates.cost_plan import trade_name
-from costcast_templates.terms import Term, choose, function, numbers_in, pick, total, unless_blank
+from costcast_templates import attributes, subjects
+from costcast_templates.book import NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet
+from costcast_templates.charts import chart
+from costcast_templates.subjects import trade_name
+from costcast_templates.terms import (
+    NOT_AVAILABLE,
+    Term,
+    choose,
+    function,
+    numbers_in,
+    pick,
+    total,
+    unless_blank,
+)
 
 _BASIS = "Base costs are in the prices of the price date. All else is in money of the day."
 _TRADES = [
@@ -34,8 +44,8 @@ class _Outline(NamedTuple):
 
 
 def building_concept(edition: Edition, history: str | None) -> bytes:
-    (model,) = projects.required(edition, "subcosts", history)
-    trades = [trade for trade in edition.catalogue.trades if not trade.refusal]
+    (model,) = subjects.required_models(edition, "subcosts", history)
+    trades = subjects.forecast_trades(edition)
     if not trades:
         raise UnavailableError("This template needs price indices too. Import some, and refresh.")
     book = Book(edition)
@@ -48,23 +58,29 @@ def building_concept(edition: Edition, history: str | None) -> bytes:
     sheet.heads(4, _TRADES)
     sheet.page.freeze_panes(5, 0)
     split = book.call("SUBCOSTS", *outline.building)
-    for place, (row, name) in enumerate(zip(rows, names, strict=True), 1):
-        sheet.put(row, 0, pick(split, place, 1), "row")
+    for row, name in zip(rows, names, strict=True):
+        label = sheet.put(row, 0, name, "row", fixed=False)
         index = _index_for(edition, model, name, trades)
         trade = sheet.put(row, 1, index, "input text", fixed=False)
-        cost = sheet.put(row, 2, pick(split, place, 2), "row money", fixed=False)
+        cost = sheet.put(row, 2, _cost_of(label, split), "row money", fixed=False)
         carried = (cost, trade, outline.price_date, outline.start, None, outline.end)
         price = unless_blank(trade, book.call("ESCALATE", *carried))
         escalated = sheet.put(row, 4, price, "row money", fixed=False)
         sheet.put(row, 3, unless_blank(trade, escalated - cost), "row money")
     sheet.offer(rows, 1, book.choices("Trades", [trade_name(edition, each) for each in trades]))
-    book.name("Costcast_Total", _write_totals(sheet, rows, split))
+    book.name(TOTAL_NAME, _write_totals(sheet, rows, split))
     _write_chance(sheet, rows, outline)
-    chart = sheet.chart({"type": "bar", "subtype": "stacked"}, "Cost by trade")
-    for column, colour in ((2, NAVY), (3, TEAL)):
-        sheet.plot(chart, _TRADES[column].heading, colour, rows, 0, column)
-    sheet.place(chart, 4, 6, 420, 360)
+    colours = {2: NAVY, 3: TEAL}
+    drawn = chart(sheet, {"type": "bar", "subtype": "stacked"}, "Cost by trade", rows, colours)
+    sheet.place(drawn, 4, 6, 420, 360)
     return book.finish()
+
+
+def _cost_of(trade: Term, split: Term) -> Term:
+    """By its name, since a later edition may have other trades, or another order."""
+    # Calc's VLOOKUP finds nothing in a table that an add-in gives.
+    row = function("MATCH", None, trade, function("INDEX", None, split, 0, 1), 0)
+    return function("INDEX", dict(split.value)[trade.value], split, row, 2)
 
 
 def _write_totals(sheet: Sheet, rows: range, split: Term) -> Term:
@@ -77,7 +93,7 @@ def _write_totals(sheet: Sheet, rows: range, split: Term) -> Term:
     for column, content in enumerate(["Total", None]):
         sheet.put(row, column, content, "total")
     for column in (2, 3, 4):
-        whole = choose(has_more, Term("NA()", None), total(sheet.cells(rows, column)))
+        whole = choose(has_more, NOT_AVAILABLE, total(sheet.cells(rows, column)))
         shown = whole if column == 2 else choose(lacks_index, "", whole)
         sheet.put(row, column, shown, "total money")
     prompt = "Choose a price index for each trade, to see the escalated cost and the chance."
@@ -94,23 +110,23 @@ def _index_for(edition: Edition, model: Model, name: str, trades: list[Trade]) -
 
 
 def _write_outline(sheet: Sheet, model: Model) -> _Outline:
-    book, day = sheet.book, projects.example_day(sheet.book.edition, model, 0)
-    projects.labelled(sheet, 4, "Project", None, "input text")
-    history = projects.labelled(sheet, 5, "History", model.full_name, "row right")
-    size = projects.typical_size(model)
-    area = projects.labelled(sheet, 6, model.predictor.size.name, size, "input right")
-    price_date = projects.labelled(sheet, 7, "Price date", day, "input date")
+    book, day = sheet.book, subjects.example_day(sheet.book.edition, model, 0)
+    sheet.labelled(4, "Project", None, "input text")
+    history = sheet.labelled(5, "History", model.full_name, "row right")
+    size = subjects.typical_size(model)
+    area = sheet.labelled(6, model.predictor.size.name, size, "input right")
+    price_date = sheet.labelled(7, "Price date", day, "input date")
     start, end = (
-        projects.labelled(sheet, row, label, when, "input date")
+        sheet.labelled(row, label, when, "input date")
         for row, label, when in (
             (8, "Construction starts", date(day.year + 2, 1, 1)),
             (9, "Construction ends", date(day.year + 3, 6, 30)),
         )
     )
-    known = projects.write_attributes(sheet, 12, list(model.predictor.attributes))
-    building = (history, area, price_date, known.names, known.values)
+    known = attributes.write_down(sheet, 12, model.predictor.attributes)
+    building = (history, area, price_date, *attributes.known_down(sheet, known))
     example = 1.25 * book.call("SUBCOSTS", *building).value[-1][1]
-    budget = projects.labelled(sheet, 10, "Budget", float(f"{example:.2g}"), "input money")
+    budget = sheet.labelled(10, "Budget", float(f"{example:.2g}"), "input money")
     return _Outline(building, price_date, start, end, budget)
 
 
@@ -126,30 +142,32 @@ def _write_outcomes(sheet: Sheet, rows: range, outline: _Outline) -> Term:
     factors = []
     for column, label in enumerate(_SLICES, 2):
         percentile = grid.put(4, column, label, "head right")
-        whole = book.call("ESCALATETOTAL", *lines, percentile, outline.end)
-        factors.append(grid.put(5, column, unless_blank(escalated, whole / base), "total ratio"))
+        carried = book.call("ESCALATETOTAL", *lines, percentile, outline.end)
+        factors.append(grid.put(5, column, unless_blank(escalated, carried / base), "total ratio"))
+    # The base cost as it stands, with any trade that the user added, deleted or typed over.
+    share = base / pick(book.call("SUBCOSTS", *outline.building), len(rows) + 1, 2)
     for row, label in enumerate(_SLICES, 6):
         split = book.call("SUBCOSTS", *outline.building, grid.put(row, 0, label, "head"))
-        cost = grid.put(row, 1, pick(split, len(rows) + 1, 2), "total money")
+        cost = grid.put(row, 1, pick(split, len(rows) + 1, 2) * share, "total money")
         for column, factor in enumerate(factors, 2):
             grid.put(row, column, unless_blank(factor, cost * factor), "row money")
     grid.page.freeze_panes(6, 2)
-    return grid.cells(range(6, 6 + count), 2, 1 + count)
+    return grid.block(range(6, 6 + count), range(2, 2 + count))
 
 
 def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
     outcomes, escalated = _write_outcomes(sheet, rows, outline), sheet.cell(rows[-1] + 1, 4)
     ordered, count, top = sorted(numbers_in(outcomes)), len(_SLICES) ** 2, rows[-1] + 4
     sheet.heads(top, [Column("Against the budget", "left"), Column("", "right")])
-    budget = projects.labelled(sheet, top + 1, "Budget", outline.budget, "row money")
+    budget = sheet.labelled(top + 1, "Budget", outline.budget, "row money")
     within = sum(each <= budget.value for each in ordered)
-    counted = function("COUNTIF", within, outcomes, Term(f'"<="&{budget.text}', ""))
+    counted = function("COUNTIF", within, outcomes, Term.of("<=").joined(budget))
     sheet.put(top + 2, 0, "Chance of staying in it", "total")
     sheet.put(top + 2, 1, unless_blank(escalated, counted / count), "total chance")
     for row, percent in enumerate((10, 80, 90), top + 3):
         rank = count * percent // 100
         cost = function("SMALL", ordered[rank - 1] if ordered else None, outcomes, rank)
         cost = unless_blank(escalated, cost)
-        projects.labelled(sheet, row, f"Escalated cost at P{percent}", cost, "row money")
+        sheet.labelled(row, f"Escalated cost at P{percent}", cost, "row money")
     note = "This counts the spread of like buildings and of prices, and no change of scope."
     sheet.put(top + 6, 0, note, "note")

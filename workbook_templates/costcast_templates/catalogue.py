@@ -32,7 +32,9 @@ TEMPLATES = {
     "building-concept": Template(
         "A building's cost by trade, escalated, and the chance of its budget", building_concept
     ),
-    "bid-review": Template("Expected low bids, then the actual ones against them", bid_review),
+    "bid-review": Template(
+        "A letting's lump sums and low bids, then the actual bids against them", bid_review
+    ),
 }
 
 

@@ -5,26 +5,32 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from costcast.errors import UnavailableError
-from costcast.escalation.trades import Trade
 from costcast.workspace.editions import Edition
-from costcast_templates.book import AMBER, LIST_ROWS, NAVY, TEAL, Book, Column, Sheet, month_start
+from costcast_templates.book import AMBER, NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet, month_start
+from costcast_templates.charts import chart
+from costcast_templates.listing import Listing
+from costcast_templates.subjects import forecast_trades, trade_name
 from costcast_templates.terms import Term, choose, function, pick, total, unless_blank
 
 _BASIS = "Base costs are in the prices of their base dates. All else is in money of the day."
 _LINES = [
-    Column("Description", "input text"),
-    Column("Trade", "input text"),
-    Column("Base cost", "input money"),
-    Column("Base date", "input date"),
-    Column("Spending starts", "input date"),
-    Column("Spending ends", "input date"),
-    Column("Escalation", "row money"),
-    Column("Escalated cost (P50)", "row money"),
-    Column("If prices are calm", "row money"),
-    Column("If prices are dynamic", "row money"),
+    Column("Description", "input text", 34),
+    Column("Trade", "input text", 28),
+    Column("Base cost", "input money", 14),
+    Column("Base date", "input date", 13),
+    Column("Spending starts", "input date", 13),
+    Column("Spending ends", "input date", 13),
+    Column("Escalation", "row money", 13),
+    Column("Escalated cost (P50)", "row money", 14),
+    Column("If prices are calm", "row money", 14),
+    Column("If prices are dynamic", "row money", 14),
 ]
+_TRADE, _COST, _ESCALATION, _ESCALATED = 1, 2, 6, 7
+# The columns of a line's cost, trade and three dates, in the formulas' order.
+_ARGUMENTS = (_COST, _TRADE, 3, 4, 5)
+_SCENARIOS = (None, "calm", "dynamic")
 _FLOW = ["Base cost", "Escalation", "Range allowance", "Spending"]
-_FIRST_LINE, _FLOW_YEARS = 5, 7
+_FLOW_YEARS = 7
 
 
 class PlanLine(NamedTuple):
@@ -46,7 +52,7 @@ class Budget(NamedTuple):
 
 def example_lines(edition: Edition, dataset: str | None = None) -> list[PlanLine]:
     """A few of the workspace's own trades, its baskets first, to show how a line is filled."""
-    usable = [trade for trade in edition.catalogue.trades if not trade.refusal]
+    usable = forecast_trades(edition)
     if dataset:
         name = edition.dataset("indices", dataset).name
         usable = [trade for trade in usable if trade.panel.name == name]
@@ -65,100 +71,76 @@ def example_lines(edition: Edition, dataset: str | None = None) -> list[PlanLine
 
 
 def cost_plan(edition: Edition, lines: Sequence[PlanLine], project: str = "") -> Budget:
-    trades = edition.catalogue.trades
     book = Book(edition)
     summary = Sheet(book, "Summary", _BASIS, [34, 17, 17, 17, 17, 3, 60])
-    plan = Sheet(book, "Cost plan", _BASIS, [34, 28, 14, 13, 13, 13, 13, 14, 14, 14])
-    rows = range(_FIRST_LINE, _FIRST_LINE + max(len(lines), LIST_ROWS))
-    _write_lines(plan, rows, lines)
-    plan.offer(rows, 1, book.choices("Trades", [trade_name(edition, trade) for trade in trades]))
+    sheet = Sheet(book, "Cost plan", _BASIS, [column.width for column in _LINES])
+    plan = Listing(sheet, _LINES, len(lines))
+    _write_lines(plan, lines)
+    trades = [trade_name(edition, trade) for trade in edition.catalogue.trades]
+    sheet.offer(plan.rows, _TRADE, book.choices("Trades", trades))
     summary.put(4, 0, "Project")
-    summary.page.merge_range(4, 1, 4, 3, project, book.format("input text"))
+    summary.put_across(4, range(1, 4), project, "input text")
     summary.put(5, 0, "Budget at percentile")
     percentile = summary.put(5, 1, "P80", "input text")
     summary.offer(range(5, 6), 1, ["P50", "P70", "P80", "P90"])
-    budget = _write_budget(summary, plan, rows, percentile)
-    book.name("Costcast_Total", budget)
-    _write_flow(summary, plan, rows, percentile)
-    escalated = [row[0] for row in plan.cells(rows, 7).value[: len(lines)]]
+    summary.put(6, 0, plan.fault, "warning")
+    budget = _write_budget(summary, plan, percentile)
+    book.name(TOTAL_NAME, budget)
+    _write_flow(summary, plan, percentile)
+    escalated = [row[0] for row in plan.cells(_ESCALATED).value[: len(lines)]]
     return Budget(book.finish(), escalated, budget.value)
 
 
-def trade_name(edition: Edition, trade: Trade) -> str:
-    """The most readable name that finds this trade."""
-    for name in (trade.label, trade.name):
-        if name and edition.catalogue.directory.matches(name) == [trade]:
-            return name
-    return trade.full_name
-
-
-def _write_lines(sheet: Sheet, rows: range, lines: Sequence[PlanLine]) -> None:
-    sheet.list_heads(rows, _LINES)
-    for place, row in enumerate(rows):
+def _write_lines(plan: Listing, lines: Sequence[PlanLine]) -> None:
+    for place, row in enumerate(plan.rows):
         line = lines[place] if place < len(lines) else [None] * len(PlanLine._fields)
-        _, trade, cost, base, start, end = (
-            sheet.put(row, column, value, _LINES[column].style, fixed=False)
-            for column, value in enumerate(line)
-        )
-        escalated, *_ = [
-            sheet.put(
-                row,
-                column,
-                unless_blank(
-                    cost, sheet.book.call("ESCALATE", cost, trade, base, start, None, end, scenario)
-                ),
-                "row money",
-                fixed=False,
-            )
-            for column, scenario in enumerate([None, "calm", "dynamic"], 7)
-        ]
-        sheet.put(row, 6, unless_blank(cost, escalated - cost), "row money")
-    sheet.list_totals(rows, _LINES, (2, 6, 7, 8, 9))
+        _, trade, cost, base, start, end = (plan.put(row, *each) for each in enumerate(line))
+        for column, scenario in enumerate(_SCENARIOS, _ESCALATED):
+            price = plan.sheet.book.call("ESCALATE", cost, trade, base, start, None, end, scenario)
+            plan.put(row, column, unless_blank(cost, price))
+        escalated = plan.sheet.cell(row, _ESCALATED, fixed=False)
+        plan.put(row, _ESCALATION, unless_blank(cost, escalated - cost))
+    plan.write_totals(_COST, _ESCALATED, (_COST, *range(_ESCALATION, len(_LINES))))
 
 
-def _write_budget(sheet: Sheet, plan: Sheet, rows: range, percentile: Term) -> Term:
-    cost, trade, base, start, end = (plan.cells(rows, column) for column in (2, 1, 3, 4, 5))
+def _write_budget(sheet: Sheet, plan: Listing, percentile: Term) -> Term:
+    *lines, end = map(plan.cells, _ARGUMENTS)
     heads = ["All futures", "If prices are calm", "If prices are dynamic"]
     sheet.heads(7, [Column("Budget", "left"), *(Column(head, "money") for head in heads)])
     labels = ["Base cost", "Escalation", "Escalated cost (P50)", "Range allowance"]
     for row, label in enumerate(labels, 8):
         sheet.put(row, 0, label, "row")
-    sheet.put(12, 0, Term(f'"Budget at "&{percentile.text}', "Budget at P80"), "total")
-    budgets = []
-    for column, scenario in enumerate([None, "calm", "dynamic"], 1):
-        plain = sheet.put(8, column, total(cost), "row money")
-        escalated = sheet.put(10, column, total(plan.cells(rows, 6 + column)), "row money")
-        sheet.put(9, column, escalated - plain, "row money")
-        whole = sheet.book.call(
-            "ESCALATETOTAL", cost, trade, base, start, percentile, end, scenario
-        )
-        budgets.append(sheet.put(12, column, whole, "total money"))
-        allowance = unless_blank(budgets[-1], budgets[-1] - escalated)
-        sheet.put(11, column, allowance, "row money")
+    sheet.put(12, 0, Term.of("Budget at ").joined(percentile), "total")
+    for column, scenario in enumerate(_SCENARIOS, 1):
+        base = sheet.put(8, column, plan.total(_COST), "row money")
+        escalated = sheet.put(10, column, plan.total(_ESCALATED + column - 1), "row money")
+        sheet.put(9, column, escalated - base, "row money")
+        whole = sheet.book.call("ESCALATETOTAL", *lines, percentile, end, scenario)
+        budget = sheet.put(12, column, plan.if_whole(whole), "total money")
+        sheet.put(11, column, unless_blank(budget, budget - escalated), "row money")
     note = "The allowance covers price risk on the whole plan, not changes of scope or programme."
     sheet.put(13, 0, note, "note")
-    return budgets[0]
+    return sheet.cell(12, 1)
 
 
-def _write_flow(sheet: Sheet, plan: Sheet, rows: range, percentile: Term) -> None:
-    lines = (plan.cells(rows, column) for column in (2, 1, 3, 4, 5))
-    flow = sheet.book.call("ESCALATEFLOW", *lines, percentile)
+def _write_flow(sheet: Sheet, plan: Listing, percentile: Term) -> None:
+    flow = sheet.book.call("ESCALATEFLOW", *map(plan.cells, _ARGUMENTS), percentile)
     sheet.heads(15, [Column("Cash flow by year", "left"), *(Column(h, "money") for h in _FLOW)])
     years = range(16, 16 + max(_FLOW_YEARS, len(flow.value) - 1))
     later, last = years[-1] + 1, years[-1] + 2
     sheet.put(last + 1, 0, "Years of spending", "note")
-    count = sheet.put(last + 1, 1, function("ROWS", len(flow.value), flow) - 1, "note right")
+    count = plan.if_whole(function("ROWS", len(flow.value), flow) - 1)
+    count = sheet.put(last + 1, 1, count, "note right")
     for place, row in enumerate(years, 1):
         for column in range(len(_FLOW) + 1):
             cell = choose(count.exceeds(place - 1), pick(flow, place + 1, column + 1), "")
             sheet.put(row, column, cell, "row money" if column else "row left")
     sheet.put(later, 0, choose(count.exceeds(len(years)), "Later years", ""), "row")
     sheet.put(last, 0, "Total", "total")
-    chart = sheet.chart({"type": "column", "subtype": "stacked"}, "Spending by year")
     for column, source in enumerate([8, 9, 11, 12], 1):
         whole = sheet.put(last, column, sheet.cell(source, 1), "total money")
         rest = whole - total(sheet.cells(years, column))
         sheet.put(later, column, choose(count.exceeds(len(years)), rest, ""), "row money")
-    for column, colour in enumerate([NAVY, TEAL, AMBER], 1):
-        sheet.plot(chart, _FLOW[column - 1], colour, range(years[0], last), 0, column)
-    sheet.place(chart, 6, 6, 430, 400)
+    colours = {1: NAVY, 2: TEAL, 3: AMBER}
+    kind = {"type": "column", "subtype": "stacked"}
+    sheet.place(chart(sheet, kind, "Spending by year", range(16, last), colours), 7, 6, 430, 380)

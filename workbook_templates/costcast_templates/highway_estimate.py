@@ -1,10 +1,10 @@
 """The highway estimate: a project's lump sums with ranges and comparables, and its low bid."""
 
-from costcast.projects.attributes import Attribute
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
-from costcast_templates import projects
-from costcast_templates.book import AMBER, NAVY, TEAL, Book, Column, Sheet
+from costcast_templates import attributes, subjects
+from costcast_templates.book import AMBER, NAVY, ROWS_NAME, TEAL, TOTAL_NAME, Book, Column, Sheet
+from costcast_templates.charts import chart
 from costcast_templates.terms import Term, choose, pick, total, unless_blank
 
 _BASIS = "All amounts are in the prices of the letting date."
@@ -16,43 +16,46 @@ _ITEMS = [
     Column("% of cost", "row percent"),
     Column("In this project?", "input right"),
 ]
-_FILLED_ITEMS, _SPARE_ITEMS, _COMPARABLES = 12, 4, 10
+_SPARE_ITEMS, _COMPARABLES = 4, 10
 
 
 def highway_estimate(edition: Edition, history: str | None) -> bytes:
-    models = sorted(projects.required(edition, "lumpsums", history), key=_rarity)
-    book = Book(edition)
+    models = subjects.required_models(edition, "lumpsums", history)
+    bids = subjects.companion_models(edition, "bids", models[0])
+    book, asked = Book(edition), attributes.asked_of_contract(models, bids)
     sheet = Sheet(book, "Estimate", _BASIS, [36, 22, 15, 15, 11, 10, 3, 58])
     inputs = Sheet(book, "Project", _BASIS, [36, 44, 40])
-    sheet.put(4, 0, "Project", "row")
-    sheet.page.merge_range(4, 1, 4, 3, "", book.format("input text"))
-    size, day = projects.typical_size(models[0]), projects.example_day(edition, models[0])
-    note = "Everything but the items that this history prices"
-    cost = projects.labelled(sheet, 5, "Cost before lump sums", size, "input money", note)
-    letting = projects.labelled(sheet, 6, "Letting date", day, "input date")
-    sheet.put(7, 0, "Enter what else is known on the Project sheet: the lump sums use it.", "note")
-    sheet.page.freeze_panes(3, 0)
-    known = projects.write_attributes(inputs, 4, _shared_attributes(models))
+    cost, day = _write_contract(sheet, models[0])
+    known = attributes.write_down(inputs, 4, asked.attributes)
     inputs.page.freeze_panes(5, 0)
-    project = (cost, letting, known.names, known.values)
+    project = (cost, day, *attributes.known_down(inputs, known[asked.for_items]))
     items = book.choices("Lump-sum items", [model.full_name for model in models])
-    rows = range(10, 10 + min(len(models), _FILLED_ITEMS) + _SPARE_ITEMS)
-    estimate = _write_items(sheet, rows, models[:_FILLED_ITEMS], project)
+    starting = models[: subjects.STARTING_ITEMS]
+    rows = range(10, 10 + len(starting) + _SPARE_ITEMS)
+    estimate = _write_items(sheet, rows, starting, project)
     sheet.offer(rows, 0, items)
-    book.name("Costcast_Total", estimate)
-    if bids := projects.fitted(edition, "bids", models[0].dataset.name):
-        _write_low_bid(sheet, rows[-1] + 5, bids[0], estimate, letting)
+    book.name(TOTAL_NAME, estimate)
+    book.name(ROWS_NAME, sheet.cells(rows, 0))
+    for model in bids:
+        top, place = rows[-1] + 5, asked.contract_type
+        typed = None if place is None else inputs.cell(known[place], 1)
+        letting = (estimate, _write_type(sheet, top + 1, model, typed), day)
+        own = attributes.known_down(inputs, known[asked.for_bids])
+        _write_low_bid(sheet, top, model, letting, own)
     _write_comparables(book, models[0], items, project)
     return book.finish()
 
 
-def _rarity(model: Model) -> int:
-    return -model.report.rows_used
-
-
-def _shared_attributes(models: list[Model]) -> list[Attribute]:
-    names = set.intersection(*({a.name for a in m.predictor.attributes} for m in models))
-    return [each for each in models[0].predictor.attributes if each.name in names]
+def _write_contract(sheet: Sheet, model: Model) -> tuple[Term, Term]:
+    """Gives the cells of the cost before lump sums, and of the letting date."""
+    size, day = subjects.typical_size(model), subjects.example_day(sheet.book.edition, model)
+    sheet.put(4, 0, "Project", "row")
+    sheet.put_across(4, range(1, 4), "", "input text")
+    note = "Everything but the items that this history prices"
+    cost = sheet.labelled(5, "Cost before lump sums", size, "input money", note)
+    sheet.put(7, 0, "Enter what else is known on the Project sheet.", "note")
+    sheet.page.freeze_panes(3, 0)
+    return cost, sheet.labelled(6, "Letting date", day, "input date")
 
 
 def _usual_answer(model: Model, commonest: Model) -> str:
@@ -70,7 +73,7 @@ def _write_items(
         item = sheet.put(row, 0, name, "input text", fixed=False)
         answer = _usual_answer(models[place], models[0]) if name else None
         wanted = sheet.put(row, 5, answer, "input right", fixed=False)
-        is_left_out = Term(f'{wanted.text}="No"', answer == "No")
+        is_left_out = Term(f'LEFT(TRIM({wanted.text}))="N"', answer == "No")
         for column, percentile in enumerate([None, "P10", "P90"], 1):
             price = choose(is_left_out, "", sheet.book.call("LSPRICE", item, *project, percentile))
             sheet.put(row, column, unless_blank(item, price), "row money")
@@ -78,31 +81,43 @@ def _write_items(
         sheet.put(row, 4, unless_blank(middle, middle / cost), "row percent")
     sheet.offer(rows, 5, ["Yes", "No"])
     sheet.put(rows[-1] + 1, 0, "Lump sums", "row")
-    lump_sums = sheet.put(rows[-1] + 1, 1, total(sheet.cells(rows, 1)), "row money")
+    # From the heading down, so that a row inserted ahead of the first item counts.
+    prices = sheet.cells(range(rows[0] - 1, rows.stop), 1)
+    lump_sums = sheet.put(rows[-1] + 1, 1, total(prices), "row money")
     sheet.put(rows[-1] + 2, 0, "Estimate", "total")
     note = "Check each Yes and No: an item that few past projects had starts at No."
     sheet.put(rows[-1] + 3, 0, f"{note} Ranges do not add up.", "note")
-    chart = sheet.chart({"type": "bar"}, "Lump sums and their ranges")
-    for column, colour in ((2, TEAL), (1, NAVY), (3, AMBER)):
-        sheet.plot(chart, _ITEMS[column].heading, colour, rows[: len(models)], 0, column)
-    sheet.place(chart, 4, 7, 420, 380)
+    colours = {2: TEAL, 1: NAVY, 3: AMBER}
+    drawn = chart(
+        sheet, {"type": "bar"}, "Lump sums and their ranges", rows[: len(models)], colours
+    )
+    sheet.place(drawn, 4, 7, 420, 380)
     return sheet.put(rows[-1] + 2, 1, cost + lump_sums, "total money")
 
 
-def _write_low_bid(sheet: Sheet, row: int, model: Model, estimate: Term, letting: Term) -> None:
-    heads = ["Expected (P50)", "Low (P10)", "High (P90)"]
-    sheet.heads(row, [Column("The low bid", "left"), *(Column(head, "money") for head in heads)])
-    label = projects.offer_types(sheet, range(row + 1, row + 2), 1, model)
-    typed = projects.labelled(sheet, row + 1, label, None, "input text right")
-    kind = projects.qualified_type(model, typed)
+def _write_type(sheet: Sheet, row: int, model: Model, typed: Term | None) -> Term:
+    """`typed` is its cell on the Project sheet, if it has one."""
+    if typed:
+        cell = sheet.labelled(row, "Contract type", unless_blank(typed, typed), "row right")
+    else:
+        cell = sheet.labelled(row, attributes.type_heading(model), None, "input text right")
+        attributes.offer_types(sheet, range(row, row + 1), 1, model)
+    return attributes.qualified_type(model, cell)
+
+
+def _write_low_bid(
+    sheet: Sheet, row: int, model: Model, letting: tuple[Term, ...], known: attributes.Known
+) -> None:
+    heads = [Column(head, "money") for head in ("Expected (P50)", "Low (P10)", "High (P90)")]
+    sheet.heads(row, [Column(f"The low bid, from {model.dataset.title}", "left"), *heads])
     sheet.put(row + 2, 0, "Low bid over estimate", "row")
     sheet.put(row + 3, 0, "Low bid", "total")
     for column, percentile in enumerate([None, "P10", "P90"], 1):
-        ratio = sheet.book.call("BIDRATIO", estimate, kind, letting, None, None, percentile)
+        ratio = sheet.book.call("BIDRATIO", *letting, *known, percentile)
         ratio = sheet.put(row + 2, column, ratio, "row ratio")
-        sheet.put(row + 3, column, ratio * estimate, "total money")
-    chance = sheet.book.call("BIDCHANCE", estimate, kind, letting)
-    projects.labelled(sheet, row + 4, "Chance of a bid within 10%", chance, "row chance")
+        sheet.put(row + 3, column, ratio * letting[0], "total money")
+    chance = sheet.book.call("BIDCHANCE", *letting, None, None, *known)
+    sheet.labelled(row + 4, "Chance of a bid within 10%", chance, "row chance")
 
 
 def _write_comparables(
@@ -110,7 +125,7 @@ def _write_comparables(
 ) -> None:
     basis = "A past project's cost and price are as bid. The next column brings the price to date."
     sheet = Sheet(book, "Comparables", basis, [22, 34, 18, 16, 18, 12, 12])
-    item = projects.labelled(sheet, 4, "Item", model.full_name, "input text")
+    item = sheet.labelled(4, "Item", model.full_name, "input text")
     sheet.offer(range(4, 5), 1, items)
     table = book.call("COMPARABLES", "LSPRICE", item, *project)
     columns = [
@@ -121,5 +136,5 @@ def _write_comparables(
     sheet.heads(6, columns)
     sheet.page.freeze_panes(7, 0)
     for place in range(_COMPARABLES):
-        for column, (_, style) in enumerate(columns):
-            sheet.put(7 + place, column, pick(table, place + 2, column + 1), f"row {style}")
+        for column, each in enumerate(columns):
+            sheet.put(7 + place, column, pick(table, place + 2, column + 1), f"row {each.style}")

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -24,7 +24,7 @@ class Term:
         if isinstance(value, Term):
             return value
         if isinstance(value, str):
-            return cls('"' + value.replace('"', '""') + '"', value)
+            return cls(text_constant(value), value)
         return cls("" if value is None else repr(value), value)
 
     def __add__(self, other: "Term | float") -> "Term":
@@ -42,12 +42,23 @@ class Term:
     def exceeds(self, other: "Term | float") -> "Term":
         return self._with(">", operator.gt, other)
 
+    def joined(self, other: "Term | float") -> "Term":
+        other = Term.of(other)
+        return Term(f"{self.text}&{other.text}", f"{self.value}{other.value or BLANK}", True)
+
     def _with(self, sign: str, work: Callable[[Any, Any], Any], other: "Term | float") -> "Term":
         terms = (self, Term.of(other))
         text = sign.join(f"({t.text})" if t.is_compound else t.text for t in terms)
         # A blank operand occurs only in a spare row, whose formula `unless_blank` guards.
         usable = all(isinstance(t.value, int | float | date) for t in terms)
         return Term(text, work(*(t.value for t in terms)) if usable else BLANK, True)
+
+
+NOT_AVAILABLE = Term("NA()", None)
+
+
+def text_constant(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def function(name: str, value: Any, *arguments: "Term | str | float | None") -> Term:
@@ -62,12 +73,23 @@ def total(cells: Term) -> Term:
     return function("SUM", math.fsum(numbers_in(cells)), cells)
 
 
+def count(cells: Term) -> Term:
+    return function("COUNT", len(numbers_in(cells)), cells)
+
+
 def choose(test: Term, then: Term | str | float, otherwise: Term | str | float) -> Term:
     return function("IF", Term.of(then if test.value else otherwise).value, test, then, otherwise)
 
 
-def unless_blank(cell: Term, formula: Term) -> Term:
-    return choose(Term(f'{cell.text}=""', is_blank(cell.value)), BLANK, formula)
+def is_empty(cell: Term) -> Term:
+    return Term(f'{cell.text}=""', is_blank(cell.value), True)
+
+
+def unless_blank(cells: Term | Sequence[Term], formula: Term) -> Term:
+    """Blank where any of the cells is."""
+    tests = [is_empty(cell) for cell in ([cells] if isinstance(cells, Term) else cells)]
+    either = function("OR", any(test.value for test in tests), *tests)
+    return choose(either if tests[1:] else tests[0], BLANK, formula)
 
 
 def pick(table: Term, row: int, column: int) -> Term:

@@ -1,6 +1,7 @@
 """The Basis of Estimate: what a workbook's numbers rest on, and what they leave out."""
 
-import math
+import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,21 +11,19 @@ from costcast.errors import InputError
 from costcast.formulas.arguments import percentile_label
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
-from costcast_templates.book import Book, Sheet
+from costcast_templates.book import TOTAL_NAME, Book, Sheet
 from costcast_templates.issued import records
-from costcast_templates.issued.preview import TOTAL_NAME
+from costcast_templates.issued.estimate import open_estimate, pinned_edition
 from costcast_templates.issued.records import Row
 from costcast_templates.issued.usage import Usage
-from costcast_templates.saved.recalculating import (
-    Calculator,
-    MovedPins,
-    Outcome,
-    open_estimate,
-    pinned_edition,
-)
-from costcast_templates.saved.workbook import SavedWorkbook, listed
+from costcast_templates.saved.answers import MovedPins
+from costcast_templates.saved.areas import Place
+from costcast_templates.saved.recalculating import Calculator, Outcome
+from costcast_templates.saved.workbook import SavedWorkbook, Value, listed
 
-_WIDTHS = (44, 110)
+# How the statement on the edition starts, with its pin.
+EDITION_STATEMENT = re.compile(r"(\S+/e\S+), published on ")
+_WIDTHS = (26, 36, 96)
 _SHOWN_PERCENTILES = 6
 _DATES = {
     "Base dates": ("base_date",),
@@ -75,27 +74,40 @@ def basis_of(path: Path, workspace: Choice = None, title: str | None = None) -> 
 
 
 def basis_workbook(basis: Basis) -> bytes:
-    book, row = Book(basis.edition), 3
+    """A heading shares a row with its first statement, so no page break can part the two."""
+    book, row = Book(basis.edition), 4
     sheet = Sheet(book, "Basis of Estimate", "What the numbers rest on, and leave out", _WIDTHS)
     for heading, rows in basis.sections.items():
-        row += 1
-        sheet.put(row, 0, heading, "head")
-        sheet.put(row, 1, None, "head")
-        for cells in rows:
-            row += 1
+        for place, statement in enumerate(rows):
+            cells, rule = ("" if place else heading, *statement), "" if place else "opening"
             for column, text in enumerate(cells):
-                sheet.put(row, column, text, "row wrap")
-            lines = max(math.ceil(len(t) / w) for t, w in zip(cells, _WIDTHS, strict=True))
-            sheet.page.set_row(row, 3 + 13 * lines)
-        row += 1
+                sheet.put(
+                    row, column, text or None, f"{'row' if column else 'heading'} wrap {rule}"
+                )
+            sheet.page.set_row(row, 4 + 13 * max(map(_lines, cells, _WIDTHS)))
+            row += 1
     return book.finish()
 
 
-def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
+def _lines(text: str, width: int) -> int:
+    return sum(len(textwrap.wrap(line, width)) or 1 for line in text.splitlines())
+
+
+def _total_place(book: SavedWorkbook) -> Place | None:
     name = book.name(TOTAL_NAME)
     area = book.area(name.text) if name else None
-    if area and isinstance(total := outcome.values.get(area.first), float):
-        yield "Total", f"{total:,.2f}, in {area.first}"
+    return area.first if area else None
+
+
+def _total(book: SavedWorkbook, outcome: Outcome) -> Value:
+    """One that cannot be followed, or that was typed over, stands at its stored value."""
+    place = _total_place(book)
+    return outcome.values.get(place, book.values.get(place)) if place else None
+
+
+def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
+    if (place := _total_place(book)) and isinstance(total := _total(book, outcome), float):
+        yield "Total", f"{total:,.2f}, in {place}"
     for edition in usage.editions:
         manifest = edition.manifest
         yield (
@@ -110,6 +122,8 @@ def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[R
 
 def _warnings(calculator: Calculator, outcome: Outcome) -> Iterator[str]:
     yield from calculator.doubts(outcome)
+    if calculator.book.name(TOTAL_NAME) and not isinstance(_total(calculator.book, outcome), float):
+        yield f"The cell named {TOTAL_NAME} holds no number, so this sheet states no total."
     if outcome.failures:
         yield f"Some formulas fail, and are left out here. The first: {outcome.failures[0]}"
     lost = [p for p, each in calculator.translations.items() if each.calls and p in outcome.unknown]

@@ -7,18 +7,17 @@ from typing import NamedTuple
 from costcast.errors import CostcastError, InputError
 from costcast.formulas.cells import is_blank
 from costcast.workspace.registry import Choice
+from costcast_templates.issued.estimate import open_estimate, pinned_edition
+from costcast_templates.issued.surprises import surprises
+from costcast_templates.issued.trimming import hide_spare_rows, remove_lists
 from costcast_templates.saved.areas import Area, Place, split_sheet
 from costcast_templates.saved.links import unlink_addin
 from costcast_templates.saved.package import drop
-from costcast_templates.saved.recalculating import (
-    Calculator,
-    Outcome,
-    open_estimate,
-    pinned_edition,
-)
-from costcast_templates.saved.tokens import copied, text_constant, tokens
+from costcast_templates.saved.recalculating import Calculator, Outcome
+from costcast_templates.saved.tokens import copied
 from costcast_templates.saved.translating import Translation
 from costcast_templates.saved.workbook import ErrorValue, Name, SavedWorkbook, Value, listed
+from costcast_templates.terms import text_constant
 
 _LONGEST_FORMULA = 8192
 
@@ -56,11 +55,10 @@ def export_values(path: Path, workspace: Choice = None) -> Export:
     _fix_spill_references(book, starts)
     for place in places:
         book.replace_formula(place, book.values.get(place))
+    hide_spare_rows(book)
+    remove_lists(book)
     notes += _remove_the_rest(book, [name for name in held if not constants[name]])
-    for part, element in book.package.formula_elements():
-        if any(token.is_costcast for token in tokens(element.text)):
-            sheet = next((name for name, own in book.sheets.items() if own == part), part)
-            notes.append(f"A formatting or validation rule on {sheet} still needs the add-in.")
+    notes += surprises(calculator)
     return Export(book.package.to_bytes(), len(places), list(dict.fromkeys(notes)))
 
 
@@ -91,8 +89,7 @@ def _written(value: Value) -> str:
 def _check_values(
     book: SavedWorkbook, starts: list[Place], places: list[Place], outcome: Outcome | None
 ) -> None:
-    errors = [f"{p} ({v})" for p in places if isinstance(v := book.values.get(p), ErrorValue)]
-    if errors:
+    if errors := book.errors(places):
         raise InputError(
             f"{book.path} has errors in Costcast's cells: {listed(errors)}. Mend them (EXPLAIN "
             "gives the reason), save it, and export again."

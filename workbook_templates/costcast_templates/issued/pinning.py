@@ -10,11 +10,12 @@ from costcast.workspace.comparing import destination
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import PIN_NAME, Pins
 from costcast.workspace.registry import Choice
+from costcast_templates.issued.estimate import open_estimate, pinned_edition
 from costcast_templates.saved.areas import Place
 from costcast_templates.saved.package import Element, add_child, drop
-from costcast_templates.saved.recalculating import Calculator, open_estimate, pinned_edition
-from costcast_templates.saved.tokens import text_constant
+from costcast_templates.saved.recalculating import Calculator
 from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook, listed
+from costcast_templates.terms import text_constant
 
 # The start of a workbook's elements, in the order that the format demands.
 _ORDER = ("sheets", "functionGroups", "externalReferences", "definedNames", "calcPr")
@@ -62,7 +63,7 @@ def move_pin(calculator: Calculator, edition: Edition) -> list[str]:
 
 def _write_pin(book: SavedWorkbook, pin: str) -> None:
     root = book.package.edit(book.part)
-    for name in book.pin_names:
+    for name in book.every_name(PIN_NAME):
         if area := book.area(name.text):
             book.replace_formula(area.first, pin)
         else:

@@ -1,6 +1,8 @@
 """How a workbook's total would change on another edition, and why."""
 
 import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +12,13 @@ from costcast.workspace.between import steps_between
 from costcast.workspace.comparing import destination
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
+from costcast_templates.book import TOTAL_NAME
+from costcast_templates.issued.estimate import open_estimate, pinned_edition
+from costcast_templates.saved.answers import PER_PROJECT
 from costcast_templates.saved.areas import Area, Place
-from costcast_templates.saved.recalculating import (
-    Calculator,
-    Outcome,
-    open_estimate,
-    pinned_edition,
-)
+from costcast_templates.saved.recalculating import Calculator, Outcome
 from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook
 
-TOTAL_NAME = "Costcast_Total"
 _MONEY = ("ESCALATE", "ESCALATETOTAL", "PRICEADJUST", "LSPRICE")
 # A total below this is taken for a ratio or a chance, which cents would hide.
 _SMALLEST_MONEY = 10
@@ -59,22 +58,44 @@ def preview_move(
     end = calculator.on(new)
     after = _amount(calculator.book, total, end, new)
     decimals = 2 if abs(before) >= _SMALLEST_MONEY else 6
-    causes, last, together = {}, round(before, decimals), []
-    for cause, step in steps_between(old, new):
-        together.append(cause)
-        try:
-            amount = (
-                after if step is new else _amount(calculator.book, total, calculator.on(step), step)
-            )
-        except CostcastError:
-            # As when an old house view does not fit the new data. The next step takes both causes.
-            continue
-        causes[" and ".join(together).capitalize()] = round(
-            round(amount, decimals) - last, decimals
-        )
-        last, together = round(amount, decimals), []
+
+    def amount_on(step: Edition) -> float:
+        if step is new:
+            return after
+        # Project models change only with the last step.
+        if calculator.called <= PER_PROJECT:
+            return before
+        return _amount(calculator.book, total, calculator.on(step), step)
+
+    causes = _causes(steps_between(old, new), amount_on, before, decimals)
     notes += _new_failures(start, end)
-    return Preview(old, new, total.words, round(before, decimals), last, causes, decimals, notes)
+    return Preview(
+        old,
+        new,
+        total.words,
+        round(before, decimals),
+        round(after, decimals),
+        causes,
+        decimals,
+        notes,
+    )
+
+
+def _causes(
+    steps: Iterable[tuple[str, Edition]],
+    amount_on: Callable[[Edition], float],
+    before: float,
+    decimals: int,
+) -> dict[str, float]:
+    causes, last, together = {}, round(before, decimals), []
+    for cause, step in steps:
+        together.append(cause)
+        # A step fails when an old house view does not fit the new data. The next takes both causes.
+        with suppress(CostcastError):
+            amount = round(amount_on(step), decimals)
+            causes[" and ".join(together).capitalize()] = round(amount - last, decimals)
+            last, together = amount, []
+    return causes
 
 
 def _total_of(calculator: Calculator, cell: str | None) -> _Total:
@@ -91,17 +112,11 @@ def _total_of(calculator: Calculator, cell: str | None) -> _Total:
                 f'such as --cell "{next(iter(book.sheets))}!B13".'
             )
         return _Total(f"{name.name} ({area.first})" if name else str(area.first), [area.first])
-    starts = [
-        place
-        for place, formula in calculator.translations.items()
-        if formula.calls and formula.calls & set(_MONEY)
-    ]
+    starts = [p for p, each in calculator.translations.items() if each.calls & set(_MONEY)]
     remedy = f"Name the total's cell {TOTAL_NAME} (on the command line, --cell does the same)."
     if not starts:
         raise InputError(f"{book.path} has no total to follow. {remedy}")
-    used = [
-        name for name in _MONEY if any(name in calculator.translations[p].calls for p in starts)
-    ]
+    used = [name for name in _MONEY if name in calculator.called]
     words = (
         f"The sum of every cell with {' or '.join(used)}, which may count a cost twice. {remedy}"
     )

@@ -10,8 +10,8 @@ from costcast.errors import CostcastError
 from costcast.escalation.trades import Trade
 from costcast.formulas.arguments import read_name
 from costcast.formulas.bodies import BODIES
+from costcast.formulas.calling import read_call
 from costcast.formulas.declarations import FORMULAS
-from costcast.formulas.ranges import Call
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
 from costcast.workspace.pins import Pins
@@ -42,8 +42,8 @@ class Usage:
         names = [each for each in declared if each not in (*body.lines, "attribute_names")]
         rows = []
         with suppress(CostcastError):
-            call = Call(FORMULAS[name], arguments, body.lines, pins, date1904)
-            rows = [row for row in call.rows(*call.shape("")) if isinstance(row, tuple)]
+            read, _ = read_call(FORMULAS[name], arguments, pins, date1904)
+            rows = [row for row in read if isinstance(row, tuple)]
         for row in rows:
             with suppress(CostcastError):
                 result = body.compute(*row)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Area(NamedTuple):
     right: int
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def of(cls, sheet: str, address: str) -> "Area | None":
         """From `B2`, `$B$2:C9`, `B:C` or `2:9`. Anything else is no address."""
         if not _ADDRESS.fullmatch(address):

@@ -4,19 +4,18 @@ Only formulas that depend on Costcast's are worked. Every other cell stands at i
 """
 
 import math
+from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import formualizer
 
-from costcast.errors import CostcastError, InputError, UnavailableError
-from costcast.formulas.calling import evaluate
-from costcast.formulas.cells import Grid, is_blank
+from costcast.errors import CostcastError, UnavailableError
+from costcast.formulas.cells import Grid, Result, is_blank
 from costcast.formulas.declarations import FORMULAS
 from costcast.workspace.editions import Edition
-from costcast.workspace.pins import PIN_NAME, Pins
-from costcast.workspace.registry import Choice
+from costcast.workspace.pins import PIN_NAME
+from costcast_templates.saved.answers import PER_PROJECT, Answers, Question
 from costcast_templates.saved.areas import Place
 from costcast_templates.saved.dependents import Dependents
 from costcast_templates.saved.translating import PIN_FUNCTION, Translation
@@ -46,6 +45,7 @@ _NO_ANSWER = {
     "Spill": "a range that cannot spill",
 }
 _REFUSALS = (formualizer.FormualizerHostError, formualizer.ExcelEvaluationError)
+_Answer = Callable[[Question], Result]
 _FIT_FUNCTION = "COSTCAST_FIT"
 _SCRATCH_SHEET = "Costcast scratch sheet, too long a name to be a user's"
 
@@ -61,19 +61,8 @@ class Outcome(NamedTuple):
 
     values: dict[Place, Value]
     unknown: dict[Place, str]
-    calls: list[tuple[str, list[Any]]]
+    calls: list[Question]
     failures: list[CostcastError]
-
-
-class MovedPins(Pins):
-    """One edition stands for the workbook's pin. A formula that names another keeps it."""
-
-    def __init__(self, edition: Edition) -> None:
-        super().__init__(edition.workspace.folder)
-        self.own = edition
-
-    def edition(self, pin: str | None = None) -> Edition:
-        return self.own if pin in (None, "", self.own.pin) else super().edition(pin)
 
 
 class Calculator:
@@ -81,7 +70,9 @@ class Calculator:
 
     def __init__(self, book: SavedWorkbook) -> None:
         self.book = book
-        pin_cells = [area.first for name in book.pin_names if (area := book.area(name.text))]
+        pin_cells = [
+            area.first for name in book.every_name(PIN_NAME) if (area := book.area(name.text))
+        ]
         pins = {place: Formula(PIN_NAME, place.area, "cell") for place in pin_cells}
         self._formulas = book.formulas | pins
         self.translations = {p: Translation(book, p, f.text) for p, f in self._formulas.items()}
@@ -95,19 +86,12 @@ class Calculator:
         ]
         self._worked = list(dict.fromkeys([*live, *unstored, *subtotals]))
         self._obstacles = {p: why for p in self._worked if (why := self.translations[p].obstacle)}
-        self._answers: dict[str, tuple[str, list[Any], Any]] = {}
+        self.called = set[str]().union(*(each.calls for each in self.translations.values()))
         self._inputs = self._stored_inputs()
 
     def on(self, edition: Edition) -> Outcome:
-        self._pins, self._answers = MovedPins(edition), {}
-        self._sheets = self._loaded()
-        try:
-            self._sheets.evaluate_all()
-        except formualizer.ExcelEvaluationError as error:
-            raise UnavailableError(
-                f"{self.book.path} cannot be worked out here ({error}). Move the pin of a copy in "
-                "your spreadsheet program."
-            ) from None
+        self._answers = Answers(edition, self.book.date1904, self._likely(edition))
+        self._sheets = self._worked_out(edition, self._answers.to)
         found = {
             p: self._sheets.get_value(*p) for start in self._worked for p in self.filled(start)
         }
@@ -124,10 +108,10 @@ class Calculator:
         values = {place: _value(each) for place, each in found.items() if place not in unknown}
         # A formula that points at an empty cell shows 0.
         values |= {p: 0.0 for p in self._worked if p in values and values[p] is None}
-        answers = self._answers.values()
-        cells = (cell for *_, result in answers for cell in Grid.of(result).cells)
+        answers = self._answers.given.values()
+        cells = (cell for _, result in answers for cell in Grid.of(result).cells)
         failures = [cell for cell in cells if isinstance(cell, CostcastError)]
-        return Outcome(values, unknown, [answer[:2] for answer in answers], failures)
+        return Outcome(values, unknown, [question for question, _ in answers], failures)
 
     def filled(self, start: Place) -> list[Place]:
         return list(self._formulas[start].area.places())
@@ -158,11 +142,12 @@ class Calculator:
         """What to tell of an outcome on the workbook's own pin."""
         if not (places := self.differing(outcome)):
             return []
+        pin = self._answers.pins.own.pin
         cells = [
             f"{p} ({_shown(self.book.values[p])}, not {_shown(outcome.values[p])})" for p in places
         ]
         return [
-            f"Some stored values are not what edition {self._pins.own.pin} gives: {listed(cells)}. "
+            f"Some stored values are not what edition {pin} gives: {listed(cells)}. "
             "Recalculate the workbook and save it. If they still differ, Costcast works those "
             "formulas differently from your spreadsheet program: trust the program."
         ]
@@ -180,7 +165,30 @@ class Calculator:
         worked = {place for start in self._followed() for place in self.filled(start)}
         return {p: v for p, v in book.values.items() if p.sheet in sheets and p not in worked}
 
-    def _loaded(self) -> formualizer.Workbook:
+    def _likely(self, edition: Edition) -> Iterable[Question]:
+        """The calls about projects, gathered by a trial run that answers none of them."""
+        questions: list[Question] = []
+
+        def note(question: Question) -> Result:
+            questions.append(question)
+            return UnavailableError("This is a trial run.")
+
+        if self.called & PER_PROJECT:
+            self._worked_out(edition, note)
+        return questions
+
+    def _worked_out(self, edition: Edition, answer: _Answer) -> formualizer.Workbook:
+        sheets = self._loaded(edition, answer)
+        try:
+            sheets.evaluate_all()
+        except formualizer.ExcelEvaluationError as error:
+            raise UnavailableError(
+                f"{self.book.path} cannot be worked out here ({error}). Move the pin of a copy in "
+                "your spreadsheet program."
+            ) from None
+        return sheets
+
+    def _loaded(self, edition: Edition, answer: _Answer) -> formualizer.Workbook:
         options = formualizer.EvaluationConfig()
         options.enable_parallel = False
         options.date_system = "1904" if self.book.date1904 else "1900"
@@ -190,8 +198,8 @@ class Calculator:
         for name in (*self.book.sheets, _SCRATCH_SHEET):
             sheets.add_sheet(name)
         for name in FORMULAS:
-            sheets.register_function(name, partial(self._call, name))
-        sheets.register_function(PIN_FUNCTION, lambda: self._pins.own.pin)
+            sheets.register_function(name, partial(_call, answer, name))
+        sheets.register_function(PIN_FUNCTION, lambda: edition.pin)
         sheets.register_function(_FIT_FUNCTION, _fitted)
         for place, value in self._inputs.items():
             sheets.set_value(*place, _for_calculator(value))
@@ -208,32 +216,10 @@ class Calculator:
             return f"={_FIT_FUNCTION}({text},{area.shape[0]},{area.shape[1]})"
         return f"={text}" if kind == "spill" else f"=@({text})"
 
-    def _call(self, name: str, *given: Any) -> Any:
-        key = repr((name, given))
-        if key not in self._answers:
-            arguments = [_each(_for_formula, argument) for argument in given]
-            result = evaluate(name, arguments, self._pins, self.book.date1904)
-            self._answers[key] = name, arguments, result
-        return _each(_for_calculator, self._answers[key][2])
 
-
-def pinned_edition(book: SavedWorkbook, workspace: Choice) -> Edition:
-    if not book.pin:
-        raise InputError(
-            f"{book.path} has no pin, so nothing says which edition gave its numbers. Recalculate "
-            "and save it with the add-in, or make a pinned copy with `costcast pin`."
-        )
-    return Pins(workspace, book.pin).edition()
-
-
-def open_estimate(path: Path) -> Calculator:
-    calculator = Calculator(SavedWorkbook(path))
-    if not any(each.calls for each in calculator.translations.values()):
-        raise InputError(
-            f"{path} has no Costcast formula. Give the working estimate, not a copy with values "
-            "only."
-        )
-    return calculator
+def _call(answer: _Answer, name: str, *given: Any) -> Any:
+    arguments = [_each(_for_formula, argument) for argument in given]
+    return _each(_for_calculator, answer(Question(name, arguments)))
 
 
 def _fitted(result: Any, height: float, width: float) -> list[list[Any]]:

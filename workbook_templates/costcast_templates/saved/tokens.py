@@ -19,13 +19,18 @@ class Token(NamedTuple):
     @property
     def function(self) -> str:
         """A call's name, without the add-in's path or a prefix such as `_xlfn.`."""
-        name = self.text.removesuffix("(").rpartition("!")[2].upper().lstrip("@")
-        last = name.rpartition(".")[2]
-        return last if last in FORMULAS else re.sub(r"^(_XL[A-Z]+\.)+", "", name)
+        return _bare(self.text)
 
     @property
     def is_costcast(self) -> bool:
         return self.kind == "call" and self.function in FORMULAS
+
+
+@lru_cache(maxsize=1024)
+def _bare(call: str) -> str:
+    name = call.removesuffix("(").rpartition("!")[2].upper().lstrip("@")
+    last = name.rpartition(".")[2]
+    return last if last in FORMULAS else re.sub(r"^(_XL[A-Z]+\.)+", "", name)
 
 
 @lru_cache(maxsize=4096)
@@ -45,7 +50,3 @@ def copied(formula: str, down: int, across: int) -> str:
         shifted(text, down, across) if kind == "reference" else text
         for kind, text in tokens(formula)
     )
-
-
-def text_constant(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -62,6 +63,7 @@ class SavedWorkbook:
     def __init__(self, path: Path) -> None:
         self.path, self.package = path, Package(path)
         self.sheets: dict[str, str] = {}
+        self.names: dict[tuple[str, str], Name] = {}
         self.cells: dict[Place, Element] = {}
         self.values: dict[Place, Value] = {}
         self.formulas: dict[Place, Formula] = {}
@@ -88,10 +90,14 @@ class SavedWorkbook:
         found = self.sheet_named(sheet)
         return Area.of(found, address) if found else None
 
-    @property
-    def pin_names(self) -> list[Name]:
+    def every_name(self, name: str) -> list[Name]:
         """Excel gives a copied sheet a name of its own."""
-        return [name for (_, key), name in self.names.items() if key == PIN_NAME.casefold()]
+        return [each for (_, key), each in self.names.items() if key == name.casefold()]
+
+    @property
+    def hidden_sheets(self) -> list[str]:
+        entries = self.package.read(self.part).iterfind("{*}sheets/{*}*")
+        return [each.get("name") for each in entries if each.get("state", "visible") != "visible"]
 
     @property
     def pin(self) -> str | None:
@@ -105,6 +111,10 @@ class SavedWorkbook:
                 "or a cell that holds one."
             )
         return name.text[1:-1].strip() or None
+
+    def errors(self, places: Iterable[Place]) -> list[str]:
+        """Those that show one, each with its code."""
+        return [f"{p} ({v})" for p in places if isinstance(v := self.values.get(p), ErrorValue)]
 
     def store(self, place: Place, value: Value) -> None:
         """Put a value in a cell of the package, under its formula if it has one."""
@@ -135,6 +145,27 @@ class SavedWorkbook:
                 self.package.remove(self.part, link)
         self.store(place, value)
 
+    def remove_sheet(self, sheet: str) -> None:
+        """With its own names, and the texts that only it had. No formula may still read it."""
+        package, number = self.package, list(self.sheets).index(sheet)
+        root, part = package.edit(self.part), self.sheets.pop(sheet)
+        drop(root.find("{*}sheets")[number])
+        package.remove(self.part, next(e for e in package.links(self.part) if e.target == part))
+        for element in list(root.iter("{*}definedName", "{*}workbookView")):
+            if element.get("localSheetId") == str(number):
+                drop(element)
+            for key in ("localSheetId", "activeTab", "firstSheet"):
+                if int(element.get(key, 0)) >= max(number, 1):
+                    element.set(key, str(int(element.get(key)) - 1))
+        self.names = {key: name for key, name in self.names.items() if name.sheet != sheet}
+        self.cells = {place: cell for place, cell in self.cells.items() if place.sheet != sheet}
+        kept = {cell.findtext("{*}v") for cell in self.cells.values() if cell.get("t") == "s"}
+        for link in package.links(self.part, "sharedStrings"):
+            for index, item in enumerate(package.edit(link.target).iterchildren("{*}si")):
+                if str(index) not in kept:
+                    item.clear()
+                    add_child(item, "t")
+
     def _cell(self, place: Place) -> Element:
         """A cell's element, to change."""
         sheet = self.package.edit(self.sheets[place.sheet])
@@ -163,7 +194,6 @@ class SavedWorkbook:
         self.sheets = {each.attrib["name"]: targets[link_id(each) or ""] for each in sheets}
         if not self.sheets:
             raise self.package.damaged()
-        self.names: dict[tuple[str, str], Name] = {}
         for element in root.iter("{*}definedName"):
             name, scope = element.attrib["name"], element.get("localSheetId")
             sheet = list(self.sheets)[int(scope)] if scope else ""

@@ -1,0 +1,32 @@
+"""Opening a saved estimate, and finding its edition."""
+
+from pathlib import Path
+
+from costcast.errors import InputError
+from costcast.workspace.editions import Edition
+from costcast.workspace.pins import Pins
+from costcast.workspace.registry import Choice
+from costcast_templates.listing import STRAY_LINE
+from costcast_templates.saved.recalculating import Calculator
+from costcast_templates.saved.workbook import SavedWorkbook
+
+
+def open_estimate(path: Path) -> Calculator:
+    calculator = Calculator(SavedWorkbook(path))
+    if not calculator.called:
+        raise InputError(
+            f"{path} has no Costcast formula. Give the working estimate, not a copy with values "
+            "only."
+        )
+    if any(value == STRAY_LINE for value in calculator.book.values.values()):
+        raise InputError(f"{path} has no total. {STRAY_LINE} Then save it, and try again.")
+    return calculator
+
+
+def pinned_edition(book: SavedWorkbook, workspace: Choice) -> Edition:
+    if not book.pin:
+        raise InputError(
+            f"{book.path} has no pin, so nothing says which edition gave its numbers. Recalculate "
+            "and save it with the add-in, or make a pinned copy with `costcast pin`."
+        )
+    return Pins(workspace, book.pin).edition()

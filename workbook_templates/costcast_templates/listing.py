@@ -1,0 +1,62 @@
+"""A long list of lines that users paste into, add to and delete from."""
+
+from collections.abc import Sequence
+
+from costcast_templates.book import ROWS_NAME, Column, Sheet
+from costcast_templates.terms import NOT_AVAILABLE, Term, choose, count, function, is_empty, total
+
+LIST_ROWS = 120
+HINT = (
+    "For more rows, copy a spare one and insert it above the last. "
+    "To print no spare rows, filter the blanks out."
+)
+STRAY_LINE = "A line is outside the list or has no formulas. Copy a spare row into the list for it."
+_FIRST_ROW, _LAST_WATCHED_ROW = 5, 9_998
+
+
+class Listing:
+    """Its totals stand above its headings, since most of its rows may be empty."""
+
+    def __init__(self, sheet: Sheet, columns: Sequence[Column], lines: int = 0) -> None:
+        self.sheet, self.columns = sheet, columns
+        self.rows = range(_FIRST_ROW, _FIRST_ROW + max(lines + 1, LIST_ROWS))
+        self.heads_row, self.totals_row = _FIRST_ROW - 1, _FIRST_ROW - 2
+        self.fault = sheet.cell(0, 1)
+        page, last = sheet.page, len(columns) - 1
+        # The filter's buttons take the foot of each heading.
+        sheet.heads(self.heads_row, columns, height=42, style="wrap")
+        page.autofilter(self.heads_row, 0, self.rows[-1], last)
+        page.freeze_panes(_FIRST_ROW, 1)
+        page.repeat_rows(self.totals_row, self.heads_row)
+        sheet.put(self.rows[-1] + 2, 0, HINT, "note")
+        sheet.book.name(ROWS_NAME, sheet.cells(range(_FIRST_ROW, self.rows[-1] + 3), 0))
+
+    def put(self, row: int, column: int, content: object) -> Term:
+        return self.sheet.put(row, column, content, self.columns[column].style, fixed=False)
+
+    def cells(self, column: int) -> Term:
+        return self.sheet.cells(self.rows, column)
+
+    def write_totals(self, amount: int, result: int, summed: Sequence[int]) -> None:
+        """Each amount from the headings down must have its result, or no total is shown.
+
+        A spreadsheet gives an inserted row no formulas, and does not stretch a range over a line
+        ahead of its first row or past its last.
+        """
+        sheet, results = self.sheet, self.cells(result)
+        amounts = sheet.cells(range(self.heads_row, _LAST_WATCHED_ROW + 1), amount)
+        fault = choose(count(amounts).exceeds(count(results)), STRAY_LINE, "")
+        # A line that fails has no result either, and shows that for itself.
+        fault = choose(function("ISERROR", False, total(results)), "", fault)
+        self.fault = sheet.put(0, 1, fault, "warning")
+        sheet.put(self.totals_row, 0, "Total", "total")
+        for column in range(1, len(self.columns)):
+            whole = self.if_whole(total(self.cells(column))) if column in summed else None
+            sheet.put(self.totals_row, column, whole, "total money")
+
+    def total(self, column: int) -> Term:
+        return self.sheet.cell(self.totals_row, column)
+
+    def if_whole(self, formula: Term) -> Term:
+        """For a figure that would silently leave out a stray line."""
+        return choose(is_empty(self.fault), formula, NOT_AVAILABLE)
