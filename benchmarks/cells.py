@@ -9,6 +9,7 @@ import random
 import sys
 from collections import defaultdict
 from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -23,6 +24,7 @@ from costcast_addin.excel import udfs
 from costcast_addin.excel.modules import build_stamp
 
 SHEET_LINES = 2_000
+RATES = 100
 PEER_QUARTERS = 40  # All that the peer is given, since its time grows with the history.
 RECALCULATE = """
 result = []
@@ -98,37 +100,64 @@ def time_udf(home: Path) -> None:
     print(f"10,000 cells, engine down     {down:8.0f} ms")
 
 
-def write_sheet(path: Path, kind: str) -> Path:
+def write_line(sheet: Any, row: int, line: Line, inputs: str) -> None:
+    """The cost, trade and dates in A to D. The formulas of a cost plan read F to I, and Rates."""
+    sheet.write_row(row - 1, 0, line)
+    if inputs != "typed in":
+        draw = random.Random(row)
+        sheet.write_row(
+            f"F{row}", [round(line[0] / 100, 1), f"R{draw.randrange(RATES)}", *line[2:]]
+        )
+        rate = f"VLOOKUP(G{row},Rates!$A$1:$B${RATES},2,0)"
+        # The add-in does not guess what OFFSET gives, so each such line takes a request.
+        quantity = f"F{row}" if inputs == "worked out" else f"OFFSET(F{row},0,0)"
+        sheet.write(f"A{row}", f"=ROUND({quantity}*{rate},2)")
+        sheet.write(f"C{row}", f"=H{row}-30")
+        sheet.write(f"D{row}", f"=EDATE(I{row},Rates!$D$1)")
+
+
+def write_sheet(path: Path, inputs: str, formula: str) -> Path:
     with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
-        sheet, data, ranges = book.add_worksheet(), book.add_worksheet("Data"), {}
+        sheet, data, rates = (book.add_worksheet(name) for name in ("Plan", "Data", "Rates"))
+        for row in range(RATES):
+            rates.write_row(row, 0, [f"R{row}", 40 + 1.37 * row])
+        rates.write("D1", 3)  # Months of delay
         data.write_column(0, 0, [2024 + quarter / 4 for quarter in range(-PEER_QUARTERS, 0)])
+        years, ranges = f"Data!$A$1:$A${PEER_QUARTERS}", {}
         for column, (trade, values) in enumerate(histories().items(), 1):
             data.write_column(0, column, values[-PEER_QUARTERS:])
             ranges[trade] = f"Data!{xl_range_abs(0, column, PEER_QUARTERS - 1, column)}"
-        years = f"Data!$A$1:$A${PEER_QUARTERS}"
         for row, line in enumerate(plan(SHEET_LINES), 1):
-            sheet.write_row(row - 1, 0, line)
+            write_line(sheet, row, line, inputs)
             base, target = (f"YEAR({c}{row})+INT((MONTH({c}{row})-1)/3)/4" for c in "CD")
             index = ranges[line[1]]
             # Calc shows Excel's FORECAST.ETS as FORECAST.ETS.ADD.
             peer = f"_xlfn.FORECAST.ETS({target},{index},{years})/LOOKUP({base},{years},{index})"
-            if kind == "FORECAST.ETS.ADD":
+            if formula == "FORECAST.ETS.ADD":
                 sheet.write(f"E{row}", f"=A{row}*{peer}")
-            elif kind == "single cells":
+            elif formula == "single cells":
                 sheet.write(f"E{row}", f"=ESCALATE(A{row},B{row},C{row},D{row})")
-        if kind == "one range formula":
+        if formula == "one range formula":
             arguments = ",".join(f"{column}1:{column}{SHEET_LINES}" for column in "ABCD")
             sheet.write_array_formula(f"E1:E{SHEET_LINES}", f"=ESCALATE({arguments})")
     return path
 
 
 def time_calc(home: Path) -> None:
-    kinds = ["FORECAST.ETS.ADD", "single cells", "one range formula"]
-    paths = [write_sheet(home / f"{kind}.xlsx", kind) for kind in kinds]
-    seconds = Calc(home / "calc").script(RECALCULATE.format(lines=SHEET_LINES), home, *paths)
-    print(f"{SHEET_LINES:,} lines in LibreOffice")
-    for kind, taken in zip(kinds, seconds, strict=True):
-        print(f"  {kind:28}{1000 * taken:8.0f} ms    {seconds[0] / taken:.1f} times as fast")
+    """On Linux also from this Python's environment, where the add-in has a process of its own."""
+    formulas = ["FORECAST.ETS.ADD", "single cells", "one range formula"]
+    sheets = list(product(["typed in", "worked out", "worked out with OFFSET"], formulas))
+    paths = [write_sheet(home / f"{n}.xlsx", *sheet) for n, sheet in enumerate(sheets)]
+    offices = {"the desktop": Calc(home / "desktop")}
+    if sys.platform == "linux" and sys.prefix != sys.base_prefix:
+        offices["a virtual environment"] = Calc(home / "venv", Path(sys.executable).parent)
+    for place, calc in offices.items():
+        script = RECALCULATE.format(lines=SHEET_LINES)
+        seconds = dict(zip(sheets, calc.script(script, home, *paths), strict=True))
+        print(f"{SHEET_LINES:,} lines in LibreOffice, started from {place}")
+        for (inputs, formula), taken in seconds.items():
+            times = seconds[inputs, formulas[0]] / taken
+            print(f"  {inputs:24}{formula:20}{1000 * taken:6.0f} ms    {times:.1f} times as fast")
 
 
 def main() -> None:

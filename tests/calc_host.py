@@ -75,16 +75,18 @@ g_ImplementationHelper.addImplementation(object, "inside", ())
 
 
 class Calc:
-    """`Calc(folder)` installs the add-in in a new profile; `home` is a COSTCAST_HOME."""
+    """`Calc(folder)` installs the add-in in a new profile; `home` is a COSTCAST_HOME.
 
-    def __init__(self, folder):
+    On Linux, `python_folder` is first on the PATH. The default is as on a desktop.
+    """
+
+    def __init__(self, folder, python_folder="/usr/bin"):
         self.soffice = need(find_soffice(), "LibreOffice is not installed")
         self.folder = Path(folder)
-        # On Linux, LibreOffice needs the system's python3 first on the PATH, as on a desktop.
-        desktop = [*["/usr/bin"] * (sys.platform == "linux"), *os.get_exec_path()]
+        path = [*[str(python_folder)] * (sys.platform == "linux"), *os.get_exec_path()]
         self.environment = {
             **os.environ,
-            "PATH": os.pathsep.join(desktop),
+            "PATH": os.pathsep.join(path),
             "COSTCAST_HOME": str(self.folder / "home"),
             "UserInstallation": (self.folder / "profile").as_uri(),
             "UNO_SHARED_PACKAGES_CACHE": (self.folder / "shared").as_uri(),  # Where root installs
@@ -98,7 +100,7 @@ class Calc:
 
     def installer(self, verb):
         """Run `install` or `uninstall` on this profile."""
-        code = f"from costcast_addin import libreoffice; print(libreoffice.{verb}())"
+        code = f"from costcast_addin.libreoffice.installer import {verb}; print({verb}())"
         return subprocess.run(
             [sys.executable, "-c", code], env=self.environment, capture_output=True, text=True
         )

@@ -1,6 +1,6 @@
 """Every button, declared once for Excel's ribbon and LibreOffice's menu, and what it does.
 
-LibreOffice runs a copy of this file. The heavy work is the server's.
+The heavy work is the server's.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from .refreshing import offer_edition, refresh_forecasts, undo_refresh
-from .workbook import ActionError, Session
+from .workbook import ActionError, Session, is_formula
 
 _BASIS_SHEET = "Basis of Estimate"
 
@@ -68,6 +68,8 @@ def _new_from_template(session: Session, template: str) -> None:
 
 def _insert_formula(session: Session, formula: str) -> None:
     cell = session.book.active_cell()
+    if cell.is_locked:
+        raise ActionError("The cell is protected. Unprotect its sheet, or select another.")
     if not cell.typed or session.desktop.confirm(f"Replace what {cell.address} holds?"):
         session.book.enter(formula)
 
@@ -94,18 +96,22 @@ def _forecast_chart(session: Session) -> None:
 def _calls_of_active_cell(session: Session) -> list[dict[str, Any]]:
     """Only the spreadsheet knows what the arguments come to, so it is watched at work."""
     typed = session.book.active_cell().typed
-    if not typed.startswith(("=", "{=")):
+    if not is_formula(typed):
         return []
     names = re.findall(r"(\w+)\(", typed.upper())
     calls = []
     for call in session.client.calls_during(session.book.recalculate_active_cell):
         if call["formula"] in names:  # Cells that depend on it may have followed.
+            if "refusal" in call:
+                raise ActionError(call["refusal"])
             names.remove(call["formula"])
             calls.append(call)
     return calls
 
 
 def _basis_of_estimate(session: Session) -> None:
+    if session.book.is_protected():
+        raise ActionError("The workbook is protected, and takes no new sheet. Unprotect it.")
     rows = [[_BASIS_SHEET, ""]]
     for heading, statements in session.ask_about_copy("basis_of_estimate").items():
         rows += [["", ""], [heading, ""], *statements]

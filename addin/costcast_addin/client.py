@@ -1,8 +1,4 @@
-"""The link from a spreadsheet to this user's server, which it starts when none is running.
-
-LibreOffice runs a copy of this file in its own Python, so it needs nothing but the standard
-library of Python 3.9.
-"""
+"""The link from a spreadsheet to this user's server, which it starts when none is running."""
 
 from __future__ import annotations
 
@@ -45,7 +41,7 @@ class Answer(NamedTuple):
         return self.value if isinstance(self.value, list) else [[self.value]]
 
 
-def failed(formula: str, error: str, reason: str) -> Answer:
+def _failed(formula: str, error: str, reason: str) -> Answer:
     """What a formula shows for a call that the engine never worked out."""
     if formula == "EXPLAIN":
         return Answer([["Error", error], ["Reason", reason]], None)
@@ -76,7 +72,7 @@ class Client:
         try:
             return self.answer(formula, args, edition, date1904)
         except EngineDownError as failure:
-            return failed(formula, "#N/A", str(failure))
+            return _failed(formula, "#N/A", str(failure))
 
     def answer(
         self, formula: str, args: Sequence[Any], edition: str | None, date1904: bool
@@ -88,10 +84,16 @@ class Client:
         reply = self.request("POST", "calc", call)
         if "value" in reply:
             return Answer(reply["value"], reply["edition"])
-        return failed(formula, reply["error"], reply["reason"])
+        return _failed(formula, reply["error"], reply["reason"])
+
+    def refuse(self, formula: str, reason: str) -> Answer:
+        """The answer to a call that must not reach the engine."""
+        if self._recorded is not None:
+            self._recorded.append({"formula": formula, "refusal": reason})
+        return _failed(formula, "#VALUE!", reason)
 
     def calls_during(self, recalculate: Callable[[], None]) -> list[dict[str, Any]]:
-        """The calls that a recalculation makes, as the route `calc` takes them."""
+        """A recalculation's calls, as the route `calc` takes them, or with a `refusal`."""
         calls: list[dict[str, Any]] = []
         self._recorded = calls
         try:

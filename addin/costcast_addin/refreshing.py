@@ -1,4 +1,4 @@
-"""The buttons that move a workbook's pin. LibreOffice runs a copy of this file."""
+"""The buttons that move a workbook's pin."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the buttons need of a spreadsheet program. LibreOffice runs a copy of this file."""
+"""What the buttons need of a spreadsheet program."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ PIN_NAME = "Costcast_Edition"
 PREVIOUS_PIN_NAME = "Costcast_Previous_Edition"
 
 
+def is_formula(typed: str) -> bool:
+    return typed.startswith(("=", "{="))
+
+
 class ActionError(Exception):
     """A button cannot do its work. The message gives the cause and the remedy."""
 
@@ -25,6 +29,7 @@ class Cell(NamedTuple):
     typed: str
     text: str
     place: tuple[int, int] | None
+    is_locked: bool
 
 
 class Block(NamedTuple):
@@ -70,6 +75,9 @@ class Workbook(Protocol):
 
     def enter(self, formula: str) -> None:
         """In the active cell, and open the function wizard on it."""
+
+    def is_protected(self) -> bool:
+        """Against new sheets."""
 
     def add_sheet(self, name: str, rows: Sequence[Sequence[str]]) -> None:
         """Two columns of text, which stays text. A row with no second text is a heading."""

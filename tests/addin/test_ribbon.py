@@ -121,6 +121,17 @@ def test_insert_formula_asks_before_it_replaces_a_cell(excel, plan):
     assert len(excel.wizards) == 1
 
 
+def test_what_is_protected_is_left_alone(excel, plan):
+    plan.ActiveSheet.Protect()
+    plan.Protect(None, True)
+    excel.press("Insert Formula", "made/Steel")
+    excel.press("Basis of Estimate")
+    cell, workbook = excel.messages
+    assert cell.startswith("The cell is protected")
+    assert workbook.startswith("The workbook is protected")
+    assert (plan.Sheets.Count, excel.com.Range("A1").Value2) == (1, approx(OLD))
+
+
 def test_explain_cell_gives_the_working_or_the_reason_of_its_own_line(excel, plan):
     excel.press("Explain Cell")
     assert re.search(r"A1 shows .*ESCALATE.*1,040,604\.01", excel.messages[-1], re.DOTALL)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from costcast.formulas.declarations import FORMULAS, Formula
 from costcast.limits import CALL_CELLS
 from costcast_addin.excel.ribbon import ribbon_xml
+from costcast_addin.workbook import PIN_NAME
 
 _PIECES_A_LINE = 12  # VBA takes 1,023 characters a line, and 25 lines a statement.
 
@@ -32,6 +33,7 @@ def vba_modules(launch: Launch) -> dict[str, str]:
         "PythonCommand": _literal(launch.command),
         "DllFolder": _literal(launch.dll_folder),
         "BuildStamp": _literal(build_stamp()),
+        "NameOfPin": _literal(PIN_NAME),
         "CallCells": str(CALL_CELLS),
         "FormulaNames": f"Array({', '.join(map(_literal, FORMULAS))})",
     }

@@ -1,5 +1,5 @@
-"""Costcast's formulas and menu in LibreOffice Calc."""
+"""Costcast's formulas and menu in LibreOffice Calc.
 
-from costcast_addin.libreoffice.installer import install, uninstall
-
-__all__ = ["install", "uninstall"]
+installer.py and extension.py run in Costcast's Python. The other modules are copied into the
+extension and run in LibreOffice's, with only `uno` and the standard library of Python 3.9.
+"""

@@ -1,10 +1,8 @@
-"""The buttons' view of a Calc workbook. This runs only inside LibreOffice's Python."""
+"""The buttons' view of a Calc workbook."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,37 +10,11 @@ from com.sun.star.beans import PropertyValue
 from com.sun.star.table.CellVertJustify import TOP
 
 from ..workbook import PREVIOUS_PIN_NAME, ActionError, Block, Cell
-from .pins import Pins, is_locked, name_text
+from .cells import array_around, calc_syntax, is_locked, unrecorded
+from .pins import Pins, name_text
 
 _COLUMN_WIDTHS = (7000, 21000)  # Hundredths of a millimetre
 _BOLD = 150.0
-
-
-def calc_syntax(formula: str) -> str:
-    """From Excel's. Outside quotes, a comma parts arguments and a semicolon an array's rows."""
-    marks = {",": ";", ";": "|"}
-    return re.sub(r'"[^"]*"|[,;]', lambda found: marks.get(found[0], found[0]), formula)
-
-
-def array_around(cell: Any) -> Any:
-    """The range of the array formula that holds a cell, or None."""
-    if not cell.getArrayFormula():
-        return None
-    cursor = cell.Spreadsheet.createCursorByRange(cell)
-    cursor.collapseToCurrentArray()
-    return cursor
-
-
-@contextmanager
-def unrecorded(document: Any) -> Iterator[None]:
-    """For entering a formula again, which is no edit to undo or to save."""
-    was_modified = document.isModified()
-    document.UndoManager.lock()
-    try:
-        yield
-    finally:
-        document.UndoManager.unlock()
-        document.setModified(was_modified)
 
 
 class CalcBook:
@@ -91,7 +63,7 @@ class CalcBook:
             corner = array.RangeAddress
             place = (at.Row - corner.StartRow, at.Column - corner.StartColumn)
         address = cell.AbsoluteName.rpartition(".")[2].replace("$", "")
-        return Cell(address, cell.getFormula(), cell.getString(), place)
+        return Cell(address, cell.getFormula(), cell.getString(), place, is_locked(cell))
 
     def recalculate_active_cell(self) -> None:
         """Calc works out one cell only when it is entered."""
@@ -116,17 +88,15 @@ class CalcBook:
         return Block(sheet.Name, at.StartRow, at.StartColumn, *size)
 
     def enter(self, formula: str) -> None:
-        cell = self._active()
-        if is_locked(cell):
-            raise ActionError("The cell is protected. Unprotect its sheet, or select another.")
-        cell.setFormula(calc_syntax(formula))
+        self._active().setFormula(calc_syntax(formula))
         helper = self._context.ServiceManager.createInstance("com.sun.star.frame.DispatchHelper")
         frame = self._document.CurrentController.Frame
         helper.executeDispatch(frame, ".uno:FunctionDialog", "", 0, ())
 
+    def is_protected(self) -> bool:
+        return bool(self._document.isProtected())
+
     def add_sheet(self, name: str, rows: Sequence[Sequence[str]]) -> None:
-        if self._document.isProtected():
-            raise ActionError("The workbook is protected, and takes no new sheet. Unprotect it.")
         sheets = self._document.Sheets
         sheets.insertNewByName(name, sheets.Count)
         sheet = sheets.getByName(name)

@@ -1,4 +1,4 @@
-"""LibreOffice's dialogs and status bar, for the buttons. This runs only inside its Python."""
+"""LibreOffice's dialogs and status bar, for the buttons."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from com.sun.star.ui.dialogs.TemplateDescription import FILESAVE_SIMPLE
 
 from ..actions import Choice
 from ..workbook import PIN_NAME
-from .book import calc_syntax
+from .cells import calc_syntax
 from .pins import name_text
 
 _OK_BUTTON, _CANCEL_BUTTON = 1, 2

@@ -1,4 +1,4 @@
-"""The services that LibreOffice creates. This runs only inside its Python."""
+"""The services that LibreOffice creates."""
 
 # UNO dictates the helper's name.
 # ruff: noqa: N816
@@ -13,14 +13,16 @@ from com.sun.star.task import XJob, XJobExecutor
 from ..actions import ACTIONS, choices, perform
 from ..workbook import Session
 from .book import CalcBook
-from .component import FORMULAS, SERVICE, Formulas, client, pins
 from .desktop import CalcDesktop
+from .formulas import SERVICE, Formulas, pins
 from .links import relink
+from .settings import FORMULAS, client
 
 
 class Menu(unohelper.Base, XJobExecutor):  # type: ignore[misc]
     def __init__(self, context: Any) -> None:
         self._context = context
+        pins.listen(context)
 
     def trigger(self, key: str) -> None:
         desktop = CalcDesktop(self._context)

@@ -3,6 +3,7 @@
 import json
 import sys
 import zlib
+from collections.abc import Iterable
 from dataclasses import asdict
 from importlib.resources import files
 from itertools import groupby
@@ -19,32 +20,47 @@ IDENTIFIER = "costcast.calc"
 
 # The copies get a package name of their own, since LibreOffice may share the system's Python.
 _PACKAGE = "pythonpath/costcast_calc"
-_IN_CALC = ("blanks", "book", "component", "desktop", "entry", "links", "pins", "typed")
-_COPIED = ("actions", "client", "refreshing", "workbook", *(f"libreoffice/{n}" for n in _IN_CALC))
+_NOT_COPIED = ("extension.py", "installer.py")
 _ENTRY = "from costcast_calc.libreoffice.entry import g_ImplementationHelper\n"
+_SERVICES = {  # By implementation
+    "costcast.Formulas": ("costcast.Formulas", "com.sun.star.sheet.AddIn"),
+    "costcast.Menu": ("costcast.Menu",),
+    "costcast.Opening": ("costcast.Opening",),
+}
+_MEDIA_TYPES = {  # By the ending of a part's name
+    ".components": "uno-components",
+    ".idl": "uno-typelibrary;type=RDB",
+    ".xcu": "configuration-data",
+    ".xlb": "basic-library",
+}
 _MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
-<manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">
-  <manifest:file-entry manifest:full-path="formulas.components"
-    manifest:media-type="application/vnd.sun.star.uno-components"/>
-  <manifest:file-entry manifest:full-path="formulas.idl"
-    manifest:media-type="application/vnd.sun.star.uno-typelibrary;type=RDB"/>
-  <manifest:file-entry manifest:full-path="menu.xcu"
-    manifest:media-type="application/vnd.sun.star.configuration-data"/>
-  <manifest:file-entry manifest:full-path="jobs.xcu"
-    manifest:media-type="application/vnd.sun.star.configuration-data"/>
+<manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">{entries}
 </manifest:manifest>
 """
+_MANIFEST_ENTRY = """
+<manifest:file-entry manifest:full-path="{path}"
+  manifest:media-type="application/vnd.sun.star.{media_type}"/>"""
 _COMPONENTS = """<?xml version="1.0" encoding="UTF-8"?>
 <components xmlns="http://openoffice.org/2010/uno-components">
-  <component loader="com.sun.star.loader.Python" uri="./entry.py">
-    <implementation name="costcast.Formulas">
-      <service name="costcast.Formulas"/>
-      <service name="com.sun.star.sheet.AddIn"/>
-    </implementation>
-    <implementation name="costcast.Menu"><service name="costcast.Menu"/></implementation>
-    <implementation name="costcast.Opening"><service name="costcast.Opening"/></implementation>
-  </component>
+  <component loader="com.sun.star.loader.Python" uri="./entry.py">{implementations}</component>
 </components>
+"""
+_LIBRARY = """<?xml version="1.0" encoding="UTF-8"?>
+<library:library xmlns:library="http://openoffice.org/2000/library" library:name="Costcast"
+  library:readonly="true" library:passwordprotected="false">
+  <library:element library:name="Startup"/>
+</library:library>
+"""
+_MODULE = """<?xml version="1.0" encoding="UTF-8"?>
+<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Startup"
+  script:language="StarBasic">{source}</script:module>
+"""
+_EVENTS = """
+<node oor:name="ApplicationEvents"><node oor:name="Bindings">
+  <node oor:name="OnStartApp" oor:op="replace"><prop oor:name="BindingURL">
+    <value>vnd.sun.star.script:Costcast.Startup.Main?language=Basic&amp;location=application</value>
+  </prop></node>
+</node></node>
 """
 _DESCRIPTION = """<?xml version="1.0" encoding="UTF-8"?>
 <description xmlns="http://openoffice.org/extensions/description/2006">
@@ -102,18 +118,58 @@ def _parts() -> dict[str, str]:
         "version": __version__,
         "formulas": {name: asdict(formula) for name, formula in FORMULAS.items()},
     }
-    source = files("costcast_addin")
-    return {
-        "META-INF/manifest.xml": _MANIFEST,
+    parts = {
         "formulas.idl": _interface(),
-        "formulas.components": _COMPONENTS,
+        "formulas.components": _components(),
         "menu.xcu": _CONFIGURATION.format(name="Addons", nodes=_menu()),
         "jobs.xcu": _CONFIGURATION.format(name="Jobs", nodes=_JOBS),
         "entry.py": _ENTRY,
-        f"{_PACKAGE}/__init__.py": "",
-        f"{_PACKAGE}/libreoffice/__init__.py": "",
         f"{_PACKAGE}/libreoffice/settings.json": json.dumps(settings),
-        **{f"{_PACKAGE}/{n}.py": (source / f"{n}.py").read_text("utf-8") for n in _COPIED},
+        **_modules("costcast_addin", _PACKAGE),
+        **_modules("costcast_addin.libreoffice", f"{_PACKAGE}/libreoffice"),
+    }
+    if sys.platform == "linux":
+        parts |= _startup_parts()
+    return parts | {"META-INF/manifest.xml": _manifest(parts)}
+
+
+def _modules(package: str, folder: str) -> dict[str, str]:
+    return {
+        f"{folder}/{file.name}": file.read_text("utf-8")
+        for file in sorted(files(package).iterdir(), key=str)
+        if file.name.endswith(".py") and file.name not in _NOT_COPIED
+    }
+
+
+def _manifest(parts: Iterable[str]) -> str:
+    """A Basic library is listed as its folder."""
+    entries = [
+        _MANIFEST_ENTRY.format(path=name.removesuffix("script.xlb"), media_type=media_type)
+        for name in parts
+        if (media_type := _MEDIA_TYPES.get(Path(name).suffix))
+    ]
+    return _MANIFEST.format(entries="".join(entries))
+
+
+def _components() -> str:
+    implementations = [
+        f'<implementation name="{name}">'
+        + "".join(f'<service name="{service}"/>' for service in services)
+        + "</implementation>"
+        for name, services in _SERVICES.items()
+    ]
+    return _COMPONENTS.format(implementations="".join(implementations))
+
+
+def _startup_parts() -> dict[str, str]:
+    source = (files("costcast_addin.libreoffice") / "startup.bas").read_text("ascii")
+    source = source.replace("{identifier}", IDENTIFIER).replace(
+        "{implementations}", " ".join(_SERVICES)
+    )
+    return {
+        "events.xcu": _CONFIGURATION.format(name="Events", nodes=_EVENTS),
+        "Costcast/script.xlb": _LIBRARY,
+        "Costcast/Startup.xba": _MODULE.format(source=escape(source)),
     }
 
 

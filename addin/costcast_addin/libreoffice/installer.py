@@ -26,7 +26,7 @@ def install() -> str:
         write_extension(extension)
         _change("add", "--force", str(extension))
     users = " for every user of this computer" if _scope() else ""
-    return f"Installed Costcast in LibreOffice Calc{users}. Restart it if it is open.{_caution()}"
+    return f"Installed Costcast in LibreOffice Calc{users}. Restart it if it is open."
 
 
 def uninstall() -> str:
@@ -44,18 +44,7 @@ def check_extension() -> str:
     if f"Version: {extension_version()}" not in listed:
         state = "is for another Python or release" if IDENTIFIER in listed else "is not installed"
         raise UnavailableError(f"The add-in {state}. Run `costcast install`.")
-    return f"the add-in is installed for {_soffice()}.{_caution()}"
-
-
-def _caution() -> str:
-    """A Linux build embeds the system's Python, which goes by the first python3 on the PATH."""
-    python = shutil.which("python3") or "/usr/bin/python3"
-    if sys.platform != "linux" or Path(python).parent.resolve() == Path("/usr/bin"):
-        return ""
-    return (
-        f" Start it from your desktop, not from this terminal: with {python} first on the PATH,"
-        " LibreOffice may fail to load a Python add-in, and then opens no spreadsheet."
-    )
+    return f"the add-in is installed for {_soffice()}."
 
 
 def find_soffice() -> Path | None:

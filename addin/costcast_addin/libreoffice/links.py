@@ -1,7 +1,4 @@
-"""Binds the formulas of a workbook from Excel, which saves them as calls into Costcast.xlam.
-
-This runs only inside LibreOffice's Python.
-"""
+"""Binds the formulas of a workbook from Excel, which saves them as calls into Costcast.xlam."""
 
 from __future__ import annotations
 
@@ -9,8 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .book import array_around, unrecorded
-from .pins import is_locked
+from .cells import array_around, is_locked, unrecorded
 
 _FORMULA_CELLS = 16
 _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Each open workbook's pin. This runs only inside LibreOffice's Python."""
+"""Each open workbook's pin."""
 
 # UNO dictates the names of the listeners' methods.
 # ruff: noqa: N802
@@ -13,7 +13,8 @@ from com.sun.star.document import XDocumentEventListener
 from com.sun.star.table import CellAddress
 from com.sun.star.util import XModifyListener
 
-from ..workbook import PIN_NAME
+from ..workbook import PIN_NAME, is_formula
+from .cells import is_locked
 
 _SAVES = ("OnSave", "OnSaveAs", "OnSaveTo", "OnCopyTo")
 
@@ -24,12 +25,18 @@ class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ig
     A workbook must not be edited while it calculates, so a new pin waits here until the save.
     """
 
-    def __init__(self, context: Any, on_edit: Callable[[], None]) -> None:
+    def __init__(self, on_edit: Callable[[], None]) -> None:
         self._on_edit = on_edit
         self._written: dict[str, str | None] = {}  # What each watched workbook last held
         self._unsaved: dict[str, str] = {}
-        events = context.getByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")
-        events.addDocumentEventListener(self)
+        self._is_listening = False
+
+    def listen(self, context: Any) -> None:
+        """`context` is LibreOffice's own, which is not this process's when startup.bas moved us."""
+        if not self._is_listening:
+            self._is_listening = True
+            events = context.getByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")
+            events.addDocumentEventListener(self)
 
     def read(self, document: Any) -> str | None:
         key = self._watch(document)
@@ -55,7 +62,7 @@ class Pins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type: ig
         if not hasattr(document, "NamedRanges"):
             return
         key = document.RuntimeUID
-        if name == "OnLoadFinished" and document.NamedRanges.hasByName(PIN_NAME):
+        if name == "OnLoadFinished":
             self._watch(document)  # Its saved values may mean that no formula is called.
         elif name in _SAVES and key in self._unsaved and not _written_pin(document):
             self._written[key] = self._unsaved[key]
@@ -114,10 +121,6 @@ def name_text(document: Any, name: str, text: str) -> None:
         names.addNewByName(name, constant, CellAddress(), 0)
 
 
-def is_locked(cell: Any) -> bool:
-    return bool(cell.Spreadsheet.isProtected() and cell.CellProtection.IsLocked)
-
-
 def _pin_cell(document: Any) -> Any:
     names = document.NamedRanges
     if not names.hasByName(PIN_NAME) or names.getByName(PIN_NAME).getContent().startswith('"'):
@@ -127,4 +130,4 @@ def _pin_cell(document: Any) -> Any:
 
 
 def _is_writable(cell: Any) -> bool:
-    return not (cell.getFormula().startswith(("=", "{=")) or is_locked(cell))
+    return not (is_formula(cell.getFormula()) or is_locked(cell))

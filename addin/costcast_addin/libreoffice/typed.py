@@ -1,41 +1,69 @@
-"""The calls that a workbook's formulas make, read from their text. This runs inside LibreOffice."""
+"""A workbook as it was typed, and the calls that its formulas make.
+
+No formula's result is read, which would start a calculation inside the one under way.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
+
+from com.sun.star.table.CellContentType import EMPTY
+
+from ..workbook import is_formula
 
 _FILLED = 1 | 2 | 4 | 16  # CellFlags: numbers, dates, text and formulas
-_TOKEN = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+|[\w.]*\(|[{});]|[\w.]+|.""", re.DOTALL)
-_CELL = r"(?:\$?((?:'[^']*')+|\w+)\.)?\$?([A-Z]{1,3})\$?(\d+)"  # Sheet, column and row
-_REFERENCE = re.compile(_CELL)
-_RANGE = re.compile(f"{_CELL}:{_CELL}")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(E[-+]?\d+)?")
-BLANK, OMITTED, ROWS, UNKNOWN = object(), None, object(), object()
+QUOTED = r"""(?:"[^"]*")+|(?:'[^']*')+"""
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E[-+]?\d+)?")
+CELL = r"(?:\$?((?:'[^']*')+|\w+)\.)?\$?([A-Z]{1,3})\$?(\d+)"  # Sheet, column and row
+REFERENCE = re.compile(CELL)
+RANGE = re.compile(f"{CELL}:{CELL}")
+_PUNCTUATION = re.compile(rf"{QUOTED}|[\w.]*\(|[][{{}});]")
+_IN_THIS_ROW = re.compile(r"([\w.]+)\[\[#This Row\];\[([^]]*)\]\]")  # Table and heading
 
-Cells = dict[tuple[str, int, int], str]  # By sheet, column and row from 0: what was typed there
-Call = tuple[str, list[object]]  # A formula, and each argument's value or one of the marks above
+Address = tuple[str, int, int]  # Sheet, then column and row from 0
 
 
-def typed_calls(document: Any, argument_counts: dict[str, int]) -> list[Call]:
-    """Each call to the formulas that `argument_counts` names, as the workbook stands."""
-    cells, found = _typed_cells(document), []
-    names = {name.getName(): name.getContent() for name in document.NamedRanges}
-    # A name with a relative row or column means another cell in each formula.
-    fixed = {
-        name: text for name, text in names.items() if re.search(r'\$[A-Z]+\$\d+$|^".*"$', text)
-    }
-    for (sheet, _, _), typed in cells.items():
-        for formula, texts in _calls(typed) if _is_formula(typed) else ():
-            if count := argument_counts.get(formula):
-                values = [_value(fixed.get(text, text), sheet, cells) for text in texts]
-                found.append((formula, [*values, *[OMITTED] * count][:count]))
-    return found
+class Call(NamedTuple):
+    """`sheet` is None for a call in a defined name. `arguments` are their texts."""
+
+    formula: str
+    sheet: str | None
+    arguments: list[str]
+
+
+class Typed:
+    """`formulas` has the number of arguments of each. `names` are those in force on each sheet."""
+
+    def __init__(self, document: Any, formulas: dict[str, int]) -> None:
+        self.formulas, self.cells = formulas, _cells(document)
+        self._live_cell = cache(lambda at: document.Sheets[at[0]].getCellByPosition(*at[1:]))
+        _resolve_tables(self.cells, document)
+        self.names: dict[str | None, dict[str, str]] = {None: _names(document)}
+        for sheet in document.Sheets:
+            self.names[sheet.getName()] = {**self.names[None], **_names(sheet)}
+        texts: list[tuple[str | None, str]] = [
+            (sheet, typed) for (sheet, _, _), typed in self.cells.items() if is_formula(typed)
+        ]
+        texts += {(None, text) for names in self.names.values() for text in names.values()}
+        mentions_one = re.compile("|".join(formulas), re.IGNORECASE).search
+        self.calls = [
+            Call(function, sheet, arguments)
+            for sheet, text in texts
+            if mentions_one(text)
+            for function, arguments in _functions(text)
+            if function in formulas
+        ]
+
+    def is_as_read(self, at: Address) -> bool:
+        """Whether a cell is still blank, or still filled."""
+        return bool(self._live_cell(at).getType() == EMPTY) == (at not in self.cells)
 
 
 def filled_cells(document: Any) -> int:
-    """How many cells `typed_calls` would read."""
+    """How many cells `Typed` would read."""
     return sum(
         (block.EndRow - block.StartRow + 1) * (block.EndColumn - block.StartColumn + 1)
         for sheet in document.Sheets
@@ -43,8 +71,24 @@ def filled_cells(document: Any) -> int:
     )
 
 
-def _typed_cells(document: Any) -> Cells:
-    """Reads no formula's result, which would start a calculation inside the one under way."""
+def address(own_sheet: str, sheet: str | None, letters: str, row: str) -> Address:
+    """From the groups of `CELL`, in a formula on `own_sheet`."""
+    if sheet and sheet.startswith("'"):
+        sheet = sheet[1:-1].replace("''", "'")
+    return sheet or own_sheet, _column(letters), int(row) - 1
+
+
+def constant(typed: str) -> float | str:
+    """The value of a cell that holds no formula."""
+    return float(typed) if NUMBER.fullmatch(typed) else typed.removeprefix("'")
+
+
+@cache
+def _column(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1])) - 1
+
+
+def _cells(document: Any) -> dict[Address, str]:
     cells = {}
     for sheet in document.Sheets:
         name = sheet.getName()
@@ -56,46 +100,37 @@ def _typed_cells(document: Any) -> Cells:
     return cells
 
 
-def _is_formula(typed: str) -> bool:
-    return typed.startswith(("=", "{="))
+def _resolve_tables(cells: dict[Address, str], document: Any) -> None:
+    """Writes each of Excel's references to a table's own row, such as [@Cost], as its cell's."""
+    columns = {}
+    for table in document.DatabaseRanges:
+        area, block = table.getDataArea(), table.getReferredCells()
+        sheet = block.Spreadsheet.getName()
+        for number, column in enumerate(block.Columns.ElementNames, area.StartColumn):
+            heading = cells.get((sheet, number, area.StartRow))
+            columns[sheet, table.getName(), heading] = column
+    for (sheet, column, row), typed in cells.items() if columns else ():
+        for found in _IN_THIS_ROW.finditer(typed) if is_formula(typed) else ():
+            if letters := columns.get((sheet, found[1], found[2])):
+                typed = typed.replace(found[0], f"{letters}{row + 1}")
+                cells[sheet, column, row] = typed
 
 
-def _calls(typed: str) -> Iterator[tuple[str, list[str]]]:
+def _names(owner: Any) -> dict[str, str]:
+    return {name.getName(): name.getContent() for name in owner.NamedRanges}
+
+
+def _functions(typed: str) -> Iterator[tuple[str, list[str]]]:
     """Each function in a formula, with the text of its arguments."""
     opened: list[tuple[str, list[int]]] = []
-    for token in _TOKEN.finditer(typed):
+    for token in _PUNCTUATION.finditer(typed):
         text = token[0]
-        if text[-1] in "({":
+        if text[-1] in "({[":
             opened.append((text[:-1].rpartition(".")[2].upper(), [token.end()]))
-        elif opened and text in (";", ")", "}"):
+        elif opened and text in ";)}]":
             function, starts = opened[-1]
             starts.append(token.end())
             if text != ";":
                 opened.pop()
                 pieces = range(len(starts) - 1)
                 yield function, [typed[starts[at] : starts[at + 1] - 1].strip() for at in pieces]
-
-
-def _value(text: str, sheet: str, cells: Cells) -> object:
-    """What an argument must be, as far as that can be told without calculating."""
-    if not text:
-        return OMITTED
-    if _NUMBER.fullmatch(text):
-        return float(text)
-    if re.fullmatch(r'"[^"]*"', text):
-        return text[1:-1]
-    if _RANGE.fullmatch(text):
-        return ROWS
-    reference = _REFERENCE.fullmatch(text)
-    if not reference:
-        return UNKNOWN
-    named, letters, row = reference.groups()
-    if named:
-        sheet = named[1:-1].replace("''", "'") if named.startswith("'") else named
-    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-    typed = cells.get((sheet, column - 1, int(row) - 1))
-    if typed is None:
-        return BLANK
-    if _is_formula(typed):
-        return UNKNOWN
-    return float(typed) if _NUMBER.fullmatch(typed) else typed.removeprefix("'")

@@ -3,8 +3,6 @@
 Option Explicit
 Option Private Module
 
-Private Const PIN_NAME As String = "Costcast_Edition"
-
 Private heldPins As Object
 Private seenPins As Object ' What each workbook held when it was last looked at
 
@@ -90,7 +88,7 @@ Private Sub WritePin(ByVal book As Object, ByVal pin As String)
         End If
     End If
     If PinName(book) Is Nothing Then
-        book.Names.Add PIN_NAME, "=""" & pin & """"
+        book.Names.Add NameOfPin(), "=""" & pin & """"
     Else
         PinName(book).RefersTo = "=""" & pin & """"
     End If
@@ -100,7 +98,7 @@ End Sub
 Private Function PinName(ByVal book As Object) As Object
     Dim found As Object
     On Error Resume Next
-    Set found = book.Names(PIN_NAME)
+    Set found = book.Names(NameOfPin())
     On Error GoTo 0
     If found Is Nothing Then Exit Function
     If InStr(found.Name, "!") = 0 Then
@@ -108,7 +106,7 @@ Private Function PinName(ByVal book As Object) As Object
         Exit Function
     End If
     For Each found In book.Names
-        If LCase$(found.Name) = LCase$(PIN_NAME) Then Set PinName = found
+        If LCase$(found.Name) = LCase$(NameOfPin()) Then Set PinName = found
     Next found
 End Function
 
