@@ -11,12 +11,17 @@ from pathlib import Path
 from statistics import median
 
 from bench import megabytes, milliseconds, real_home, watched
-from commands import command, environment, run
+from commands import command, environment
+from costcast.workspace.editions import Edition
+from costcast.workspace.files import checksum, write_whole
+from costcast.workspace.parts import part_file, verified_part
 from costcast.workspace.pins import Pins
 from costcast_addin.client import Client
 
 LINE = [1e6, "WPU1333", "2023-Q2", "2028-Q1", "P80"]
 CLIENTS, STRESS_SECONDS, CALLS, EDITIONS = 8, 60, 100_000, 20
+REFRESH_SECONDS = 3  # Less than any Refresh that fits a model.
+WORDS = ["bridge", "milling", "resurfacing", "culvert", "signal", "guardrail", "ramp"]
 
 
 def time_starts(home: Path, client: Client) -> None:
@@ -44,6 +49,27 @@ def use_every_model(home: Path, client: Client, pin: str | None = None) -> None:
         assert "error" not in json.dumps(client.calc(formula, arguments, pin).value)
 
 
+def varied_call(draw: random.Random, trades: list[str]) -> tuple[str, list[object]]:
+    """Mostly escalation. One call in five prices a project with a description of its own."""
+    start = draw.randrange(45300, 48000)
+    if draw.random() < 0.2:
+        words = " ".join(f"{draw.choice(WORDS)} {draw.randrange(9999)}" for _ in range(20))
+        return "LSPRICE", ["mobilization", draw.uniform(1e5, 1e7), start, "description", words]
+    line = [1, draw.choice(trades), start - draw.randrange(1500), start, draw.randrange(2, 99)]
+    return "ESCALATE", [*line, start + draw.randrange(900)]
+
+
+def publish_anew(edition: Edition) -> None:
+    """The same models in new files, which a server must load as it would after a full refit."""
+    folder, manifest = edition.workspace.editions, edition.manifest.model_copy(deep=True)
+    for fit in (fit for dataset in manifest.datasets for fit in dataset.fits.values()):
+        content = verified_part(folder, fit.model) + b" "
+        fit.model = checksum(content)
+        write_whole(part_file(folder, fit.model), content)
+    manifest.number += 1
+    Edition.draft(edition.workspace, manifest).publish()
+
+
 def watch_memory(home: Path, client: Client) -> None:
     pid, draw = client.ensure_running()["pid"], random.Random(0)
     trades = [trade.full_name for trade in Pins(home / "workspace").edition().catalogue.trades]
@@ -51,19 +77,15 @@ def watch_memory(home: Path, client: Client) -> None:
     print(f"Server with the US panel, Michigan and Cambridge: {megabytes(pid):.0f} MB")
     sizes = []
     for call in range(1, CALLS + 1):
-        start = draw.randrange(45300, 48000)
-        line = [1, draw.choice(trades), start - draw.randrange(1500), start, draw.randrange(2, 99)]
-        client.calc("ESCALATE", [*line, start + draw.randrange(900)])
+        assert isinstance(client.calc(*varied_call(draw, trades)).value, float)
         sizes += [megabytes(pid)] * (call % (CALLS // 5) == 0)
     print(f"After each fifth of {CALLS:,} different calls:", *map(round, sizes), "MB")
-    settings, sizes = home / "workspace" / "costcast.toml", []
-    original = settings.read_text()
+    sizes = []
     for number in range(1, EDITIONS + 1):
-        settings.write_text(f'{original}\n[views."us/"]\nrate = {number / 1000}\nreason = "Test"')
-        run(home, "refresh")
+        publish_anew(Pins(home / "workspace").edition())
+        time.sleep(REFRESH_SECONDS)
         use_every_model(home, client)
         sizes += [megabytes(pid)] * (number % 4 == 0)
-    settings.write_text(original)
     print(f"After each fifth of {EDITIONS} editions:", *map(round, sizes), "MB")
 
 

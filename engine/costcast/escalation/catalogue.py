@@ -1,10 +1,10 @@
 """All the trades of an edition: its panels' series, with the team's baskets and house views."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from costcast.errors import InputError, about, quoted
-from costcast.escalation.curves import Curve
+from costcast.escalation.curves import Curve, future_paths
 from costcast.escalation.trades import Panel, Trade, basket
 from costcast.escalation.views import with_view
 from costcast.names import Directory, plain
@@ -22,7 +22,7 @@ class Catalogue:
         self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
         self.directory = _directory(self.trades)
         self.find = lru_cache(maxsize=4096)(self.directory.find)
-        self.curve = cache(Curve)
+        self.curve = cache(partial(Curve, lru_cache(maxsize=96)(future_paths)))
 
 
 def _directory(trades: list[Trade]) -> Directory[Trade]:

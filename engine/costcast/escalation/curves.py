@@ -48,8 +48,15 @@ class Spending(NamedTuple):
 class Curve:
     """`levels` is the P50 index for each column. A real one is in the latest period's money."""
 
-    def __init__(self, trade: Trade, scenario: str = SCENARIOS[0], basis: str = "nominal") -> None:
-        self.trade, self.panel = trade, trade.panel
+    def __init__(
+        self,
+        future: Callable[["Curve"], Floats],
+        trade: Trade,
+        scenario: str = SCENARIOS[0],
+        basis: str = "nominal",
+    ) -> None:
+        """`future` is `future_paths`, behind a cache that an edition's curves share."""
+        self.trade, self.panel, self._future = trade, trade.panel, future
         self.scenario, self.basis = scenario, basis
         self.sources = [trade, trade.panel.cpi] if basis == "real" else [trade]
         # The last column up to which nothing is uncertain.
@@ -60,7 +67,6 @@ class Curve:
             anchor = cpi.median[0, np.clip(self.panel.latest, *cpi.span)]
             levels = levels * anchor / cpi.median[SCENARIOS.index(scenario)]
         self.levels: list[float] = levels.tolist()
-        # Kept here and not in a shared cache, which would hold on to editions no longer in use.
         self._remembered: dict[tuple[int | None, Spending, int], float] = {}
 
     def column(self, when: When) -> int:
@@ -97,7 +103,7 @@ class Curve:
         known = np.array(self.levels[first : min(last, self.certain) + 1])[:, None]
         if last <= self.certain:
             return known
-        drawn = _paths(self)[max(first - self.certain - 1, 0) : last - self.certain]
+        drawn = self._future(self)[max(first - self.certain - 1, 0) : last - self.certain]
         return np.vstack([known.repeat(PATH_COUNT, axis=1), drawn]) if len(known) else drawn
 
     def outcomes(self, base: int | None, spending: Spending) -> Floats:
@@ -169,8 +175,7 @@ def _shares(begin: float, finish: float, months: int, profile: Profile) -> tuple
     return tuple(np.diff(profile(np.clip((edges - begin) / (finish - begin), 0, 1))).tolist())
 
 
-@lru_cache(maxsize=96)
-def _paths(curve: Curve) -> Floats:
+def future_paths(curve: Curve) -> Floats:
     """The index on each path after the last certain column, as (columns, paths)."""
     steps, scenario = len(curve.levels) - curve.certain - 1, SCENARIOS.index(curve.scenario)
     trade, *deflator = curve.sources

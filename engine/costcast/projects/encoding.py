@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +23,6 @@ def settled(values: Array) -> Array:
     return np.round(values * 2.0**22) / 2.0**22
 
 
-@lru_cache(maxsize=50_000)
 def terms_of(text: str, free: bool) -> frozenset[str]:
     """The stems of free text, its opening ones marked; or a category, its members and its words.
 
@@ -82,14 +82,13 @@ class TermCode:
 
     @classmethod
     def learn(cls, values: Array, free: bool, most: int) -> "TermCode":
-        counts: Counter[str] = Counter()
-        for text in filter(None, values):
-            counts.update(terms_of(text, free))
+        found = {text: terms_of(text, free) for text in set(values) - {None}}
+        counts = Counter(chain.from_iterable(found[text] for text in filter(None, values)))
         ranked = sorted(counts, key=lambda term: (-counts[term], term))[:most]
         terms = tuple(term for term in ranked if counts[term] > (free or term[0] == "~"))
         rarity = 1 + free * np.log(len(values) / np.array([counts[term] for term in terms]))
         blank = cls(free, terms, rarity, np.zeros(len(terms)), np.zeros((len(terms), 0)))
-        known, _, weights = blank(values)
+        known, weights = blank._weights(values, found)
         if not known.any():
             return blank
         usual = weights[known].mean(axis=0)
@@ -107,17 +106,25 @@ class TermCode:
         return {term: place for place, term in enumerate(self.terms)}
 
     def __call__(self, values: Array) -> tuple[Array, Array, Array]:
+        # No text is remembered between calls: a server would keep every description ever priced.
+        found = {text: terms_of(text, self.free) for text in set(values) - {None}}
+        known, weights = self._weights(values, found)
+        return known, weights @ self.themes, weights
+
+    def _weights(self, values: Array, found: dict[str, frozenset[str]]) -> tuple[Array, Array]:
+        """Which rows (n,) have a familiar term, and their weights (n, terms)."""
         places, weights = self._places, np.zeros((len(values), len(self.terms)))
+        columns = {text: [places[t] for t in own if t in places] for text, own in found.items()}
         for row, text in enumerate(values):
             if text is not None:
-                weights[row, [places[t] for t in terms_of(text, self.free) if t in places]] = 1
+                weights[row, columns[text]] = 1
         weights *= self.rarity
         lengths = np.sqrt(np.einsum("ij,ij->i", weights, weights))
         known = lengths > 0
         weights /= np.where(known, lengths, 1)[:, None]
         weights -= self.usual
         weights[~known] = 0
-        return known, weights @ self.themes, weights
+        return known, weights
 
 
 @dataclass(frozen=True)

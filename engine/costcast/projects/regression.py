@@ -4,6 +4,7 @@ The variances maximise the marginal likelihood, by MacKay's fixed point, under a
 steadies short histories. Rows are reweighted on the way, so that the fit tends to the median.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from costcast.projects.encoding import settled
 _PRIOR_SHARE = 0.25
 # Misses count by their square up to this many deviations, and by their size beyond.
 _BEND = 0.6
+_ROWS_AT_ONCE = 2000
 
 
 class Regression(NamedTuple):
@@ -46,7 +48,7 @@ def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) ->
         means, target, centre = means + shift, target - level, centre + unit * level
         root = np.sqrt(weights)[:, None]
         form = _ByRows if 1.5 * len(design) < len(owners) else _ByColumns
-        system = form(design * root, target * root, owners)
+        system = form(design, root, target * root, owners)
         for _ in range(steps):
             found, settled_by_data = system.solve(variances / noise)
             misses = target - design @ found
@@ -55,6 +57,7 @@ def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) ->
             spare = max(len(design) - 1 - settled_by_data.sum(), 1)
             noise = max(weights @ (misses**2).mean(axis=1) / spare, 1e-4)
         misses /= 1 - system.leverages()[:, None]
+        del system  # Its matrices would otherwise stand beside the next one's.
         lengths = np.sqrt((misses**2).mean(axis=1))
         weights = trust / np.hypot(1, lengths / (_BEND * np.quantile(lengths, 0.7) + 1e-3))
         weights /= weights.mean()
@@ -72,9 +75,16 @@ def inverse_root(matrix: Array) -> Array:
 class _ByColumns:
     """The normal equations, for a design with more rows than columns."""
 
-    def __init__(self, design: Array, target: Array, owners: Array) -> None:
-        self._design, self._owners = design, owners
-        self._products, self._moments = design.T @ design, design.T @ target
+    def __init__(self, design: Array, root: Array, target: Array, owners: Array) -> None:
+        self._design, self._row_scales, self._owners = design, root, owners
+        self._products = sum(part.T @ part for part in self._weighted())
+        self._moments = design.T @ (root * target)
+
+    def _weighted(self) -> Iterator[Array]:
+        """The design's weighted rows, a part at a time: a whole copy would double its memory."""
+        for start in range(0, len(self._design), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            yield self._design[rows] * self._row_scales[rows]
 
     def solve(self, ratios: Array) -> tuple[Array, Array]:
         """Weights (p, k), and how many the data settle in each block, given prior over noise."""
@@ -86,16 +96,17 @@ class _ByColumns:
 
     def leverages(self) -> Array:
         """(n,): how much each row's own target moved its fit in the last solution."""
-        turned = blas.strmm(1.0, self._root, self._design.T, lower=True)
-        return np.asarray(np.einsum("ij,ij->j", turned, turned).clip(0, 0.999))
+        root = np.asfortranarray(self._root, np.float32)
+        turned = (blas.strmm(1.0, root, part.T, lower=True) for part in self._weighted())
+        return np.concatenate([np.einsum("ij,ij->j", each, each) for each in turned]).clip(0, 0.999)
 
 
 class _ByRows:
     """The same solutions through each block's kernel, for a design with few rows."""
 
-    def __init__(self, design: Array, target: Array, owners: Array) -> None:
-        self._design, self._target, self._owners = design, target, owners
-        parts = (design[:, owners == block] for block in range(owners.max() + 1))
+    def __init__(self, design: Array, root: Array, target: Array, owners: Array) -> None:
+        self._design, self._target, self._owners = design * root, target, owners
+        parts = (self._design[:, owners == block] for block in range(owners.max() + 1))
         self._kernels = np.array([part @ part.T for part in parts])
 
     def solve(self, ratios: Array) -> tuple[Array, Array]:

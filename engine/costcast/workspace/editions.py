@@ -5,7 +5,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from costcast.workspace.datasets import ANY_DATA, Data, IndexData
 from costcast.workspace.files import check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.manifest import DataSet, Fit, Manifest
+from costcast.workspace.memory import InUse, shared
 from costcast.workspace.models import Histories
 from costcast.workspace.parts import (
     damaged,
@@ -76,7 +77,8 @@ class Edition:
         return Histories(self.workspace.editions, self.manifest)
 
     def panel(self, name: str) -> Panel:
-        return _load_panel(self.workspace.editions, self.dataset("indices", name).fit.model, name)
+        digest = self.dataset("indices", name).fit.model
+        return shared((digest, name), lambda: _load_panel(self.workspace.editions, digest, name))
 
     def report(self, fit: Fit) -> Any:
         """The back-test's record, as JSON for the report class of its kind."""
@@ -98,6 +100,9 @@ class Edition:
 
     def dataset(self, kind: str, name: str) -> DataSet:
         return self.datasets(name, kind)[0]
+
+
+_OPEN = InUse[Edition]()
 
 
 class SyncingError(UnavailableError):
@@ -132,8 +137,11 @@ def read_manifest(workspace: Workspace, edition_id: str) -> Manifest:
     return _decoded(workspace, edition_id, workspace.editions)[0]
 
 
-@lru_cache(maxsize=6)
 def open_edition(workspace: Workspace, edition_id: str) -> Edition:
+    return _OPEN.get((workspace, edition_id), lambda: _read_edition(workspace, edition_id))
+
+
+def _read_edition(workspace: Workspace, edition_id: str) -> Edition:
     """From this user's own copy, which is made at its first use, once all of it has arrived."""
     copies = own_copies() / workspace.id
     with suppress(CostcastError):
@@ -205,7 +213,6 @@ def store_outlook(workspace: Workspace, outlook: Outlook, data: IndexData) -> st
     return store_part(workspace.editions, facts | {"naming": naming}, arrays)
 
 
-@lru_cache(maxsize=8)
 def _load_panel(folder: Path, digest: str, name: str) -> Panel:
     facts, arrays = load_part(folder, digest)
     naming = facts.pop("naming")

@@ -1,7 +1,7 @@
 """The project models of an edition, found by the names that formulas use."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from costcast.bidratios.predictor import BidRatioPredictor
@@ -11,6 +11,7 @@ from costcast.projects.predictor import Predictor, load_predictor
 from costcast.projects.report import Report
 from costcast.settings import HistorySettings
 from costcast.workspace.manifest import DataSet, Fit, Manifest
+from costcast.workspace.memory import shared
 from costcast.workspace.parts import load_part
 
 
@@ -27,13 +28,14 @@ class Model:
     def full_name(self) -> str:
         return f"{self.dataset.name}/{self.item}" if self.item else self.dataset.name
 
-    @property
+    @cached_property
     def predictor(self) -> Predictor:
-        return _predictor(self.folder, self._fit.model)
+        digest = self._fit.model
+        return shared(digest, lambda: load_predictor(*load_part(self.folder, digest)))
 
-    @property
+    @cached_property
     def report(self) -> Report:
-        return _report(self.folder, self._fit.report)
+        return Report.model_validate(load_part(self.folder, self._fit.report)[0])
 
     @property
     def _fit(self) -> Fit:
@@ -92,13 +94,3 @@ def contract_types(model: Model) -> tuple[str, ...]:
 
 def _knows(model: Model, contract_type: str) -> bool:
     return not model.dataset.refused and plain(contract_type) in map(plain, contract_types(model))
-
-
-@lru_cache(maxsize=24)
-def _predictor(folder: Path, digest: str) -> Predictor:
-    return load_predictor(*load_part(folder, digest))
-
-
-@lru_cache(maxsize=24)
-def _report(folder: Path, digest: str) -> Report:
-    return Report.model_validate(load_part(folder, digest)[0])
