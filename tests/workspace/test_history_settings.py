@@ -3,8 +3,10 @@ import pytest
 import costcast
 from costcast.sample.histories import sample_highways
 from costcast.sample.indices import sample_indices
+from costcast.tables.histories.roles import Choices
 from costcast.workspace.datasets import store_dataset
 from costcast.workspace.folder import Workspace
+from costcast.workspace.history_import import preview_history, save_history
 from costcast.workspace.refresh import refresh
 
 ITEM = ("Traffic Control", 4e6, "2026-06")
@@ -63,3 +65,16 @@ def test_attributes_may_bear_the_names_of_costcasts_own_columns(tmp_path):
     known = [headings], [["a"] * 4]
     assert costcast.calc("LSPRICE", *ITEM[:2], "2026-01", *known, workspace=tmp_path) > 0
     assert 0.8 < costcast.calc("BIDRATIO", 4e6, None, "2026-01", *known, workspace=tmp_path) < 1.3
+
+
+def test_a_history_of_whole_estimates_prices_the_cost_before_lump_sums(tmp_path):
+    """Mobilization is a fifth of each estimate, and so a quarter of the cost without it."""
+    rows = [f"C{n},2024-01-{n},{n}000000,{n * 200_000 + n % 3}" for n in range(1, 29)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["Id,Date,Estimate,Mobilization", *rows]))
+    workspace = Workspace.create(tmp_path)
+    save_history(workspace, preview_history(workspace, "lumpsums", "roads", [path], Choices()))
+    refresh(workspace)
+    table = costcast.calc("EXPLAIN", "LSPRICE", "Mobilization", 8e6, "2024-01", workspace=tmp_path)
+    said = {label: rest for label, *rest in table}
+    assert said["Result"][0] == pytest.approx(2e6, rel=0.01)
+    assert said["Size"] == [8e6, "construction cost (80% of the estimate)"]

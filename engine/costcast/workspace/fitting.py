@@ -81,15 +81,15 @@ class Fitter:
     def _history(
         self, data: HistoryData, choices: HistorySettings, index: dict[str, float], inputs: str
     ) -> DataSet:
-        from costcast.workspace.learning import learn_history, projects_of
+        from costcast.workspace.learning import before_lump_sums, learn_history, projects_of
 
         for label in choices.exclude.keys() - set(data.ids):
             raise InputError(
                 f"costcast.toml excludes the project {quoted(label)}, which it does not hold."
                 f"{suggestion(label, data.ids)} Mend the id, or remove the line."
             )
-        fits, refused = {}, {}
-        for item, table in projects_of(data, choices):
+        fits, refused, past = {}, {}, before_lump_sums(data)
+        for item, table in projects_of(past, choices):
             title = f"{self._name} {item or data.kind}"
             own = _fingerprint(
                 table.to_csv(), data.contract_type, choices.method, index, _code(*_PROJECT_CODE)
@@ -98,7 +98,7 @@ class Fitter:
                 fits[item] = fit
                 continue
             try:
-                model = learn_history(data, table, choices, index, partial(self._progress, title))
+                model = learn_history(past, table, choices, index, partial(self._progress, title))
             except InputError as error:
                 refused[item] = f"{title} has no model. {error}"
                 continue

@@ -22,6 +22,7 @@ from costcast.workspace.datasets import HistoryData, IndexData
 # Each takes 200 MB before it starts, and an office laptop has many more threads than gigabytes.
 _MOST_WORKERS = 4
 _CACHE_BYTES = "500M"
+_LEAST_SHARE = 0.1
 
 
 class _Headings(NamedTuple):
@@ -70,6 +71,24 @@ def learn_panel(
         ) from None
     joblib.Memory(cache.parent, verbose=0).reduce_size(_CACHE_BYTES)
     return model
+
+
+def before_lump_sums(data: HistoryData) -> HistoryData:
+    """LSPRICE is given the cost before lump sums, and some owners publish whole estimates only.
+
+    One share comes off them all, since a project's own prices would show its size the answer.
+    """
+    roles = set(data.mapping.get("columns", {}).values())
+    if (
+        data.kind != "lumpsums"
+        or roles & {"size", "item-estimate", "item"}
+        or "estimate" not in roles
+    ):
+        return data
+    prices, sizes = pd.DataFrame(data.amounts, dtype=float).sum(axis=1), pd.Series(data.sizes)
+    share = max(round(1 - float((prices / sizes).median()), 2), _LEAST_SHARE)
+    name = f"{data.size_name} ({share:.0%} of the estimate)"
+    return data.model_copy(update={"sizes": (share * sizes).tolist(), "size_name": name})
 
 
 def projects_of(data: HistoryData, choices: HistorySettings) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -131,7 +131,7 @@ def _lump_sums(found: Projects, values: Values, columns: list[Column]) -> None:
         sizes = sizes - sum_of(_parts(values, columns, "item-estimate"))
         basis += " less the estimates of the lump sums"
     elif role == "estimate":
-        basis += " in full, as the file has no estimates of the lump sums to take off"
+        basis += " less the lump sums' usual share of it, which each Refresh works out"
     set_lump_sums(found, prices, sizes, basis)
 
 
