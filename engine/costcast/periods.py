@@ -63,7 +63,7 @@ class Period(NamedTuple):
     @property
     def middle_day(self) -> date:
         """The day that stands for this period in a project history."""
-        return date(self.middle_month // 12, self.middle_month % 12 + 1, 15)
+        return month_start(self.middle_month).replace(day=15)
 
     def __str__(self) -> str:
         year, place = divmod(self.ordinal, self.per_year)
@@ -77,6 +77,11 @@ ByPeriod = dict[Period, float]
 def month_of(day: date) -> int:
     """The ordinal of the month that holds a day."""
     return day.year * MONTHLY + day.month - 1
+
+
+def month_start(month: int) -> date:
+    """The first day of the month with this ordinal."""
+    return date(month // MONTHLY, month % MONTHLY + 1, 1)
 
 
 def parse_period(text: str) -> Period | None:

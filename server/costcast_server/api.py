@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from costcast import __version__
 from costcast.errors import CostcastError, InputError
-from costcast.formulas.calling import evaluate, spilled_cells
+from costcast.formulas.calling import evaluate, evaluate_each, spilled_cells
 from costcast.formulas.cells import Grid, check_size
 from costcast.formulas.declarations import FORMULAS
 from costcast.frozen import faults
@@ -69,9 +69,10 @@ def api(workspace: str | None, stop: Callable[[], None]) -> Blueprint:
         body = _body(_Batch)
         pins, values, cells = Pins(workspace, body.edition), [], len(body.calls)
         check_size(sum(spilled_cells(call.formula, call.args, pins) for call in body.calls))
-        for call in body.calls:
-            values.append(evaluate(call.formula, call.args, pins, body.date1904))
-            check_size(cells := cells + len(Grid.of(values[-1]).cells) - 1)
+        asked = ((call.formula, call.args) for call in body.calls)
+        for value in evaluate_each(asked, pins, body.date1904):
+            values.append(value)
+            check_size(cells := cells + len(Grid.of(value).cells) - 1)
         return reply({"values": values, "edition": pins.standing()})
 
     @routes.post("/stop")

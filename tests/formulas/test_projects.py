@@ -12,7 +12,10 @@ from pytest import approx
 
 import costcast
 from costcast import CostcastError, InputError, UnavailableError
+from costcast.formulas.calling import evaluate, evaluate_each
+from costcast.formulas.cells import Grid
 from costcast.formulas.declarations import FORMULAS
+from costcast.workspace.pins import Pins
 
 ITEM = ("Traffic Control", 6e6, "2027-03")
 NAMES = ["Project type", "Length"]
@@ -143,3 +146,16 @@ def test_no_argument_crashes_a_formula(calc, name, data):
             result = calc(*call, *arguments)
             for row in result if isinstance(result, list) else [[result]]:
                 assert all(isinstance(c, str | CostcastError) or math.isfinite(c) for c in row)
+
+
+def test_calls_that_are_priced_together_give_what_each_gives_alone(demo_home):
+    calls = [(each.name, each.example) for each in FORMULAS.values()] * 2
+    calls += [("LSPRICE", ["Grading Complete", [2e6, None, -1], "2027-03"]), ("SUM", [])]
+    calls += [("SUBCOSTS", ["sample", [3000, 9000], "2026-Q2"])]
+    pins = Pins(demo_home / "demo")
+    for call, together in zip(calls, evaluate_each(calls, pins, False), strict=True):
+        found, alone = (
+            [f"{c:.10g}" if isinstance(c, float) else str(c) for c in Grid.of(result).cells]
+            for result in (together, evaluate(*call, pins))
+        )
+        assert found == alone

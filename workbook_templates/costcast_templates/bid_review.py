@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from costcast.bidratios.predictor import WITHIN
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model, contract_types
 from costcast_templates import attributes, subjects
@@ -172,7 +173,7 @@ def _write_review(sheet: Sheet, lettings: _Lettings) -> None:
     row, ratios = 5 + len(judged), lettings.cells(_RATIO)
     for column, text in enumerate(["Expect", None, *_SHARES.values()]):
         sheet.put(row, column, text, "note right" if column else "note")
-    bounds = [Term.of(sign).joined(ratio) for sign, ratio in ((">=", 0.9), ("<=", 1.1))]
+    bounds = [Term.of(sign).joined(ratio) for sign, ratio in zip((">=", "<="), WITHIN, strict=True)]
     within = function("COUNTIFS", 0, ratios, bounds[0], ratios, bounds[1])
     sheet.labelled(row + 2, "Low bids within 10% of the estimate", within, "row right")
     colours = {_ESTIMATE: "#B8C2CE", _EXPECTED: NAVY, _ACTUAL: AMBER}

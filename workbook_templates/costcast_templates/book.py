@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from datetime import date
 from typing import Any, NamedTuple
 
 import xlsxwriter
@@ -191,8 +190,3 @@ class Sheet:
     def place(self, chart: Any, row: int, column: int, width: int, height: int) -> None:
         chart.set_size({"width": width, "height": height})
         self.page.insert_chart(row, column, chart)
-
-
-def month_start(month: int) -> date:
-    """The first day of the month with this ordinal."""
-    return date(month // 12, month % 12 + 1, 1)

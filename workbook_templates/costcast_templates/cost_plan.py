@@ -5,8 +5,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from costcast.errors import UnavailableError
+from costcast.periods import month_start
 from costcast.workspace.editions import Edition
-from costcast_templates.book import AMBER, NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet, month_start
+from costcast_templates.book import AMBER, NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
 from costcast_templates.listing import Listing
 from costcast_templates.subjects import forecast_trades, trade_name

@@ -5,9 +5,9 @@ from datetime import date
 from costcast.errors import UnavailableError
 from costcast.escalation.trades import Trade
 from costcast.workspace.editions import Edition
+from costcast.workspace.manifest import NOUNS
 from costcast.workspace.models import Model
 
-_KINDS = {"lumpsums": "lump sums", "subcosts": "sub-costs", "bids": "bids"}
 STARTING_ITEMS = 12
 
 
@@ -29,7 +29,7 @@ def required_models(edition: Edition, kind: str, name: str | None) -> list[Model
     chosen = edition.dataset(kind, name).name if name else next(iter(histories), "")
     if chosen not in histories:
         raise UnavailableError(
-            f"This template needs a history of {_KINDS[kind]} with enough projects for a model. "
+            f"This template needs a history of {NOUNS[kind]} with enough projects for a model. "
             f"Run `costcast import {kind}`, then `costcast refresh`."
         )
     return histories[chosen]
@@ -45,8 +45,8 @@ def companion_models(edition: Edition, kind: str, model: Model) -> list[Model]:
 def _histories(edition: Edition, kind: str) -> dict[str, list[Model]]:
     """Each history's fitted models, with the commonest item first."""
     histories: dict[str, list[Model]] = {}
-    for model in edition.histories.of_kind(kind):
-        if model.item in model.dataset.fits:
+    for model in edition.histories.fitted:
+        if model.dataset.kind == kind:
             histories.setdefault(model.dataset.name, []).append(model)
     return {
         name: sorted(models, key=lambda model: -model.report.rows_used)

@@ -5,7 +5,7 @@ from functools import cache, lru_cache, partial
 
 from costcast.errors import InputError, about, quoted
 from costcast.escalation.curves import Curve, future_paths
-from costcast.escalation.trades import Panel, Trade, basket
+from costcast.escalation.trades import FittedPanel, Trade, basket
 from costcast.escalation.views import with_view
 from costcast.names import Directory, plain
 from costcast.settings import Settings, View
@@ -14,7 +14,7 @@ from costcast.settings import Settings, View
 class Catalogue:
     """Building one checks every name that the settings use."""
 
-    def __init__(self, panels: Iterable[Panel], settings: Settings) -> None:
+    def __init__(self, panels: Iterable[FittedPanel], settings: Settings) -> None:
         series = [trade for panel in panels for trade in panel.series()]
         # Names are settled first, since a view of a series must reach the baskets that hold it.
         views = _views_by_trade([*series, *_baskets(series, settings)], settings)

@@ -9,7 +9,7 @@ import numpy as np
 
 from costcast.arrays import Floats
 from costcast.escalation.curves import Curve, Spending, at_rank
-from costcast.escalation.trades import Panel
+from costcast.escalation.trades import FittedPanel
 from costcast.indices.outlook import PATH_COUNT
 from costcast.periods import Period
 
@@ -51,7 +51,7 @@ class Plan:
         Paths are joint within a panel only. Panels are taken to move in step, since treating
         them as independent would understate the risk.
         """
-        excess = defaultdict[Panel, Floats](lambda: np.zeros(PATH_COUNT))
+        excess = defaultdict[FittedPanel, Floats](lambda: np.zeros(PATH_COUNT))
         for line, escalated in self.escalated.items():
             curve, base, spending = line
             if not curve.is_certain(base, spending):

@@ -1,5 +1,6 @@
 """A trade: one series of a panel, or a team's basket of them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +18,7 @@ from costcast.settings import View
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class FittedPanel:
     """A fitted data set of indices. A column is a place on its outlook's calendar."""
 
     name: str
@@ -72,6 +73,14 @@ class Panel:
         )
 
 
+class Record(NamedTuple):
+    """A forecast that lies `ahead` quarters out, and the mean % error at `tested` quarters."""
+
+    ahead: int
+    tested: int
+    error: float | None
+
+
 class Member(NamedTuple):
     """A series in a basket: its cost share, and the basket's points for each point of its own."""
 
@@ -84,7 +93,7 @@ class Member(NamedTuple):
 class Trade:
     """`published`, `median` and `errors` are one row of the outlook's arrays of those names."""
 
-    panel: Panel
+    panel: FittedPanel
     name: str
     published: Floats
     median: Floats
@@ -115,6 +124,14 @@ class Trade:
         if column > self.span[1]:
             return "house view" if self.view else "forecast"
         return "published" if np.isfinite(self.published[column]) else "interpolated"
+
+    def record(self, column: int) -> Record:
+        """The back-test's error for a forecast column, from as far ahead as it was tested."""
+        quarters = math.ceil(4 * (column - self.span[1]) / self.panel.outlook.per_year)
+        measured = np.flatnonzero(np.isfinite(self.errors[:quarters]))
+        if not measured.size:
+            return Record(quarters, 0, None)
+        return Record(quarters, int(measured[-1]) + 1, float(self.errors[measured[-1]]))
 
     def spread(self, scenario: int) -> Floats:
         """Each path's index over the median, as (steps, paths), to the calendar's end."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from costcast.formulas import escalation, evidence, pricing, working
 from costcast.formulas.cells import Table
-from costcast.formulas.pricing import Job
+from costcast.formulas.pricing import Job, Price
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class Body:
     about: dict[str, Callable[..., Table]]
     lines: tuple[str, ...] = ()
     gives_table: bool = False
-    price: Callable[[list[Job]], list[Any]] | None = None
+    price: Price | None = None
 
 
-def _on_projects(check: Callable[..., Job], price: Callable[[list[Job]], list[Any]]) -> Body:
+def _on_projects(check: Callable[..., Job], price: Price) -> Body:
     about: dict[str, Callable[..., Table]] = {
         "EXPLAIN": lambda *row: evidence.working(check(*row)),
         "COMPARABLES": lambda *row: evidence.comparables(check(*row)),

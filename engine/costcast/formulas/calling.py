@@ -1,10 +1,11 @@
 """Calling a formula on values or ranges. Every interface comes through here."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 from costcast.errors import CostcastError, InputError, UnavailableError, about, quoted
 from costcast.formulas import pricing
@@ -15,6 +16,27 @@ from costcast.formulas.declarations import ABOUT_FORMULAS, FORMULAS, Formula
 from costcast.formulas.ranges import Call, Row
 from costcast.names import suggestion
 from costcast.workspace.pins import Pins
+
+# A formula's name and its arguments.
+Asked = tuple[str, Sequence[Any]]
+_CALLS_AT_ONCE = 1000
+
+
+class _Begun(NamedTuple):
+    """A call's cells, row by row, among which checked projects wait for `price`."""
+
+    cells: list[Any]
+    width: int = 1
+    price: pricing.Price | None = None
+
+    def result(self) -> Result:
+        cells, width, price = self
+        if len(cells) == 1:
+            only: Result = cells[0]
+            return only
+        if price is pricing.splits:
+            return pricing.row_for_each(cells)
+        return [cells[start : start + width] for start in range(0, len(cells), width)]
 
 
 def calc(
@@ -57,23 +79,31 @@ def in_order(name: str, arguments: Sequence[Any], named: dict[str, Any]) -> list
 
 def evaluate(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool = False) -> Result:
     """A formula's value, or its failure. In a range, each row fails alone."""
+    return _together([(name, arguments)], pins, date1904)[0]
+
+
+def evaluate_each(calls: Iterable[Asked], pins: Pins, date1904: bool) -> Iterator[Result]:
+    """The same for many calls, whose projects are priced as quickly as the rows of one range."""
+    waiting = iter(calls)
+    while some := list(islice(waiting, _CALLS_AT_ONCE)):
+        yield from _together(some, pins, date1904)
+
+
+def _together(calls: list[Asked], pins: Pins, date1904: bool) -> list[Result]:
+    begun = [_begin(name, arguments, pins, date1904) for name, arguments in calls]
+    pricing.price_in_place([(each.cells, each.price) for each in begun if each.price])
+    return [each.result() for each in begun]
+
+
+def _begin(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool) -> _Begun:
     try:
         formula = declared(name)
-        if formula.name not in BODIES:
-            return _about(formula, arguments, pins, date1904)
-        body = BODIES[formula.name]
+        if not (body := BODIES.get(formula.name)):
+            return _Begun([_about(formula, arguments, pins, date1904)])
         rows, width = read_call(formula, arguments, pins, date1904)
-        cells = _computed(body.compute, rows)
-        if body.price:
-            pricing.price_in_place(cells, body.price)
-        if len(cells) == 1:
-            only: Result = cells[0]
-            return only
-        if body.price is pricing.splits:
-            return pricing.row_for_each(cells)
-        return [cells[start : start + width] for start in range(0, len(cells), width)]
+        return _Begun(_computed(body.compute, rows), width, body.price)
     except CostcastError as error:
-        return error
+        return _Begun([error])
 
 
 def read_call(

@@ -9,7 +9,7 @@ import numpy as np
 from costcast.bidratios.predictor import WITHIN, BidRatioPredictor
 from costcast.dates import When
 from costcast.errors import InputError, UnavailableError, quoted
-from costcast.formulas.cells import Table
+from costcast.formulas.cells import Result, Table
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
 from costcast.names import plain
 from costcast.projects.rows import Project
@@ -36,6 +36,10 @@ class Job(NamedTuple):
     @property
     def level(self) -> float:
         return self.rank / (PATH_COUNT - 1)
+
+
+# Answers jobs of one model.
+Price = Callable[[list[Job]], list[Any]]
 
 
 def lump_sum(item: str, cost: float, when: When, known: Known, rank: int, edition: Edition) -> Job:
@@ -114,24 +118,26 @@ def splits(jobs: list[Job]) -> list[Table]:
     return tables
 
 
-def price_in_place(cells: list[Any], price: Callable[[list[Job]], list[Any]]) -> None:
-    """Put each job's answer in its place, pricing each model's jobs in batches."""
-    places = defaultdict[Model, list[int]](list)
-    for place, cell in enumerate(cells):
-        if isinstance(cell, Job):
-            places[cell.model].append(place)
-    for own in places.values():
-        for start in range(0, len(own), _BATCH):
-            batch = own[start : start + _BATCH]
-            for place, answer in zip(batch, price([cells[place] for place in batch]), strict=True):
+def price_in_place(calls: list[tuple[list[Any], Price]]) -> None:
+    """Put each job's answer in its place among its call's cells, in batches of one model's."""
+    waiting = defaultdict[tuple[Model, Price], list[tuple[list[Any], int]]](list)
+    for cells, price in calls:
+        for place, cell in enumerate(cells):
+            if isinstance(cell, Job):
+                waiting[cell.model, price].append((cells, place))
+    for (_, price), places in waiting.items():
+        for start in range(0, len(places), _BATCH):
+            batch = places[start : start + _BATCH]
+            answers = price([cells[place] for cells, place in batch])
+            for (cells, place), answer in zip(batch, answers, strict=True):
                 cells[place] = answer
 
 
-def row_for_each(cells: list[Any]) -> Table:
+def row_for_each(cells: list[Any]) -> Result:
     """Several buildings' tables as one: the trades across, and a failure filling its row."""
     headings = {tuple(row[0] for row in cell) for cell in cells if isinstance(cell, list)}
     if len(headings) > 1:
-        raise InputError("These histories have different trades. Use one formula for each.")
+        return InputError("These histories have different trades. Use one formula for each.")
     names = headings.pop() if headings else ("Total",)
     rows = [[row[1] for row in c] if isinstance(c, list) else [c] * len(names) for c in cells]
     return [list(names), *rows]

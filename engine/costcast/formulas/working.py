@@ -4,8 +4,6 @@ import math
 from collections import defaultdict
 from typing import Any
 
-import numpy as np
-
 from costcast.dates import When
 from costcast.escalation.curves import Curve, Spending
 from costcast.escalation.plans import Plan
@@ -13,6 +11,7 @@ from costcast.formulas import escalation
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Lines, Table
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
+from costcast.phrases import counted
 from costcast.workspace.editions import Edition
 
 
@@ -115,20 +114,20 @@ def _forecast(curve: Curve, column: int) -> Table:
     """What made the forecast for a column, its record that far ahead, and a basket's series."""
     trade = curve.trade
     members: Table = [["Basket share", m.share, m.trade.full_name] for m in trade.members]
-    ahead = column - trade.span[1]
-    if ahead <= 0:
+    if column <= trade.span[1]:
         return [["Model", "None", "Published values"], ["Back-test error", "", ""], *members]
-    quarters = math.ceil(4 * ahead / trade.panel.outlook.per_year)
-    measured = np.flatnonzero(np.isfinite(trade.errors[:quarters]))
-    error: float | str = ""
+    ahead, tested, error = trade.record(column)
     note = "The series is too short for a back-test"
-    if measured.size:
-        error, reach = float(trade.errors[measured[-1]]), measured[-1] + 1
-        note = f"Mean absolute % error of the model's P50, {reach} quarters ahead"
-        note += "" if reach == quarters else f"; not tested at {quarters}"
+    if tested:
+        note = f"Mean absolute % error of the model's P50, {counted(tested, 'quarter')} ahead"
+        note += "" if tested == ahead else f"; not tested at {ahead}"
         note += "; the mean of its series' errors" if trade.members else ""
     role = "Gives the range around the house view" if trade.view else ""
-    return [["Model", trade.model, role], ["Back-test error", error, note], *members]
+    return [
+        ["Model", trade.model, role],
+        ["Back-test error", "" if error is None else error, note],
+        *members,
+    ]
 
 
 def _closing(curves: list[Curve], edition: Edition) -> Table:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costcast.arrays import Floats
-from costcast.escalation.trades import Panel, Trade
+from costcast.escalation.trades import FittedPanel, Trade
 from costcast.workspace.comparing import (
     SeriesChange,
     on_calendar,
@@ -26,10 +26,10 @@ _Changes = list[SeriesChange]
 class _Between(Edition):
     """Its manifest gives the baskets, the views and the project models."""
 
-    indices: dict[str, Panel]
+    indices: dict[str, FittedPanel]
 
     @property
-    def panels(self) -> dict[str, Panel]:
+    def panels(self) -> dict[str, FittedPanel]:
         return self.indices
 
 
@@ -38,7 +38,7 @@ def steps_between(old: Edition, new: Edition) -> Iterator[tuple[str, Edition]]:
     changes = {pair: series_changes(*pair) for pair in shared_panels(old, new)}
     was, now = old.manifest.settings, new.manifest.settings
 
-    def step(make: Callable[[Panel, Panel, _Changes], Panel]) -> _Between:
+    def step(make: Callable[[FittedPanel, FittedPanel, _Changes], FittedPanel]) -> _Between:
         made = {pair[0].name: make(*pair, own) for pair, own in changes.items()}
         return _Between(old.workspace, "between", old.manifest, old.panels | made)
 
@@ -62,7 +62,7 @@ def steps_between(old: Edition, new: Edition) -> Iterator[tuple[str, Edition]]:
     yield from (steps | {next(reversed(steps)): new}).items()
 
 
-def _revised(old: Panel, new: Panel, changes: _Changes) -> Panel:
+def _revised(old: FittedPanel, new: FittedPanel, changes: _Changes) -> FittedPanel:
     """The old edition's periods at their revised values, and its growth from the last of them."""
     published, median = old.outlook.published.copy(), old.outlook.median.copy()
     for change in changes:
@@ -73,7 +73,7 @@ def _revised(old: Panel, new: Panel, changes: _Changes) -> Panel:
     return replace(old, outlook=replace(old.outlook, published=published, median=median))
 
 
-def _extended(old: Panel, new: Panel, changes: _Changes) -> Panel:
+def _extended(old: FittedPanel, new: FittedPanel, changes: _Changes) -> FittedPanel:
     """All that is now published, then the old growth for each period, in the old ranges."""
     panel = _reforecast(old, new, changes)
     outlook = replace(panel.outlook, paths=panel.outlook.paths.copy())
@@ -87,7 +87,7 @@ def _extended(old: Panel, new: Panel, changes: _Changes) -> Panel:
     return replace(panel, outlook=outlook)
 
 
-def _reforecast(old: Panel, new: Panel, changes: _Changes) -> Panel:
+def _reforecast(old: FittedPanel, new: FittedPanel, changes: _Changes) -> FittedPanel:
     """The new edition on the old base."""
     published, median = new.outlook.published.copy(), new.outlook.median.copy()
     for change in changes:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from costcast.arrays import Floats
-from costcast.escalation.trades import Panel, Trade
+from costcast.escalation.trades import FittedPanel, Trade
 from costcast.periods import ByPeriod, Period
 from costcast.phrases import counted
 from costcast.workspace.datasets import HistoryData, IndexData
@@ -69,14 +69,14 @@ def compare(old: Edition, new: Edition) -> Comparison:
     )
 
 
-def shared_panels(old: Edition, new: Edition) -> list[tuple[Panel, Panel]]:
+def shared_panels(old: Edition, new: Edition) -> list[tuple[FittedPanel, FittedPanel]]:
     """A panel that went from quarters to months has no values to compare."""
     earlier = old.panels
     pairs = [(earlier[name], panel) for name, panel in new.panels.items() if name in earlier]
     return [(one, other) for one, other in pairs if one.outlook.per_year == other.outlook.per_year]
 
 
-def series_changes(old: Panel, new: Panel) -> list[SeriesChange]:
+def series_changes(old: FittedPanel, new: FittedPanel) -> list[SeriesChange]:
     """For each series that both hold, and the CPI."""
     earlier = {trade.name: trade for trade in old.series()}
     pairs = [(earlier[trade.name], trade) for trade in new.series() if trade.name in earlier]
@@ -85,7 +85,7 @@ def series_changes(old: Panel, new: Panel) -> list[SeriesChange]:
     return [_series_change(*pair) for pair in pairs]
 
 
-def on_calendar(values: Floats, source: Panel, target: Panel) -> Floats:
+def on_calendar(values: Floats, source: FittedPanel, target: FittedPanel) -> Floats:
     """Values along their last axis, moved to another panel's columns. Any others are NaN."""
     columns = np.arange(target.columns) + target.outlook.first - source.outlook.first
     inside = (columns >= 0) & (columns < source.columns)

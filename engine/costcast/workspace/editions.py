@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from costcast.errors import CostcastError, UnavailableError, quoted
 from costcast.escalation.catalogue import Catalogue
-from costcast.escalation.trades import Panel
+from costcast.escalation.trades import FittedPanel
 from costcast.home import home
 from costcast.indices.outlook import Outlook
 from costcast.names import plain, suggestion
@@ -64,7 +64,7 @@ class Edition:
         return f"{self.workspace.id}/{self.id}"
 
     @property
-    def panels(self) -> dict[str, Panel]:
+    def panels(self) -> dict[str, FittedPanel]:
         names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
         return {name: self.panel(name) for name in names}
 
@@ -76,7 +76,7 @@ class Edition:
     def histories(self) -> Histories:
         return Histories(self.workspace.editions, self.manifest)
 
-    def panel(self, name: str) -> Panel:
+    def panel(self, name: str) -> FittedPanel:
         digest = self.dataset("indices", name).fit.model
         return shared((digest, name), lambda: _load_panel(self.workspace.editions, digest, name))
 
@@ -213,11 +213,11 @@ def store_outlook(workspace: Workspace, outlook: Outlook, data: IndexData) -> st
     return store_part(workspace.editions, facts | {"naming": naming}, arrays)
 
 
-def _load_panel(folder: Path, digest: str, name: str) -> Panel:
+def _load_panel(folder: Path, digest: str, name: str) -> FittedPanel:
     facts, arrays = load_part(folder, digest)
     naming = facts.pop("naming")
     facts |= {"names": tuple(facts["names"]), "models": tuple(facts["models"])}
-    return Panel(name, Outlook(**(facts | arrays)), **naming)
+    return FittedPanel(name, Outlook(**(facts | arrays)), **naming)
 
 
 def _encoded(manifest: Manifest) -> bytes:

@@ -10,7 +10,7 @@ from costcast.workspace.datasets import Key, Kind
 from costcast.workspace.files import FORMAT
 
 Checksum = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-_NOUNS = {"indices": "indices", "lumpsums": "lump sums", "subcosts": "sub-costs", "bids": "bids"}
+NOUNS = {"indices": "indices", "lumpsums": "lump sums", "subcosts": "sub-costs", "bids": "bids"}
 
 
 class Fit(BaseModel):
@@ -42,7 +42,7 @@ class DataSet(BaseModel):
 
     @property
     def title(self) -> str:
-        return f"{self.name} {_NOUNS[self.kind]}"
+        return f"{self.name} {NOUNS[self.kind]}"
 
     @property
     def fit(self) -> Fit:

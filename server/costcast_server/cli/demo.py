@@ -58,8 +58,8 @@ def _write_plan(edition: "Edition", workbook: Path) -> None:
     from datetime import date, timedelta
 
     from costcast.dates import read_date
+    from costcast.periods import month_start
     from costcast.workspace.files import write_whole
-    from costcast_templates.book import month_start
     from costcast_templates.cost_plan import PlanLine, cost_plan
 
     lines = [

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from costcast.dates import When
 from costcast.errors import InputError
 from costcast.formulas.arguments import percentile_label
+from costcast.phrases import some_of
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
 from costcast_templates.book import TOTAL_NAME, Book, Sheet
@@ -19,7 +20,7 @@ from costcast_templates.issued.usage import Usage
 from costcast_templates.saved.answers import MovedPins
 from costcast_templates.saved.areas import Place
 from costcast_templates.saved.recalculating import Calculator, Outcome
-from costcast_templates.saved.workbook import SavedWorkbook, Value, listed
+from costcast_templates.saved.workbook import SavedWorkbook, Value
 
 # How the statement on the edition starts, with its pin.
 EDITION_STATEMENT = re.compile(r"(\S+/e\S+), published on ")
@@ -129,7 +130,7 @@ def _warnings(calculator: Calculator, outcome: Outcome) -> Iterator[str]:
     lost = [p for p, each in calculator.translations.items() if each.calls and p in outcome.unknown]
     if lost:
         yield (
-            f"This sheet may leave out what is used in {listed(list(map(str, lost)))}, since "
+            f"This sheet may leave out what is used in {some_of(list(map(str, lost)))}, since "
             f"{outcome.unknown[lost[0]]}, which Costcast cannot work out."
         )
 

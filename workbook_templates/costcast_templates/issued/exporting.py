@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from costcast.errors import CostcastError, InputError
 from costcast.formulas.cells import is_blank
+from costcast.phrases import some_of
 from costcast.workspace.registry import Choice
 from costcast_templates.issued.estimate import open_estimate, pinned_edition
 from costcast_templates.issued.surprises import surprises
@@ -16,7 +17,7 @@ from costcast_templates.saved.package import drop
 from costcast_templates.saved.recalculating import Calculator, Outcome
 from costcast_templates.saved.tokens import copied
 from costcast_templates.saved.translating import Translation
-from costcast_templates.saved.workbook import ErrorValue, Name, SavedWorkbook, Value, listed
+from costcast_templates.saved.workbook import ErrorValue, Name, SavedWorkbook, Value
 from costcast_templates.terms import text_constant
 
 _LONGEST_FORMULA = 8192
@@ -91,7 +92,7 @@ def _check_values(
 ) -> None:
     if errors := book.errors(places):
         raise InputError(
-            f"{book.path} has errors in Costcast's cells: {listed(errors)}. Mend them (EXPLAIN "
+            f"{book.path} has errors in Costcast's cells: {some_of(errors)}. Mend them (EXPLAIN "
             "gives the reason), save it, and export again."
         )
     worked = outcome.values if outcome else {}
@@ -99,7 +100,7 @@ def _check_values(
     # A program that could not work a formula out may have left 0 or nothing in its place.
     missing += [p for p in places if not book.values.get(p) and _is_something(worked.get(p))]
     if missing:
-        cells = listed([str(place) for place in dict.fromkeys(missing)])
+        cells = some_of([str(place) for place in dict.fromkeys(missing)])
         raise InputError(
             f"{book.path} has no stored value for {cells}. "
             "Open it with the add-in, recalculate, save it, and export again."
@@ -164,7 +165,7 @@ def _remove_the_rest(book: SavedWorkbook, names: list[Name]) -> list[str]:
     for name in names:
         drop(name.element)
     if names:
-        lost = listed([name.name for name in names])
+        lost = some_of([name.name for name in names])
         notes.append(
             f"These names had no one value, and were left out: {lost}. Their cells keep theirs."
         )

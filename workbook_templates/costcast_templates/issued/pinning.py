@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from costcast.errors import CostcastError
+from costcast.phrases import some_of
 from costcast.workspace.comparing import destination
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import PIN_NAME, Pins
@@ -14,7 +15,7 @@ from costcast_templates.issued.estimate import open_estimate, pinned_edition
 from costcast_templates.saved.areas import Place
 from costcast_templates.saved.package import Element, add_child, drop
 from costcast_templates.saved.recalculating import Calculator
-from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook, listed
+from costcast_templates.saved.workbook import ErrorValue, SavedWorkbook
 from costcast_templates.terms import text_constant
 
 # The start of a workbook's elements, in the order that the format demands.
@@ -53,11 +54,13 @@ def move_pin(calculator: Calculator, edition: Edition) -> list[str]:
     _forget_other_values(book)
     notes = []
     if empty:
-        cells = listed([str(place) for place in sorted(empty)])
+        cells = some_of([str(place) for place in sorted(empty)])
         notes.append(f"These cells have no value until the copy is recalculated: {cells}.")
     if failed := [str(p) for p, value in outcome.values.items() if isinstance(value, ErrorValue)]:
         reason = outcome.failures[0] if outcome.failures else ""
-        notes.append(f"These cells hold errors on this edition: {listed(failed)}. {reason}".strip())
+        notes.append(
+            f"These cells hold errors on this edition: {some_of(failed)}. {reason}".strip()
+        )
     return notes
 
 

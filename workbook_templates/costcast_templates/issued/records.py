@@ -1,18 +1,15 @@
 """The Basis of Estimate's statements on the data and the models that a workbook uses."""
 
-import math
 from collections.abc import Iterator
 
-import numpy as np
-
-from costcast.escalation.trades import Panel, Trade
+from costcast.escalation.trades import FittedPanel, Trade
 from costcast.indices.report import Report
+from costcast.phrases import counted, some_of
 from costcast.settings import View
 from costcast.workspace.datasets import IndexData
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
 from costcast_templates.issued.usage import Usage
-from costcast_templates.saved.workbook import listed
 
 Row = tuple[str, str]
 
@@ -58,11 +55,11 @@ def judgements(usage: Usage) -> Iterator[Row]:
             yield f"Excluded: {label}", f"Left out of {dataset} by the team. Reason: {reason}"
     for model in usage.models:
         if slips := model.report.slips:
-            cases = listed([f"{slip.label} ({slip.action})" for slip in slips])
+            cases = some_of([f"{slip.label} ({slip.action})" for slip in slips])
             yield _model_title(model), f"The fit took these past projects for slips: {cases}."
 
 
-def _panels(usage: Usage) -> dict[Panel, Edition]:
+def _panels(usage: Usage) -> dict[FittedPanel, Edition]:
     return {trade.panel: edition for trade, edition in usage.trades.items()}
 
 
@@ -109,15 +106,13 @@ def _panel_record(report: Report) -> str:
 
 
 def _trade_record(trade: Trade, column: int) -> str:
-    quarters = math.ceil(4 * (column - trade.span[1]) / trade.panel.outlook.per_year)
-    period = trade.panel.period(column)
-    text = f"Model: {trade.model}. Used up to {period}, {_quarters(quarters)} ahead."
-    measured = np.flatnonzero(np.isfinite(trade.errors[:quarters]))
-    if not measured.size:
+    (ahead, tested, error), period = trade.record(column), trade.panel.period(column)
+    text = f"Model: {trade.model}. Used up to {period}, {counted(ahead, 'quarter')} ahead."
+    if not tested:
         return f"{text} The series is too short for a back-test."
-    reach, whose = int(measured[-1]) + 1, "Its series' mean" if trade.members else "Mean"
-    text += f" {whose} back-test error {_quarters(reach)} ahead: {trade.errors[reach - 1]:.1f}%"
-    return text + ("." if reach == quarters else "; not tested further ahead.")
+    whose = "Its series' mean" if trade.members else "Mean"
+    text += f" {whose} back-test error {counted(tested, 'quarter')} ahead: {error:.1f}%"
+    return text + ("." if tested == ahead else "; not tested further ahead.")
 
 
 def _model_record(model: Model) -> str:
@@ -139,10 +134,6 @@ def _held(coverage: float | None) -> str:
     if coverage is None:
         return ""
     return f" The P10 to P90 range held {coverage:.0%} of outcomes, and should hold 80%."
-
-
-def _quarters(count: int) -> str:
-    return f"{count} quarter{'s' * (count != 1)}"
 
 
 def _path(view: View) -> str:

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from costcast.phrases import some_of
 from costcast_templates.issued.basis import EDITION_STATEMENT
 from costcast_templates.saved.recalculating import Calculator
 from costcast_templates.saved.tokens import tokens
-from costcast_templates.saved.workbook import listed
 
 
 def surprises(calculator: Calculator) -> Iterator[str]:
@@ -17,9 +17,9 @@ def surprises(calculator: Calculator) -> Iterator[str]:
             sheet = next((name for name, own in book.sheets.items() if own == part), part)
             yield f"A formatting or validation rule on {sheet} still needs the add-in."
     if errors := book.errors(book.values):
-        yield f"These cells show errors: {listed(errors)}."
+        yield f"These cells show errors: {some_of(errors)}."
     if book.hidden_sheets:
-        yield f"The copy holds these hidden sheets: {listed(book.hidden_sheets)}."
+        yield f"The copy holds these hidden sheets: {some_of(book.hidden_sheets)}."
     editions = defaultdict[str, set[str]](set)
     for place, value in book.values.items():
         if isinstance(value, str) and (found := EDITION_STATEMENT.match(value)):

@@ -13,19 +13,14 @@ import formualizer
 from costcast.errors import CostcastError, UnavailableError
 from costcast.formulas.cells import Grid, Result, is_blank
 from costcast.formulas.declarations import FORMULAS
+from costcast.phrases import some_of
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import PIN_NAME
 from costcast_templates.saved.answers import PER_PROJECT, Answers, Question
 from costcast_templates.saved.areas import Place
 from costcast_templates.saved.dependents import Dependents
 from costcast_templates.saved.translating import PIN_FUNCTION, Translation
-from costcast_templates.saved.workbook import (
-    ErrorValue,
-    Formula,
-    SavedWorkbook,
-    Value,
-    listed,
-)
+from costcast_templates.saved.workbook import ErrorValue, Formula, SavedWorkbook, Value
 
 _ERROR_KINDS = {
     "#N/A": "Na",
@@ -147,7 +142,7 @@ class Calculator:
             f"{p} ({_shown(self.book.values[p])}, not {_shown(outcome.values[p])})" for p in places
         ]
         return [
-            f"Some stored values are not what edition {pin} gives: {listed(cells)}. "
+            f"Some stored values are not what edition {pin} gives: {some_of(cells)}. "
             "Recalculate the workbook and save it. If they still differ, Costcast works those "
             "formulas differently from your spreadsheet program: trust the program."
         ]

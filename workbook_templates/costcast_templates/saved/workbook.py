@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from costcast.days import SERIAL_ZERO
 from costcast.errors import InputError, about
 from costcast.formulas.cells import check_size
 from costcast.workspace.pins import PIN_NAME
@@ -15,7 +16,6 @@ from costcast_templates.saved.areas import Area, Place, split_sheet
 from costcast_templates.saved.package import Element, Package, add_child, drop, link_id
 from costcast_templates.saved.tokens import copied, tokens
 
-_SHOWN_PLACES = 5
 _TRUE = ("1", "true")
 
 
@@ -263,7 +263,7 @@ class SavedWorkbook:
             case "e":
                 return ErrorValue(text)
             case "d":
-                zero = datetime(1904, 1, 1) if self.date1904 else datetime(1899, 12, 30)
+                zero = datetime.combine(SERIAL_ZERO[self.date1904], time())
                 moment = datetime.fromisoformat(text if "-" in text else f"{zero:%Y-%m-%d}T{text}")
                 return (moment.replace(tzinfo=None) - zero) / timedelta(days=1)
         return float(text)
@@ -275,11 +275,6 @@ class SavedWorkbook:
             int(root.get("headerRowCount", 1)),
             int(root.get("totalsRowCount", 0)),
         )
-
-
-def listed(items: list[str]) -> str:
-    rest = len(items) - _SHOWN_PLACES
-    return ", ".join(items[:_SHOWN_PLACES]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _area(sheet: str, address: str) -> Area:
