@@ -172,7 +172,8 @@ def _bounds(when: When, per_year: int) -> tuple[float, float]:
 @lru_cache(maxsize=4096)
 def _shares(begin: float, finish: float, months: int, profile: Profile) -> tuple[float, ...]:
     edges = months * np.arange(math.floor(begin / months), math.ceil(finish / months) + 1)
-    return tuple(np.diff(profile(np.clip((edges - begin) / (finish - begin), 0, 1))).tolist())
+    spent = profile(((edges - begin) / (finish - begin)).clip(0, 1))
+    return tuple((spent[1:] - spent[:-1]).tolist())
 
 
 def future_paths(curve: Curve) -> Floats:

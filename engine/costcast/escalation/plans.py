@@ -65,16 +65,13 @@ class Plan:
         """The total by year or quarter. Each takes the allowance in step with its own spread."""
         plain, escalated = defaultdict[int, float](float), defaultdict[int, float](float)
         drawn = defaultdict[int, Floats](lambda: np.zeros(PATH_COUNT))
-        for (curve, base, spending), cost in self.costs.items():
-            amounts = cost * np.array(spending.shares)
-            for column, amount in enumerate(amounts.tolist(), spending.first):
-                month = curve.panel.period(column).middle_month
-                ordinal = Period.holding(month, per_year).ordinal
-                plain[ordinal] += amount
-                escalated[ordinal] += amount * curve.levels[column] / curve.levels[base]
-                if max(column, base) > curve.certain:
-                    ratio = curve.paths(column, column)[0] / curve.paths(base, base)[0]
-                    drawn[ordinal] += amount * ratio
+        for (curve, base, column), (cost, amount) in self._by_column().items():
+            ordinal = Period.holding(curve.panel.period(column).middle_month, per_year).ordinal
+            plain[ordinal] += cost
+            escalated[ordinal] += amount * curve.levels[column] / curve.levels[base]
+            if max(column, base) > curve.certain:
+                ratio = curve.paths(column, column)[0] / curve.paths(base, base)[0]
+                drawn[ordinal] += amount * ratio
         spreads = {ordinal: float(outcomes.std()) for ordinal, outcomes in drawn.items()}
         rate = self.allowance(rank) / (sum(spreads.values()) or 1)
         return [
@@ -86,3 +83,20 @@ class Plan:
             )
             for ordinal in range(min(plain), max(plain) + 1)
         ]
+
+    def _by_column(self) -> dict[tuple[Curve, int, int], list[float]]:
+        """By curve, base and column: the base cost spent there, and that in the base's prices.
+
+        Published bases differ by a known factor, so the first stands for them all, and a long plan
+        needs the paths only once for each trade and period.
+        """
+        spent = defaultdict[tuple[Curve, int, int], list[float]](lambda: [0.0, 0.0])
+        firsts: dict[Curve, int] = {}
+        for (curve, own, spending), cost in self.costs.items():
+            base = own if own > curve.certain else firsts.setdefault(curve, own)
+            factor = curve.levels[base] / curve.levels[own]
+            for column, share in enumerate(spending.shares, spending.first):
+                sums = spent[curve, base, column]
+                sums[0] += cost * share
+                sums[1] += cost * share * factor
+        return spent
