@@ -9,6 +9,10 @@ import textwrap
 import uuid
 from pathlib import Path
 
+import openpyxl
+import pytest
+import xlsxwriter
+
 from costcast_addin.client import Client
 from costcast_addin.libreoffice.installer import find_soffice
 from needs import need
@@ -147,3 +151,26 @@ class Calc:
 
     def _with(self, home):
         return {**self.environment, "COSTCAST_HOME": str(home)}
+
+
+def write(path, cells, names=(), **options):
+    """`cells` is by address; a range's address makes an array formula."""
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd", **options}) as book:
+        sheet = book.add_worksheet("Bob's plan")
+        for address, content in cells.items():
+            (sheet.write_array_formula if ":" in address else sheet.write)(address, content)
+        for name in names:
+            book.define_name(*name)
+    return path
+
+
+def values(path):
+    return openpyxl.load_workbook(path, data_only=True).active
+
+
+def block(sheet, address):
+    return [["" if cell.value is None else cell.value for cell in row] for row in sheet[address]]
+
+
+def close_to(rows):
+    return [[c if isinstance(c, str) else pytest.approx(c, rel=1e-13) for c in r] for r in rows]

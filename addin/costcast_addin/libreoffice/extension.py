@@ -31,7 +31,7 @@ _MEDIA_TYPES = {  # By the ending of a part's name
     ".components": "uno-components",
     ".idl": "uno-typelibrary;type=RDB",
     ".xcu": "configuration-data",
-    ".xlb": "basic-library",
+    "script.xlb": "basic-library",
 }
 _MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
 <manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">{entries}
@@ -47,18 +47,17 @@ _COMPONENTS = """<?xml version="1.0" encoding="UTF-8"?>
 """
 _LIBRARY = """<?xml version="1.0" encoding="UTF-8"?>
 <library:library xmlns:library="http://openoffice.org/2000/library" library:name="Costcast"
-  library:readonly="true" library:passwordprotected="false">
-  <library:element library:name="Startup"/>
-</library:library>
+  library:readonly="true" library:passwordprotected="false">{elements}</library:library>
 """
 _MODULE = """<?xml version="1.0" encoding="UTF-8"?>
 <script:module xmlns:script="http://openoffice.org/2000/script" script:name="Startup"
   script:language="StarBasic">{source}</script:module>
 """
+# A vnd.sun.star.script: address would show an error at the first start after an uninstall.
 _EVENTS = """
 <node oor:name="ApplicationEvents"><node oor:name="Bindings">
   <node oor:name="OnStartApp" oor:op="replace"><prop oor:name="BindingURL">
-    <value>vnd.sun.star.script:Costcast.Startup.Main?language=Basic&amp;location=application</value>
+    <value>macro:///Costcast.Startup.Main</value>
   </prop></node>
 </node></node>
 """
@@ -146,7 +145,8 @@ def _manifest(parts: Iterable[str]) -> str:
     entries = [
         _MANIFEST_ENTRY.format(path=name.removesuffix("script.xlb"), media_type=media_type)
         for name in parts
-        if (media_type := _MEDIA_TYPES.get(Path(name).suffix))
+        for ending, media_type in _MEDIA_TYPES.items()
+        if name.endswith(ending)
     ]
     return _MANIFEST.format(entries="".join(entries))
 
@@ -168,7 +168,10 @@ def _startup_parts() -> dict[str, str]:
     )
     return {
         "events.xcu": _CONFIGURATION.format(name="Events", nodes=_EVENTS),
-        "Costcast/script.xlb": _LIBRARY,
+        "Costcast/script.xlb": _LIBRARY.format(
+            elements='<library:element library:name="Startup"/>'
+        ),
+        "Costcast/dialog.xlb": _LIBRARY.format(elements=""),  # Or each start shows an error.
         "Costcast/Startup.xba": _MODULE.format(source=escape(source)),
     }
 
