@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from .client import Client, EngineDownError
 
-PIN_NAME = "Costcast_Edition"
+PIN_NAME = "Costcast_Edition"  # As in the engine, which LibreOffice's Python cannot import.
 PREVIOUS_PIN_NAME = "Costcast_Previous_Edition"
 
 

@@ -59,14 +59,14 @@ document.setModified(False)
 def test_worked_out_arguments_take_no_request_of_their_own(calc, own_home, tmp_path):
     cells = {"J1": "R1", "K1": 2.5, "J2": "R2", "K2": 7.25, "L1": date(2024, 1, 31), "L2": 0.1}
     for row in range(1, 121):
-        cost, day = COSTS[row % len(COSTS)].format(row), DAYS[row % len(DAYS)].format(row)
+        cost, day = COSTS[row % len(COSTS)].format(row), DAYS[row // 3 % len(DAYS)].format(row)
         cells |= {
             f"A{row}": row + 0.5,
             f"B{row}": 10.01,
             f"C{row}": f"={cost}",
             f"D{row}": f"={day}",
         }
-        given = (cost, day) if row % 5 == 0 else (f"C{row}", f"D{row}")
+        given = [(cost, day), (f"C{row}", f"D{row}"), (f"C{row}:C{row}", f"D{row}")][row % 3]
         cells[f"E{row}"] = '=ESCALATE({},"Concrete","2024-Q1",{})'.format(*given)
     path = write(tmp_path / "plan.xlsx", cells, [("Fees", "='Bob''s plan'!$L$2")])
     before, after = calc.script_inside(COUNT_REQUESTS, own_home, path)

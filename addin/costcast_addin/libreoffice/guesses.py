@@ -19,6 +19,7 @@ from .typed import CELL, NUMBER, QUOTED, RANGE, REFERENCE, Address, Typed, addre
 _SECONDS_A_CALL = 0.0003  # Guessing for longer would take more than the requests that it saves.
 _HEAD_START_SECONDS = 0.05  # For tables and inputs that many lines share
 _LARGEST_RANGE = 5_000  # Cells
+_SHORT_RANGES = 100  # Cells: one project's attributes. A longer list is worth its own request.
 _TOKEN = re.compile(
     rf"[\w.]*\(|{CELL}(?::{CELL})?(?!\w)|{QUOTED}|[\d.]+(?:E[-+]?\d+)?|\w+|<>|[<>]=|\S"
 )
@@ -26,7 +27,7 @@ _NO_GUESS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError
 
 
 def likely_calls(typed: Typed, day_zero: date) -> Iterator[tuple[Any, ...]]:
-    """Each is a formula and its arguments, none a range. Dates count from `day_zero`."""
+    """Each is a formula and its arguments. Dates count from `day_zero`."""
     workbook = _Guesser(typed, day_zero)
     deadline = time.monotonic() + _HEAD_START_SECONDS + _SECONDS_A_CALL * len(typed.calls)
     for formula, sheet, texts in typed.calls:
@@ -38,7 +39,7 @@ def likely_calls(typed: Typed, day_zero: date) -> Iterator[tuple[Any, ...]]:
             values = [workbook.argument(text, sheet) for text in texts]
         except _NO_GUESS:
             continue
-        if tuple not in map(type, values):
+        if sum(len(each) * len(each[0]) for each in values if type(each) is tuple) <= _SHORT_RANGES:
             yield formula, *values, *[None] * (typed.formulas[formula] - len(values))
 
 
