@@ -30,12 +30,14 @@ draw = np.random.default_rng(0)
 
 
 def words(count: int, kinds: int) -> pd.Series:
+    """A column of `kinds` different phrases, each of `count` words."""
     vocabulary = np.array(["asphalt", "bridge", "culvert", "deck", "signal", "ramp", "overlay"])
     phrases = [" ".join(draw.choice(vocabulary, count)) for _ in range(kinds)]
     return pd.Series(draw.choice(phrases, ROWS))
 
 
 def share(of: np.ndarray, median: float, gaps: float = 0) -> np.ndarray:
+    """A noisy multiple of a column, with the share `gaps` of it blank."""
     return np.where(draw.random(ROWS) < gaps, np.nan, of * median * draw.lognormal(0, 0.3, ROWS))
 
 
@@ -118,7 +120,7 @@ def files(folder: Path) -> Iterator[tuple[str, str, Path, dict[str, Any]]]:
         yield kind, label, folder / "file.csv", options
 
 
-def best(job: Callable[[], object]) -> float:
+def best_of_three(job: Callable[[], object]) -> float:
     def seconds() -> float:
         return time.perf_counter() if sys.platform == "win32" else sum(os.times()[:4])
 
@@ -139,10 +141,12 @@ def main() -> None:
         for kind, label, path, options in files(Path(folder)):
             command = ["import", kind, str(path), "--name", "timed"]
             script = f"import pandas; pandas.read_csv({str(path)!r}, **{options})"
-            work = best(partial(app, command, standalone_mode=False))
-            read = best(partial(pd.read_csv, path, **options))
-            whole = best(partial(python, [sys.executable, "-m", "costcast_server", *command]))
-            peer = best(partial(python, [sys.executable, "-c", script]))
+            work = best_of_three(partial(app, command, standalone_mode=False))
+            read = best_of_three(partial(pd.read_csv, path, **options))
+            whole = best_of_three(
+                partial(python, [sys.executable, "-m", "costcast_server", *command])
+            )
+            peer = best_of_three(partial(python, [sys.executable, "-c", script]))
             print(
                 f"{kind + ': ' + label:28} {path.stat().st_size / 1e6:3.0f} {work:6.2f} {read:6.2f}"
                 f" {2 * read + 1:6.2f} {whole:8.2f} {peer:6.2f} {2 * peer + 1:6.2f}",

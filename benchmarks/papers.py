@@ -1,4 +1,9 @@
-"""CPU time of each paper's method on simulated histories, at its paper's size and far beyond."""
+"""Time each paper's method on simulated histories, at its paper's size and far beyond.
+
+    python benchmarks/papers.py
+
+Times are CPU time. Set OMP_NUM_THREADS=1 for figures on one thread.
+"""
 
 import time
 from collections.abc import Callable
@@ -10,6 +15,7 @@ import pandas as pd
 import costcast
 
 TRADES = [f"trade {k}" for k in range(7)]
+REPEATS = 100
 
 
 def simulated(count: int, numbers: int, sections: int) -> pd.DataFrame:
@@ -35,9 +41,9 @@ def timed(fit: Callable[..., Any], table: pd.DataFrame, **roles: Any) -> None:
     seconds, row, predictor = time.process_time() - start, table.iloc[0], model.predictor
     project = predictor.project(row["size"], row["date"].date(), row[attributes].to_dict())
     start = time.process_time()
-    for _ in range(100):
+    for _ in range(REPEATS):
         predictor.quantiles([project], 0.5)
-    cell = 10 * (time.process_time() - start)
+    cell = 1000 * (time.process_time() - start) / REPEATS
     shape = f"{len(table):,} projects, {len(attributes)} attributes"
     print(f"{fit.__name__}, {shape}: fit {seconds:.1f} s, one project {cell:.1f} ms", flush=True)
 

@@ -1,8 +1,11 @@
-"""Running `costcast` as a user does."""
+"""Running `costcast` and editing its settings, as a user does."""
 
 import os
 import subprocess
 import sys
+
+# A forecast that the workspace of `small_home` can give.
+FORECAST = ("ESCALATE", 1000, "Concrete", "2026-Q1", "2028-Q1", "P80")
 
 
 def command(*words):
@@ -20,3 +23,8 @@ def run(home, *words, status=0, **options):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done.stdout + done.stderr
+
+
+def add_settings(folder, text):
+    with (folder / "costcast.toml").open("a", encoding="utf-8") as file:
+        file.write(f"\n{text}\n")

@@ -6,6 +6,8 @@ import xlsxwriter
 
 # A year of Concrete in tests/made.py, from its last published quarter.
 YEAR, GROWTH = '"Concrete","2025-Q4","2026-Q4"', 1.01**4
+COST = 1000 * GROWTH
+SHEET = "xl/worksheets/sheet1.xml"
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import costcast
-from costcast.formulas.declarations import FORMULAS
+from costcast.offices.presets import PRESETS
 from costcast.settings import Settings
 from costcast_server.reference import reference
 
@@ -22,18 +21,25 @@ def test_the_readme_lists_every_page():
     assert listed == {page.name for page in PAGES[1:]}
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_settings_are_valid(page):
     text = page.read_text("utf-8")
-    links = re.findall(r"\]\((?!http)([^)#]+)", text)
-    assert not [link for link in links if not (page.parent / link).exists()]
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
     for example in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
         assert Settings.model_validate({"id": "w00000000", **tomllib.loads(example)})
 
 
-@pytest.mark.parametrize("formula", FORMULAS.values(), ids=FORMULAS)
-def test_each_example_in_the_reference_runs(formula, demo_home):
-    value = costcast.calc(formula.name, *formula.example, workspace=demo_home / "demo")
-    cells = [cell for row in value for cell in row] if isinstance(value, list) else [value]
-    assert any(isinstance(cell, float) and cell > 0 for cell in cells)
-    assert not [cell for cell in cells if isinstance(cell, costcast.CostcastError)]
+def test_the_manual_lists_every_fred_id():
+    manual = (ROOT / "docs/official-indices.md").read_text("utf-8")
+    for preset in PRESETS.values():
+        for labels in preset.fred.values():
+            assert all(f"{label} (`{series}`)" in manual for series, label in labels.items())
+        assert all(series in manual for series in preset.macro.values())

@@ -19,16 +19,16 @@ def release(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "release")
 
 
-def within_a_cent(value):
+def nearly(value):
     if isinstance(value, list):
-        return [within_a_cent(each) for each in value]
+        return [nearly(each) for each in value]
     return pytest.approx(value, rel=1e-10, abs=1e-8) if isinstance(value, float) else value
 
 
 def test_its_formulas_give_the_same_numbers(release):
     for case in json.loads((release / "numbers.json").read_bytes()):
         found = costcast.calc(*case["call"], workspace=release / "workspace")
-        assert found == within_a_cent(case["value"]), case["call"]
+        assert found == nearly(case["value"]), case["call"]
 
 
 def test_its_data_settings_and_reports_open(release):

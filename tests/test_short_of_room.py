@@ -7,11 +7,11 @@ from functools import partial
 import pytest
 import xlsxwriter
 
-from commands import run
+from commands import FORECAST, add_settings, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's resource limits")
 
-CALL = ("calc", "ESCALATE", 1000, "Concrete", "2026-Q1", "2028-Q1", "P80")
+CALL = ("calc", *FORECAST)
 HEAD = "Contract,Date,Estimate,Low bid\n"
 MONTHS = [f"{1990 + n // 12}-{n % 12 + 1:02}" for n in range(400)]
 
@@ -99,8 +99,12 @@ def test_lines_padded_to_the_last_column_take_no_room(capped, tmp_path):
 
 def test_a_call_past_a_limit_is_refused_in_little_memory(capped):
     down, across = ("{" + mark.join(["46000"] * 10_000) + "}" for mark in ";,")
-    assert "100,000,000 cells" in capped(*CALL[:2], down, *CALL[3:5], across, status=1)
-    assert "over 15 years" in capped(*CALL[:5], "2199-Q1", status=1)
+    assert "100,000,000 cells" in capped(
+        "calc", "ESCALATE", down, "Concrete", "2026-Q1", across, status=1
+    )
+    assert "over 15 years" in capped(
+        "calc", "ESCALATE", 1, "Concrete", "2026-Q1", "2199-Q1", status=1
+    )
 
 
 @pytest.mark.parametrize("room", [0, 20_000])
@@ -111,8 +115,7 @@ def test_a_full_disk_is_named_and_loses_nothing(own_home, tmp_path, room):
         return {p: p.read_bytes() for p in (own_home / "workspace").rglob("*") if p.is_file()}
 
     (path := tmp_path / "a.csv").write_text(contracts(4000))
-    with (own_home / "workspace" / "costcast.toml").open("a") as file:
-        file.write("[indices.sample]\nlong_run_rate = 0.06")
+    add_settings(own_home / "workspace", "[indices.sample]\nlong_run_rate = 0.06")
     before, value = stored(), run(own_home, *CALL)
     full = partial(run, own_home, preexec_fn=limited("RLIMIT_FSIZE", room))
     assert "has room" in full("import", "bids", path, "--name", "new", status=1)

@@ -24,19 +24,14 @@ def office(tmp_path_factory):
     return Calc(tmp_path_factory.mktemp("office"))
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
-def test_on_real_data_it_recalculates_to_its_stored_values(template, real_home, office, tmp_path):
-    run(real_home, "new", template, made := tmp_path / "made.xlsx")
-    assert_same_values(made, office.recalculate(made, real_home))
-    book = openpyxl.load_workbook(made)
-    assert "Costcast_Total" in book.defined_names
-    assert all("Costcast_Edition" in sheet["A3"].value for sheet in book)
-    assert [sheet.title for sheet in book if sheet.sheet_state == "hidden"] == ["Lists"]
-
-
-def edited(home, template, path, entries):
-    """`entries` are by address, on the first sheet unless it names another."""
+def new(home, template, path):
+    """In the demo's workspace if the home has one, and otherwise in its current one."""
     run(home, "new", *["--workspace", "demo"] * (home / "demo").exists(), template, path)
+    return path
+
+
+def edited(path, entries):
+    """`entries` are by address, on the first sheet unless it names another."""
     book = openpyxl.load_workbook(path)
     for address, value in entries.items():
         sheet, _, cell = address.rpartition("!")
@@ -45,13 +40,20 @@ def edited(home, template, path, entries):
     return path
 
 
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_on_real_data_it_recalculates_to_its_stored_values(template, real_home, office, tmp_path):
+    made = new(real_home, template, tmp_path / "made.xlsx")
+    assert_same_values(made, office.recalculate(made, real_home))
+    book = openpyxl.load_workbook(made)
+    assert "Costcast_Total" in book.defined_names
+    assert all("Costcast_Edition" in sheet["A3"].value for sheet in book)
+    assert [sheet.title for sheet in book if sheet.sheet_state == "hidden"] == ["Lists"]
+
+
 def test_a_spare_line_counts_and_later_years_are_not_lost(demo_home, office, tmp_path):
     line = {"B125": "Roofing", "C125": 5e5, "D125": date(2026, 5, 1), "E125": date(2039, 1, 1)}
-    run(demo_home, "new", "--workspace", "demo", "cost-plan", path := tmp_path / "plan.xlsx")
-    book = openpyxl.load_workbook(path)
-    for address, value in line.items():
-        book["Cost plan"][address] = value
-    book.save(path)
+    entries = {f"Cost plan!{cell}": value for cell, value in line.items()}
+    path = edited(new(demo_home, "cost-plan", tmp_path / "plan.xlsx"), entries)
     shown = values(office.recalculate(path, demo_home))
     call = ("ESCALATE", *(line[cell] for cell in ("C125", "B125", "D125", "E125")))
     assert shown["Cost plan", "H125"] == pytest.approx(
@@ -63,7 +65,7 @@ def test_a_spare_line_counts_and_later_years_are_not_lost(demo_home, office, tmp
 
 def test_actual_bids_are_judged_against_their_ranges(demo_home, office, tmp_path):
     entries = {"D6": 1e6, "L6": 1.05e6, "D7": 1e6, "L7": 3e6, "L9": 5e5}
-    path = edited(demo_home, "bid-review", tmp_path / "bids.xlsx", entries)
+    path = edited(new(demo_home, "bid-review", tmp_path / "bids.xlsx"), entries)
     shown = values(office.recalculate(path, demo_home))
     assert [shown["Lettings", cell] for cell in ("M6", "N6", "N7")] == [1.05, "Inside", "Above"]
     assert [shown["Review", cell] for cell in ("B6", "C6", "D6", "E6", "B11")] == [2, 0, 1, 1, 1]
@@ -80,7 +82,7 @@ def test_actual_bids_are_judged_against_their_ranges(demo_home, office, tmp_path
 )
 def test_a_stray_line_leaves_no_wrong_total(entries, demo_home, office, tmp_path):
     entries = {f"Cost plan!{cell}": value for cell, value in entries.items()}
-    path = edited(demo_home, "cost-plan", tmp_path / "plan.xlsx", entries)
+    path = edited(new(demo_home, "cost-plan", tmp_path / "plan.xlsx"), entries)
     shown = values(saved := office.recalculate(path, demo_home))
     assert shown["Summary", "A7"] == shown["Cost plan", "B1"] == STRAY_LINE
     assert {shown["Summary", f"B{row}"] for row in (*range(9, 14), 17, 25)} == {"#N/A"}
@@ -90,7 +92,7 @@ def test_a_stray_line_leaves_no_wrong_total(entries, demo_home, office, tmp_path
 def test_a_michigan_letting_is_priced_and_judged(real_home, office, tmp_path):
     with shared("data/bids/michigan.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["letting_date"] == "2024-12-06"][:8]
-    run(real_home, "new", "bid-review", path := tmp_path / "letting.xlsx")
+    path = new(real_home, "bid-review", tmp_path / "letting.xlsx")
     sheet = openpyxl.load_workbook(path).active
     columns = {cell.value: cell.column_letter for cell in sheet[5]}
     assert "bidders" not in columns
@@ -119,7 +121,7 @@ def test_a_michigan_letting_is_priced_and_judged(real_home, office, tmp_path):
 
 
 def test_a_highway_estimates_low_bid_takes_the_attributes(real_home, office, tmp_path):
-    path = edited(real_home, "highway-estimate", tmp_path / "road.xlsx", {"Project!B14": 300})
+    path = edited(new(real_home, "highway-estimate", tmp_path / "road.xlsx"), {"Project!B14": 300})
     shown = values(office.recalculate(path, real_home))
     assert (shown["Project", "A14"], shown["Estimate", "A22"]) == (
         "n_items",
@@ -148,34 +150,30 @@ def test_each_history_is_given_only_its_own_attributes():
 
 
 def test_a_buildings_chance_follows_its_trades_as_they_stand(demo_home, office, tmp_path):
-    made = values(edited(demo_home, "building-concept", tmp_path / "a.xlsx", {}))
+    path = new(demo_home, "building-concept", tmp_path / "concept.xlsx")
+    made = values(path)
     entries = {"A6": made["Concept", "A7"], "A7": made["Concept", "A6"], "C8": 2e7}
-    path = edited(demo_home, "building-concept", tmp_path / "b.xlsx", entries)
-    shown = values(office.recalculate(path, demo_home))
+    shown = values(office.recalculate(edited(path, entries), demo_home))
     assert shown["Concept", "C6"] < shown["Concept", "C7"]
     assert shown["Concept", "B19"] < shown["Concept", "E13"] < shown["Concept", "B20"]
     assert shown["Concept", "B18"] == 0
 
 
 def test_a_lump_sum_that_the_project_lacks_is_not_counted(demo_home, office, tmp_path):
-    path = edited(demo_home, "highway-estimate", tmp_path / "road.xlsx", {"F11": "no "})
-    shown = values(office.recalculate(path, demo_home))
-    run(demo_home, "new", "--workspace", "demo", "highway-estimate", tmp_path / "whole.xlsx")
-    whole = values(tmp_path / "whole.xlsx")
+    path = new(demo_home, "highway-estimate", tmp_path / "road.xlsx")
+    whole = values(path)
+    shown = values(office.recalculate(edited(path, {"F11": "no "}), demo_home))
     (label,) = (cell for (sheet, cell), value in whole.items() if value == "Lump sums")
     cell = ("Estimate", label.replace("A", "B"))
     assert shown[cell] == pytest.approx(whole[cell] - whole["Estimate", "B11"])
 
 
 def test_a_building_is_escalated_only_once_each_trade_has_an_index(real_home, office, tmp_path):
-    run(real_home, "new", "building-concept", path := tmp_path / "concept.xlsx")
+    path = new(real_home, "building-concept", tmp_path / "concept.xlsx")
     made = values(path)
     assert "Choose a price index" in made["Concept", "A13"]
     assert not any(made.get(("Concept", cell)) for cell in ("B6", "E6", "E12", "B17"))
-    book = openpyxl.load_workbook(path)
-    for row in range(6, 12):
-        book["Concept"][f"B{row}"] = "WPU801103"
-    book.save(path)
+    edited(path, {f"Concept!B{row}": "WPU801103" for row in range(6, 12)})
     shown = values(office.recalculate(path, real_home))
     assert shown["Concept", "E12"] > shown["Concept", "C12"]
     assert 0 < shown["Concept", "B17"] < 1

@@ -1,8 +1,11 @@
+import math
+from contextlib import suppress
 from functools import partial
 
 import pytest
 
 import costcast
+from costcast import CostcastError
 from made import outlook, publish
 
 SETTINGS = """
@@ -26,3 +29,15 @@ def calc(tmp_path_factory):
     }
     publish(folder, panels, SETTINGS, {"Concrete": "Ready-mix, in situ/poured"})
     return partial(costcast.calc, workspace=folder)
+
+
+@pytest.fixture(scope="session")
+def assert_no_crash():
+    def check(calc, *call):
+        """The call gives finite numbers, text and errors, or else one clear error."""
+        with suppress(CostcastError):
+            result = calc(*call)
+            for row in result if isinstance(result, list) else [[result]]:
+                assert all(isinstance(c, str | CostcastError) or math.isfinite(c) for c in row)
+
+    return check

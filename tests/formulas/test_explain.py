@@ -1,8 +1,6 @@
 import pytest
 from pytest import approx
 
-from costcast.formulas.declarations import FORMULAS
-
 
 def explained(calc, *call):
     table = calc("EXPLAIN", *call)
@@ -53,8 +51,3 @@ def test_a_failure_is_explained_by_its_reason(calc):
     (_, code), (_, reason) = calc("EXPLAIN", "ESCALATE", 1, "Concret", "2021-Q1", "2022-Q1")
     assert code == "#N/A"
     assert 'Did you mean "Concrete"' in reason
-
-
-def test_no_argument_is_named_with_a_word_that_vba_reserves():
-    reserved = {"date", "end", "type", "name", "string", "next", "set", "to", "in", "is", "option"}
-    assert not reserved & {each.name for f in FORMULAS.values() for each in f.arguments}

@@ -1,7 +1,6 @@
 """The project formulas, on the demo's simulated histories."""
 
 import math
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import costcast
-from costcast import CostcastError, InputError, UnavailableError
+from costcast import InputError, UnavailableError
 from costcast.formulas.calling import evaluate, evaluate_each
 from costcast.formulas.cells import Grid
 from costcast.formulas.declarations import FORMULAS
@@ -137,15 +136,12 @@ odd = st.one_of(st.none(), st.booleans(), st.integers(), st.floats(), st.text(ma
 
 @settings(max_examples=150)
 @given(st.sampled_from(["LSPRICE", "SUBCOSTS", "BIDRATIO", "BIDCHANCE"]), st.data())
-def test_no_argument_crashes_a_formula(calc, name, data):
+def test_no_argument_crashes_a_project_formula(calc, assert_no_crash, name, data):
     arguments = [*FORMULAS[name].example, None, None]
     place = data.draw(st.integers(0, len(arguments) - 1))
     arguments[place] = data.draw(st.one_of(odd, st.lists(odd, min_size=2, max_size=2)))
     for call in ([name], ["EXPLAIN", name], ["COMPARABLES", name]):
-        with suppress(CostcastError):
-            result = calc(*call, *arguments)
-            for row in result if isinstance(result, list) else [[result]]:
-                assert all(isinstance(c, str | CostcastError) or math.isfinite(c) for c in row)
+        assert_no_crash(calc, *call, *arguments)
 
 
 def test_calls_that_are_priced_together_give_what_each_gives_alone(demo_home):

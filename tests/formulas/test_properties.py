@@ -1,11 +1,7 @@
-import math
-from contextlib import suppress
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from costcast import CostcastError
 from costcast.formulas.declarations import FORMULAS
 
 costs = st.floats(-1e9, 1e9)
@@ -51,19 +47,17 @@ def test_a_change_of_currency_scales_the_total(calc, rows, rate):
     assert converted == approx(rate * calc("ESCALATETOTAL", amounts, *rest, "P80"), abs=0.01)
 
 
+ON_INDICES = ["ESCALATE", "PRICEINDEX", "ESCALATETOTAL", "ESCALATEFLOW", "PRICEADJUST"]
 GOOD = {"number": 0.5, "name": "Concrete", "date": "2024-Q1"}
 
 
 @settings(max_examples=400)
-@given(st.sampled_from(list(FORMULAS.values())[:5]), st.data())
-def test_no_argument_crashes_a_formula(calc, formula, data):
-    """A call that would work, with one or two arguments spoilt, gives cells or a clear error."""
+@given(st.sampled_from([FORMULAS[name] for name in ON_INDICES]), st.data())
+def test_no_argument_crashes_an_index_formula(calc, assert_no_crash, formula, data):
+    """A call that would work, with one or two arguments spoilt, ends cleanly."""
     lists = {"trades": "Concrete", "weights": 0.5}
     arguments = [lists.get(each.name, GOOD.get(each.kind)) for each in formula.arguments]
     for place in data.draw(st.lists(st.integers(0, len(arguments) - 1), min_size=1, max_size=2)):
         arguments[place] = data.draw(values)
     for call in ([formula.name, *arguments], ["EXPLAIN", formula.name, *arguments]):
-        with suppress(CostcastError):
-            result = calc(*call)
-            for row in result if isinstance(result, list) else [[result]]:
-                assert all(isinstance(c, str | CostcastError) or math.isfinite(c) for c in row)
+        assert_no_crash(calc, *call)

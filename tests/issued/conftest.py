@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from commands import add_settings
 from costcast.workspace.datasets import IndexData
 from costcast.workspace.editions import Edition, store_outlook
 from costcast.workspace.registry import Registry
@@ -32,8 +33,7 @@ def then(first):
 
     def publish_next(changed, settings="", number=2):
         workspace, (dataset,) = first.workspace, first.manifest.datasets
-        with (workspace.folder / "costcast.toml").open("a") as file:
-            file.write(settings)
+        add_settings(workspace.folder, settings)
         stored = store_outlook(workspace, changed, IndexData())
         fit = dataset.fit.model_copy(update={"model": stored})
         datasets = [dataset.model_copy(update={"fits": {"": fit}})]

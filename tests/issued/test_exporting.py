@@ -9,13 +9,11 @@ from costcast import InputError
 from costcast_templates.cost_plan import cost_plan, example_lines
 from costcast_templates.issued import basis_of, export_values, pinned_copy
 from costcast_templates.team import from_team_template, team_templates
-from estimates import GROWTH, YEAR, add_part, estimate, link_to, parts, patch
+from estimates import COST, GROWTH, SHEET, YEAR, add_part, estimate, link_to, parts, patch
 from workbooks import values
 
-COST = 1000 * GROWTH
 LINE = (f"[1]!ESCALATE(1000,{YEAR})", COST)
 ADDIN = "file:///C:/Users/zoe/AppData/Roaming/Microsoft/Excel/XLSTART/Costcast.xlam"
-SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import openpyxl
 from pytest import approx
 
 from calc_host import ALWAYS_RECALCULATE, Calc
-from commands import run
+from commands import add_settings, run
 from costcast.periods import Period, parse_period
 from costcast.workspace.folder import Workspace
 from costcast.workspace.pins import Pins
@@ -23,7 +23,7 @@ from costcast_templates.issued import (
     pinned_copy,
     preview_move,
 )
-from estimates import GROWTH, YEAR, estimate, parts, patch
+from estimates import COST, YEAR, estimate, parts, patch
 from workbooks import assert_same_values, values
 
 DATES = (date(2025, 11, 1), date(2027, 3, 1), date(2028, 9, 30))
@@ -138,8 +138,7 @@ def test_a_chain_through_a_refitted_project_model(home, demo_home, tmp_path):
     workspace = Workspace.open(shutil.copytree(demo_home / "demo", tmp_path / "team"))
     Registry.load().add(workspace, use=True)
     (path := tmp_path / "a.xlsx").write_bytes(new_workbook("building-concept", Pins().edition()))
-    with (workspace.folder / "costcast.toml").open("a") as file:
-        file.write('\n[subcosts.sample.exclude]\nSIM-B001 = "A fire station"')
+    add_settings(workspace.folder, '[subcosts.sample.exclude]\nSIM-B001 = "A fire station"')
     refresh(workspace)
     found = preview_move(path)
     (moved := tmp_path / "b.xlsx").write_bytes(pinned_copy(path).workbook)
@@ -159,7 +158,7 @@ def test_the_basis_tells_of_what_the_workbook_uses_and_no_more(first, then, tmp_
         '[views.Concrete]\nrate = 0.1\nreason = "=1+1"\n[views.Steel]\nrate = 0.2\nreason = "No"'
     )
     edition = then(first.panel("us").outlook, views)
-    cells = {"A1": (f"ESCALATE(1000,{YEAR})", 1000 * GROWTH)}
+    cells = {"A1": (f"ESCALATE(1000,{YEAR})", COST)}
     cells["A2"] = ('ESCALATE(1,"Concrete","2024-02","2030-Q1","P80",,"calm","real")', "")
     cells["A3"] = ('IF(FALSE,ESCALATE(1,"Steel","2021-Q1","2035-Q1"),1)', 1)
     basis = basis_of(estimate(tmp_path / "a.xlsx", edition.pin, cells))

@@ -10,13 +10,11 @@ from pytest import approx
 
 from costcast import InputError, UnavailableError
 from costcast_templates.issued import basis_of, export_values, pinned_copy, preview_move
-from estimates import GROWTH, YEAR, estimate, parts, patch
+from estimates import COST, SHEET, YEAR, estimate, parts, patch
 from workbooks import values
 
-COST = 1000 * GROWTH
 LINE = (f"ESCALATE(1000,{YEAR})", COST)
 TOTAL = [("Costcast_Total", "='Bob''s'!$Z$1")]
-SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.fixture

@@ -1,12 +1,10 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from commands import run
 from costcast.errors import CostcastError, InputError
-from costcast.offices.presets import PRESETS
 from costcast.periods import Period
 from costcast.workspace.index_import import import_indices
 
@@ -144,11 +142,3 @@ def test_a_refresh_with_nothing_fetched_loads_no_http_library(team):
     )
     said = subprocess.check_output([sys.executable, "-c", code, team.workspace.folder], text=True)
     assert said.strip() == "[] set()"
-
-
-def test_the_manual_lists_every_id():
-    manual = (Path(__file__).parents[2] / "docs" / "official-indices.md").read_text("utf-8")
-    for preset in PRESETS.values():
-        for labels in preset.fred.values():
-            assert all(f"{label} (`{series}`)" in manual for series, label in labels.items())
-        assert all(series in manual for series in preset.macro.values())

@@ -74,3 +74,8 @@ def table(models):
         return pd.DataFrame(found.rows, columns=found.headings).set_index(found.headings[0])
 
     return find
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)

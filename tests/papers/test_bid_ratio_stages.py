@@ -8,8 +8,7 @@ from costcast.errors import InputError
 from costcast.projects.rows import Rows
 
 
-def test_fills_every_year_and_cleans_training_rows_only():
-    rng = np.random.default_rng(0)
+def test_fills_every_year_and_cleans_training_rows_only(rng):
     years = np.repeat([2010, 2011, 2013], 60)
     ratios = 0.8 + 0.1 * (years - 2010) + rng.normal(0, 0.01, 180)
     ratios[::30] = 0.5
@@ -26,7 +25,7 @@ def test_forecasts_each_type_and_their_mix(models):
     assert models["bid ratio"].predict(asked)["p50"].to_numpy() == approx([0.9, 1, 1.1], abs=0.06)
 
 
-def test_tables(table):
+def test_the_report_holds_the_papers_tables(table):
     second = table("bid ratio", "Second analysis")
     assert len(second) == 11
     assert second.loc["mean", "MAPE, trained"] < second.loc["mean", "MAPE, untouched"] < 8

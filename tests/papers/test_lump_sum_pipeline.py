@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from pytest import approx
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,11 +15,6 @@ from costcast.projects.attributes import Attribute
 from costcast.projects.rows import Rows
 
 TEXT = (Attribute("notes", "text", 1),)
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 def worded(texts):
@@ -126,7 +120,7 @@ def test_shuffled_prices_score_no_better_than_the_rule(fit, history, rng):
     assert piecewise[1] > 50
 
 
-def test_tables(table):
+def test_the_report_holds_the_papers_tables(table):
     segments = table("lump sum", "Test MAPE in each segment")
     assert (len(segments), segments["Projects tested"].sum()) == (2, 13)
     assert set(segments["Chosen in training"]) <= set(pipeline.REGRESSORS)

@@ -16,11 +16,6 @@ from costcast.projects.network import Adam, Networks, Recipe, train
 RECIPE = Recipe((12, 8), "z-score", "min-max", rate=0.01, epochs=150)
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @pytest.mark.parametrize(("l1", "l2"), [(0, 0), (0.01, 0), (0, 0.01)])
 def test_dense_gradients(rng, l1, l2):
     inputs, targets = rng.normal(size=(2, 9, 3)), rng.normal(size=(2, 9, 2))

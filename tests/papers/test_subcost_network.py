@@ -14,7 +14,7 @@ def test_trades_are_never_negative_and_add_up(models, history):
     assert (found["moat"] == 0).all()
 
 
-def test_tables(table):
+def test_the_report_holds_the_papers_tables(table):
     fits = table("sub-costs", "Mean R squared")
     assert list(fits.index) == list(CASES)
     assert (fits["Sum of trades"][2:] > 0.9).all()

@@ -37,7 +37,10 @@ class Server:
 
 
 @contextmanager
-def running(home):
+def running(home, workspaces_of=None):
+    """`workspaces_of` is another home, whose workspaces this one takes."""
+    if workspaces_of:
+        shutil.copy(workspaces_of / "workspaces.json", home)
     server = Server(home)
     try:
         yield server
@@ -47,9 +50,7 @@ def running(home):
 
 @pytest.fixture(scope="module")
 def server(small_home, tmp_path_factory):
-    home = tmp_path_factory.mktemp("server")
-    shutil.copy(small_home / "workspaces.json", home)
-    with running(home) as server:
+    with running(tmp_path_factory.mktemp("server"), small_home) as server:
         yield server
 
 

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 import costcast
-from commands import command, environment, run
+from commands import add_settings, command, environment, run
+from costcast.errors import UnavailableError
 from costcast_server.app import create_app
+from costcast_server.serving import serve
 
 LINE = [1000, "Concrete", "2024-Q1", "2028-Q1", "P80"]
 
@@ -92,9 +94,15 @@ def test_a_second_server_and_a_taken_port_are_named(server, tmp_path):
         assert f"Port {port} cannot be used" in run(tmp_path, "serve", "--port", port, status=1)
 
 
+def test_a_home_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path / "file" / "home"))
+    with pytest.raises(UnavailableError, match="cannot be written"):
+        serve(0, None, print)
+
+
 def test_cells_keep_answering_during_a_refresh(own_home, serving):
-    with (own_home / "workspace" / "costcast.toml").open("a") as file:
-        file.write("[indices.sample]\nlong_run_rate = 0.05")
+    add_settings(own_home / "workspace", "[indices.sample]\nlong_run_rate = 0.05")
     with serving(own_home) as server:
         answers = [server.post("calc", formula="ESCALATE", args=LINE)]
         with subprocess.Popen(command("refresh"), env=environment(own_home)) as refresh:

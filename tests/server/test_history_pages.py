@@ -1,5 +1,4 @@
 import io
-import shutil
 
 import docx
 import pytest
@@ -12,9 +11,7 @@ STAGING = "Traffic is shifted in four stages behind temporary barrier."
 
 @pytest.fixture(scope="module")
 def server(demo_home, tmp_path_factory, serving):
-    home = tmp_path_factory.mktemp("pages")
-    shutil.copy(demo_home / "workspaces.json", home)
-    with serving(home) as server:
+    with serving(tmp_path_factory.mktemp("pages"), demo_home) as server:
         yield server
 
 

@@ -5,9 +5,6 @@ import socket
 
 import pytest
 
-from costcast.errors import UnavailableError
-from costcast_server.serving import serve
-
 LINE = [1000, "Concrete", "2024-Q1", "2028-Q1", "P80"]
 
 
@@ -53,10 +50,3 @@ def test_cells_are_counted_before_they_are_parsed_and_commas_in_text_are_none(se
     name = '\\"' + "," * 1_100_000 + "\\"
     answer = server.post("calc", formula="PRICEINDEX", args=[name, "2024-Q1"])
     assert "No trade is named" in answer["value"]["reason"]
-
-
-def test_a_home_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path / "file" / "home"))
-    with pytest.raises(UnavailableError, match="cannot be written"):
-        serve(0, None, print)

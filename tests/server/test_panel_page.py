@@ -1,13 +1,10 @@
-import shutil
-
 import costcast
 from costcast.workspace.registry import Registry
 from made import outlook, publish
 
 
 def test_the_real_panels_page(us_home, tmp_path, serving, page):
-    shutil.copy(us_home / "workspaces.json", tmp_path)
-    with serving(tmp_path) as server:
+    with serving(tmp_path, us_home) as server:
         page.goto(server.link())
         page.locator(".card").click()
         page.get_by_label("Trade").select_option("us/WPU1333")

@@ -1,7 +1,5 @@
 """On real histories, each interface gives one number, and a restart refits nothing."""
 
-import shutil
-
 import pytest
 import xlsxwriter
 
@@ -11,7 +9,7 @@ from commands import run
 from costcast.workspace.pins import Pins
 from workbooks import values
 
-# By page: the formula's arguments with one attribute, and the form's name for the size.
+# By page: the formula and its arguments, with one attribute.
 CALLS = {
     "lumpsums/michigan": ("LSPRICE", "minor traffic devices", 3e6, "2025-09", "county", "Kent"),
     "subcosts/cambridge": ("SUBCOSTS", "cambridge", 4e4, "2026-09", "floors_above_ground", 5),
@@ -41,10 +39,9 @@ def test_libreoffice(real_home, expected, tmp_path):
 
 
 def test_the_pages_and_a_restart(real_home, expected, tmp_path, serving, page):
-    shutil.copy(real_home / "workspaces.json", tmp_path)
     pin, files = Pins(real_home / "workspace").edition().pin, set(real_home.rglob("*.npz"))
     for (path, (name, *arguments)), number in zip(CALLS.items(), expected, strict=True):
-        with serving(tmp_path) as server:
+        with serving(tmp_path, real_home) as server:
             page.goto(server.link(f"/{pin}/{path}"))
             page.fill("#size", str(next(each for each in arguments if isinstance(each, float))))
             page.fill("#date", arguments[2])

@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from costcast.errors import InputError
@@ -44,7 +44,6 @@ def test_spellings_of_a_number(cell, value):
     assert numbers(cell) == [value]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
     st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=5),
     st.sampled_from([",.", ".,", " ,", "'.", "\xa0,"]),

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import costcast
-from commands import run
+from commands import FORECAST, add_settings, run
 from costcast.sample.histories import sample_highways
 from costcast.sample.indices import sample_indices
 from costcast.workspace.datasets import Key, load_dataset, store_dataset
@@ -14,45 +14,40 @@ from costcast.workspace.editions import edition_ids, newest_edition
 from costcast.workspace.folder import Workspace
 from costcast.workspace.refresh import refresh
 
-CALL = ("calc", "ESCALATE", 1000, "Concrete", "2026-Q1", "2028-Q1", "P80")
+CALL = ("calc", *FORECAST)
 
 
 @pytest.fixture
-def team(small_home, tmp_path, monkeypatch):
+def workspace(small_home, tmp_path, monkeypatch):
     """A workspace on a drive, of whose edition this user has no copy yet."""
     (tmp_path / "me").mkdir()
     monkeypatch.setenv("COSTCAST_HOME", str(tmp_path / "me"))
     return Workspace.open(shutil.copytree(small_home / "workspace", tmp_path / "team"))
 
 
-def add_settings(workspace, text):
-    with (workspace.folder / "costcast.toml").open("a") as file:
-        file.write(text)
-
-
-def test_a_refresh_replaces_an_edition_that_only_my_own_copy_still_holds(team):
-    mine = newest_edition(team)
-    (team.editions / f"{mine.id}.json").write_bytes(b"")
-    done = refresh(team)
+def test_a_refresh_replaces_an_edition_that_only_my_own_copy_still_holds(workspace):
+    mine = newest_edition(workspace)
+    (workspace.editions / f"{mine.id}.json").write_bytes(b"")
+    done = refresh(workspace)
     assert (done.is_new, done.refitted) == (True, [])
     assert done.edition.is_shared()
 
 
-def test_a_folder_with_a_copy_of_the_settings_has_none_of_the_editions(team, tmp_path):
-    newest_edition(team)
+def test_a_folder_with_a_copy_of_the_settings_has_none_of_the_editions(workspace, tmp_path):
+    newest_edition(workspace)
     (tmp_path / "other").mkdir()
-    shutil.copy(team.folder / "costcast.toml", tmp_path / "other")
+    shutil.copy(workspace.folder / "costcast.toml", tmp_path / "other")
     assert edition_ids(Workspace.open(tmp_path / "other")) == []
 
 
-def test_a_damaged_own_copy_is_mended_before_the_drive_goes_away(team, tmp_path):
+def test_a_damaged_own_copy_is_mended_before_the_drive_goes_away(workspace, tmp_path):
     me = tmp_path / "me"
-    run(me, "workspace", "add", team.folder)
-    value = costcast.calc(*CALL[1:])
+    run(me, "workspace", "add", workspace.folder)
+    value = costcast.calc(*FORECAST)
     for part in me.glob("editions/parts/*"):
         part.write_bytes(b"")
     run(me, *CALL)
-    team.folder.rename(tmp_path / "away")
+    workspace.folder.rename(tmp_path / "away")
     assert f"{value:.2f}" in run(me, *CALL)
 
 
@@ -67,11 +62,11 @@ def test_a_data_set_that_is_out_of_line_or_misplaced_is_refused(tmp_path):
         load_dataset(workspace, Key("bids", "a"))
 
 
-def test_a_cache_that_cannot_be_written_is_explained(team, tmp_path):
+def test_a_cache_that_cannot_be_written_is_explained(workspace, tmp_path):
     (tmp_path / "me" / "cache").touch()
-    add_settings(team, "[indices.sample]\nlong_run_rate = 0.06")
+    add_settings(workspace.folder, "[indices.sample]\nlong_run_rate = 0.06")
     with pytest.raises(costcast.UnavailableError, match="working files"):
-        refresh(team)
+        refresh(workspace)
 
 
 @pytest.mark.parametrize(
@@ -82,19 +77,19 @@ def test_a_cache_that_cannot_be_written_is_explained(team, tmp_path):
         ('[baskets.B]\nbase = "2022-Q1"\nweights = { 300.1 = 1 }', "a dot goes in quotes"),
     ],
 )
-def test_a_setting_that_cannot_work_publishes_nothing(team, settings, reason):
-    add_settings(team, settings)
+def test_a_setting_that_cannot_work_publishes_nothing(workspace, settings, reason):
+    add_settings(workspace.folder, settings)
     with pytest.raises(costcast.InputError, match=reason):
-        refresh(team)
-    assert len(edition_ids(team)) == 1
+        refresh(workspace)
+    assert len(edition_ids(workspace)) == 1
 
 
-def test_the_format_may_stand_in_quotes(team):
-    path = team.folder / "costcast.toml"
+def test_the_format_may_stand_in_quotes(workspace):
+    path = workspace.folder / "costcast.toml"
     path.write_text(path.read_text().replace("format = 1", 'format = "1"'))
-    assert Workspace.open(team.folder) == team
+    assert Workspace.open(workspace.folder) == workspace
 
 
 def test_a_folder_named_like_a_users_home_is_only_a_folder():
     with pytest.raises(costcast.UnavailableError, match="is no workspace"):
-        costcast.calc(*CALL[1:], workspace="~old estimates")
+        costcast.calc(*FORECAST, workspace="~old estimates")

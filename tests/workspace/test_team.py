@@ -6,13 +6,13 @@ import subprocess
 
 import pytest
 
-from commands import command, environment, run
+from commands import FORECAST, add_settings, command, environment, run
 from costcast import CostcastError
 from costcast.workspace.editions import edition_ids
 from costcast.workspace.folder import Workspace
 from costcast.workspace.refresh import refresh
 
-CALL = ("calc", "ESCALATE", 1000, "Concrete", "2026-Q1", "2028-Q1", "P80")
+CALL = ("calc", *FORECAST)
 
 
 @pytest.fixture
@@ -25,11 +25,6 @@ def colleague(drive, name):
     home.mkdir()
     run(home, "workspace", "add", drive)
     return home
-
-
-def hold_a_view(drive):
-    with (drive / "costcast.toml").open("a") as file:
-        file.write('[views.Concrete]\nrate = 0.1\nreason = "Test"')
 
 
 def test_a_colleague_uses_an_edition_without_fitting_and_keeps_it_offline(drive, small_home):
@@ -59,8 +54,7 @@ def test_a_half_synced_edition_is_never_used(drive):
 def test_until_the_newest_edition_arrives_the_one_before_answers(drive):
     writer, reader = colleague(drive, "writer"), colleague(drive, "reader")
     before, parts = run(reader, *CALL), set(drive.glob("editions/parts/*"))
-    with (drive / "costcast.toml").open("a") as file:
-        file.write("[indices.sample]\nlong_run_rate = 0.06")
+    add_settings(drive, "[indices.sample]\nlong_run_rate = 0.06")
     # Two Refreshes at once, which share no cache.
     both = [
         subprocess.Popen(command("refresh"), env=environment(home), stdout=subprocess.DEVNULL)
@@ -79,7 +73,7 @@ def test_a_folder_that_cannot_be_written_loses_nothing(drive, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    hold_a_view(drive)
+    add_settings(drive, '[views.Concrete]\nrate = 0.1\nreason = "Test"')
     files = sorted(drive.rglob("*"))
     # Root, as in CI, may write to any folder, so the refusal is put where the system makes it.
     monkeypatch.setattr(os, "open", refuse)

@@ -1,6 +1,7 @@
 import pytest
 
 import costcast
+from commands import add_settings
 from costcast.sample.histories import sample_highways
 from costcast.sample.indices import sample_indices
 from costcast.tables.histories.roles import Choices
@@ -26,8 +27,7 @@ def test_an_excluded_project_is_no_comparable_and_a_rare_item_says_what_it_needs
     workspace = workspace_with(tmp_path, "")
     refresh(workspace)
     nearest = costcast.calc("COMPARABLES", "LSPRICE", *ITEM, workspace=tmp_path)[1][0]
-    with (tmp_path / "costcast.toml").open("a") as file:
-        file.write(f'[lumpsums.roads.exclude]\n{nearest} = "Emergency work"')
+    add_settings(tmp_path, f'[lumpsums.roads.exclude]\n{nearest} = "Emergency work"')
     assert refresh(workspace).is_new
     table = costcast.calc("COMPARABLES", "LSPRICE", *ITEM, workspace=tmp_path)
     assert nearest not in [row[0] for row in table]
