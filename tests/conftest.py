@@ -82,3 +82,9 @@ def own_home(small_home, tmp_path, monkeypatch):
     registry.write_text(registry.read_text("utf-8").replace(old, new), "utf-8")
     monkeypatch.setenv("COSTCAST_HOME", os.fspath(home))
     return home
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """A Refresh fits in its own process. Starting workers takes longer than a small fit does."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

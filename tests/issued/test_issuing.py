@@ -56,7 +56,9 @@ def without_the_addin(soffice, path, folder):
     return folder / path.name
 
 
-def test_an_issued_estimate_moves_only_with_its_pin_and_as_previewed(own_home, tmp_path):
+def test_an_issued_estimate_moves_only_with_its_pin_and_as_previewed(
+    own_home, no_workers, tmp_path
+):
     calc, issued = Calc(tmp_path / "calc"), tmp_path / "issued.xlsx"
     budget = cost_plan(Pins().edition(), LINES)
     issued.write_bytes(budget.workbook)

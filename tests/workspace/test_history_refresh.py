@@ -10,6 +10,8 @@ from costcast.workspace.folder import Workspace
 from costcast.workspace.history_import import preview_history, save_history
 from costcast.workspace.refresh import refresh
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 ITEM = ("Traffic Control", 4e6, "2026-06")
 
 
