@@ -112,9 +112,11 @@ def _calls_of_active_cell(session: Session) -> list[dict[str, Any]]:
 def _basis_of_estimate(session: Session) -> None:
     if session.book.is_protected():
         raise ActionError("The workbook is protected, and takes no new sheet. Unprotect it.")
-    rows = [[_BASIS_SHEET, ""]]
+    # A heading shares a row with its first statement, so no page break can part the two.
+    rows = [[_BASIS_SHEET, "", ""]]
     for heading, statements in session.ask_about_copy("basis_of_estimate").items():
-        rows += [["", ""], [heading, ""], *statements]
+        rows.append(["", "", ""])
+        rows += [["" if place else heading, *each] for place, each in enumerate(statements)]
     taken = {name.lower() for name in session.book.sheet_names()}
     names = (_BASIS_SHEET if number == 1 else f"{_BASIS_SHEET} {number}" for number in count(1))
     session.book.add_sheet(next(name for name in names if name.lower() not in taken), rows)

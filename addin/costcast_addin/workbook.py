@@ -80,7 +80,7 @@ class Workbook(Protocol):
         """Against new sheets."""
 
     def add_sheet(self, name: str, rows: Sequence[Sequence[str]]) -> None:
-        """Two columns of text, which stays text. A row with no second text is a heading."""
+        """Three columns of text, which stays text, that fit an upright page. The first is bold."""
 
     def sheet_names(self) -> list[str]: ...
 

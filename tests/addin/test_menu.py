@@ -76,7 +76,7 @@ while not (wizards := [
 wizards[0].endExecute()
 result["inserted"] = sheet.getCellRangeByName("D9").Formula
 result["basis"] = [click("Basis of Estimate", "A1"), document.Sheets[-1].Name]
-result["basis rows"] = document.Sheets[-1].getCellRangeByName("A1:B12").DataArray
+result["basis rows"] = document.Sheets[-1].getCellRangeByName("B1:C12").DataArray
 document.CurrentController.setActiveSheet(sheet)
 result["new"] = click("New from Template", "A1", "cost-plan", str(folder / "new.xlsx"))
 result["titles"] = [each.Title for each in desktop.Components]

@@ -181,7 +181,7 @@ def test_basis_of_estimate_adds_a_sheet_each_time(excel, plan, team):
     excel.press("Basis of Estimate")
     assert excel.messages == []
     assert [s.Name for s in plan.Sheets] == ["Sheet1", "Basis of Estimate", "Basis of Estimate 2"]
-    rows = dict(plan.Sheets(2).UsedRange.Value2)
+    rows = dict(row[1:] for row in plan.Sheets(2).UsedRange.Value2)
     assert rows["Workbook"] == plan.Name
     assert rows["Edition"].startswith(team.old)
 

@@ -8,6 +8,7 @@ from costcast_addin.excel.ribbon import ADDIN_NAME
 from costcast_addin.workbook import PREVIOUS_PIN_NAME, ActionError, Block, Cell
 
 _TOP = -4160
+_COLUMN_WIDTHS = (16, 19, 48)  # Characters
 
 
 def run_macro(excel: Any, macro: str, *arguments: object) -> Any:
@@ -81,12 +82,12 @@ class ExcelBook:
         sheets = self._book.Sheets
         sheet = sheets.Add(None, sheets(sheets.Count))
         sheet.Name = name
-        block = sheet.Range(sheet.Cells(1, 1), sheet.Cells(len(rows), 2))
+        block = sheet.Range(sheet.Cells(1, 1), sheet.Cells(len(rows), 3))
         block.Value2 = [[text and f"'{text}" for text in row] for row in rows]
-        sheet.Cells(1, 1).ColumnWidth, sheet.Cells(1, 2).ColumnWidth = 36, 110
+        for column, width in enumerate(_COLUMN_WIDTHS, 1):
+            sheet.Cells(1, column).ColumnWidth = width
         block.WrapText, block.VerticalAlignment = True, _TOP
-        for number, (_, statement) in enumerate(rows, 1):
-            sheet.Cells(number, 1).Font.Bold = not statement
+        sheet.Range(sheet.Cells(1, 1), sheet.Cells(len(rows), 1)).Font.Bold = True
 
     def sheet_names(self) -> list[str]:
         return [sheet.Name for sheet in self._book.Sheets]

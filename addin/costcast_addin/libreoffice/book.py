@@ -13,7 +13,7 @@ from ..workbook import PREVIOUS_PIN_NAME, ActionError, Block, Cell
 from .cells import array_around, calc_syntax, is_locked, unrecorded
 from .pins import Pins, name_text
 
-_COLUMN_WIDTHS = (7000, 21000)  # Hundredths of a millimetre
+_COLUMN_WIDTHS = (3400, 3800, 9700)  # Hundredths of a millimetre
 _BOLD = 150.0
 
 
@@ -100,13 +100,12 @@ class CalcBook:
         sheets = self._document.Sheets
         sheets.insertNewByName(name, sheets.Count)
         sheet = sheets.getByName(name)
-        block = sheet.getCellRangeByPosition(0, 0, 1, len(rows) - 1)
+        block = sheet.getCellRangeByPosition(0, 0, 2, len(rows) - 1)
         block.setDataArray(rows)
-        sheet.Columns[0].Width, sheet.Columns[1].Width = _COLUMN_WIDTHS
+        for column, width in enumerate(_COLUMN_WIDTHS):
+            sheet.Columns[column].Width = width
         block.IsTextWrapped, block.VertJustify = True, TOP
-        for number, (_, statement) in enumerate(rows):
-            if not statement:
-                sheet.getCellByPosition(0, number).CharWeight = _BOLD
+        sheet.Columns[0].CharWeight = _BOLD
         self._document.CurrentController.setActiveSheet(sheet)
 
     def sheet_names(self) -> list[str]:
