@@ -27,6 +27,18 @@ def test_the_low_bidder_is_the_cheapest_who_priced_the_job(team):
     assert team.file.left_out == {"a total": [9]}
 
 
+def test_letter_case_and_punctuation_make_no_new_bidder_or_county(team):
+    tab = HEAD + lines("A").replace("Bolt", "BOLT.", 1).replace("Luna", "LUNA", 1)
+    data = team.add("bids", tab, letting="2024-03-14")
+    assert (data.amounts, data.bidders) == ({"low_bid": [4500]}, [2])
+    assert data.attributes["County"] == ["LUNA"]
+
+
+def test_a_bid_that_lacks_lines_is_named(team):
+    team.add("bids", HEAD + lines("A").replace("Bolt", "Blot", 1), letting="2024-03-14")
+    assert "not taken as low: Blot for A, Bolt for A." in " ".join(team.file.notes)
+
+
 def test_one_item_for_several_structures_is_one_lump_sum(team):
     more = [(f"Cofferdams (B0{number} of 33082)", "LSUM", 1, 200) for number in (1, 2)]
     data = team.add("lumpsums", HEAD + lines("A", *more), letting="2024-03-14")

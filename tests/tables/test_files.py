@@ -45,6 +45,21 @@ def test_rows_keep_their_numbers_in_a_sheet_that_starts_further_in(tmp_path):
     assert (file.series, file.left_out) == (SERIES, [(8, "no value")])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'period,"A\nB",C\n2024-01,"1\n",2\n',
+        'period,A B,C\n2024-01,"1\n",2,,\n',
+        'Pipe of 12" and 6"\nperiod,A B,C\n2024-01,1,2\n',
+        "\n" * 300 + "A title\n" * 70 + "period,A B,C\n2024-01,1,2\n",
+    ],
+)
+def test_line_breaks_in_cells_and_above_the_table(tmp_path, content):
+    (path := tmp_path / "a.csv").write_text(content + '2024-02,"3\n",4\n')
+    found = {name: list(values.values()) for name, values in read(path).items()}
+    assert found == {"A B": [1, 3], "C": [2, 4]}
+
+
 def zipped(path, members):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in members.items():

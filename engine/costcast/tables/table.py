@@ -11,14 +11,13 @@ import numpy as np
 from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
 from costcast.phrases import shortened, some_of
-from costcast.tables.cells import Cell, Cells, Grid, carried_on, each, text, words
+from costcast.tables.cells import HEAD_ROWS, Cell, Cells, Grid, carried_on, each, text, words
 from costcast.tables.dates import is_date
 from costcast.tables.files import open_file
 from costcast.tables.numbers import is_missing, is_number
 from costcast.tables.options import ReadOptions
 from costcast.tables.text import Text
 
-_HEAD_ROWS = 100
 _UNIT = re.compile(
     r"[(\[].*[)\]]|(index\W*)?[\d\W]+= ?100|in .*|%|percent|units?|einheit|[$€£]|usd|eur|points",
     re.IGNORECASE,
@@ -90,7 +89,7 @@ def table_in(
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     cells = grid if (len(rows), len(columns)) == grid.shape else grid[np.ix_(rows, columns)]
     rows = rows + 1 if numbers is None else numbers[rows]
-    header, start = _find_header(cells[:_HEAD_ROWS], expected)
+    header, start = _find_header(cells[:HEAD_ROWS], expected)
     # A title that its own commas have parted seldom reaches the third column; group names do.
     grouped = header > 0 and (cells[header - 1, 2:] != "").any()
     groups = carried_on(cells[header - 1]) if grouped else np.full(len(columns), "", dtype=object)

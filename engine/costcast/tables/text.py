@@ -15,7 +15,7 @@ from charset_normalizer import from_bytes
 
 from costcast.errors import InputError
 from costcast.limits import TABLE_CELLS, LimitError
-from costcast.tables.cells import SAVE_AGAIN, Grid
+from costcast.tables.cells import HEAD_ROWS, SAVE_AGAIN, Grid
 from costcast.tables.dates import is_date
 from costcast.tables.numbers import is_number
 
@@ -42,11 +42,15 @@ class Text:
 
     def width(self, rows: int | None = None) -> int:
         """Enough columns for all of the file, or for its first rows."""
-        lines = (self.content if rows is None else self.content[:_HEAD_BYTES]).splitlines() or [b""]
-        lines, mark = lines[: rows and 2 * rows], self.separator.encode()
-        if (most := max(map(bytes.count, lines, repeat(mark)))) > _WIDE:
-            most = max(_WIDE, *(re.sub(rb'"[^"]*"', b"", line).count(mark) for line in lines))
-        return most + 1
+        content, mark = self.content[: rows and _HEAD_BYTES], self.separator.encode()
+
+        def most(text: bytes) -> int:
+            lines = text.splitlines()[: rows and 2 * rows]
+            return max(map(bytes.count, lines, repeat(mark)), default=0)
+
+        # A quoted cell may hold separators and line breaks. A stray quotation mark may hide some.
+        unquoted = re.sub(rb'"(?<![^%s\n ]")(?:[^"]++|"")*+"' % re.escape(mark), b"", content)
+        return 1 + max(most(unquoted), min(most(content), _WIDE) if unquoted != content else 0)
 
     def grid(self, rows: int | None = None) -> Grid:
         """All of the file, or its first rows."""
@@ -80,7 +84,7 @@ def read_text(content: bytes) -> Text:
         raise InputError(f"The file is neither a workbook nor text in UTF-8. {SAVE_AGAIN}")
     if re.match(r'\s*(<[!?a-zA-Z]|\[?\s*\{\s*"|%PDF)', whole):
         raise InputError(f"The file is a web page, JSON or a document, not a table. {SAVE_AGAIN}")
-    lines = whole[:_HEAD_BYTES].splitlines()[:50]
+    lines = list(islice(filter(str.strip, whole[:_HEAD_BYTES].splitlines()), HEAD_ROWS))
     with _parting():
         separator = max("\t;|,", key=lambda separator: _fit(lines, separator))
     if "\r" in whole:

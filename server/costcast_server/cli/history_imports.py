@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from costcast.errors import InputError
+from costcast.phrases import counted
 from costcast_server.cli.options import Dates, Decimal, Sheet, WorkspaceOption
 from costcast_server.cli.printing import print_account
 
@@ -152,7 +153,7 @@ def _import(kind: "HistoryKind", given: dict[str, Any]) -> None:
         roles = [(name, f"{role} ({why})" if why else role) for name, role, why in used_first]
         print_account(f"{file.path}: {file.summary or 'not imported'}", roles, file.remarks())
     data = save_history(target, account)
-    print(f"{account.name} in {target.folder} now holds {len(data.ids):,} projects.")
+    print(f"{account.name} in {target.folder} now holds {counted(len(data.ids), 'project')}.")
     print("Run `costcast refresh` to publish them.")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from costcast.errors import InputError
+from costcast.phrases import counted
 from costcast.tables.cells import text
 from costcast.tables.histories.roles import KIND_ROLES, Choices, Column, HistoryKind
 from costcast.tables.indices import read_index_table, read_indices
@@ -40,7 +41,7 @@ def history_preview(
             preview.columns.setdefault(column.heading, (column, example))
         preview.files.append((file.path.name, file.summary, file.remarks()))
     if account.data:
-        preview.outcome = f"{len(account.data.ids):,} projects"
+        preview.outcome = counted(len(account.data.ids), "project")
     return preview
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
+from costcast.phrases import counted
 from costcast.tables.cells import Cells
 from costcast.tables.histories.headings import item_name
 from costcast.tables.histories.roles import Column, HistoryKind, lacking, places
@@ -164,6 +165,6 @@ def _trades(found: Projects, values: Values, columns: list[Column]) -> None:
     if is_short.any():
         costs[REMAINDER] = np.nan_to_num(costs.get(REMAINDER, 0.0)) + np.where(is_short, rest, 0)
         found.notes.append(
-            f"In {is_short.sum():,} projects the trades fall short of the total. The rest is kept "
-            f"as the trade '{REMAINDER}'."
+            f"In {counted(is_short.sum(), 'project')} the trades fall short of the total. "
+            f"The rest is kept as the trade '{REMAINDER}'."
         )

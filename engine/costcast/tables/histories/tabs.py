@@ -8,7 +8,8 @@ import pandas as pd
 
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, carried_on, each, text
+from costcast.phrases import some_of
+from costcast.tables.cells import Cell, Cells, carried_on, each, text, words
 from costcast.tables.histories import headings as h
 from costcast.tables.histories.projects import (
     Projects,
@@ -48,7 +49,12 @@ def read_tabs(
     found.owners = lines["contract"].to_numpy()
     contracts = _Contracts(lines, len(firsts))
     if owners := contracts.estimate["bidder"].unique().tolist():
-        found.notes.append(f"The estimate is that of the bidder {', '.join(owners[:10])}.")
+        found.notes.append(f"The estimate is that of the bidder {some_of(owners, 10)}.")
+    if contracts.irregular:
+        found.notes.append(
+            f"These bids lack many lines, and were not taken as low: {some_of(contracts.irregular)}"
+            ". If a bidder's name is spelt in two ways, correct it and import again."
+        )
     found.faults["no date"] = np.isnat(found.dates)
     found.faults["no contractor's bid"] = ~(contracts.total(contracts.low) > 0)
     found.faults["each line of the contract is there twice"] = contracts.doubled()
@@ -80,9 +86,19 @@ def varying(values: Values, columns: list[Column]) -> list[int]:
     """The columns meant to describe a contract that differ between its rows."""
     contract = _contract_codes(values, columns, read_days(values, columns))
     described = places(columns, "attribute", "category", "contract-type", "estimate")
-    codes = {place: pd.factorize(carried_on(values.cells(place)))[0] for place in described}
+    codes = {
+        place: pd.factorize(_one_spelling(carried_on(values.cells(place))))[0]
+        for place in described
+    }
     distinct = pd.DataFrame(codes, index=contract).groupby(level=0).nunique()
     return [place for place in described if (distinct[place] > 1).mean() > 0.1]
+
+
+def _one_spelling(names: Cells) -> Cells:
+    """`Acme Inc.` and `ACME, INC` are one name, as it was first written. None stays None."""
+    firsts: dict[str, Cell] = {}
+    spelt = {n: n and firsts.setdefault(words(n) or text(n), n) for n in dict.fromkeys(names)}
+    return np.fromiter(map(spelt.get, names), object, len(names))
 
 
 def _ids(values: Values, columns: list[Column]) -> pd.Series:
@@ -127,6 +143,7 @@ def _lines(
                 f"Row {row} has an amount and no {role}. Fill that in, or delete the row if it "
                 "is a total."
             )
+    lines["bidder"] = pd.Series(_one_spelling(lines["bidder"].to_numpy()), dtype=object)
     ranks, units = places(columns, "rank"), places(columns, "unit")
     lines["rank"] = values.numbers(ranks[0]) if ranks else np.nan
     is_lump = np.zeros(len(lines), bool)
@@ -162,12 +179,19 @@ class _Contracts:
         is_owner |= (self._lines["rank"] == 0).to_numpy()
         self.estimate, offered = self._lines[is_owner], self._lines[~is_owner]
         groups = offered.groupby(["contract", "bidder"], sort=False)
-        bids = groups.agg(total=("amount", "sum"), lines=("amount", "size"), rank=("rank", "min"))
+        bids = groups.agg(
+            total=("amount", "sum"),
+            lines=("amount", "size"),
+            rank=("rank", "min"),
+            id=("id", "first"),
+        )
         bids = bids.reset_index().query("total > 0")
         fullest = bids.groupby("contract")["lines"].transform("max")
         bids = bids.assign(unranked=bids["rank"] != 1, partial=bids["lines"] < _COMPLETE * fullest)
         winners = bids.sort_values(["unranked", "partial", "total"]).drop_duplicates("contract")
         self.low = offered[groups.ngroup().isin(winners.index)]
+        passed = bids[bids["partial"]].drop(winners.index, errors="ignore")
+        self.irregular: list[str] = (passed["bidder"] + " for " + passed["id"]).tolist()
         self.bidders = np.bincount(bids["contract"], minlength=count).astype(float)
 
     def total(self, lines: pd.DataFrame) -> Floats:
