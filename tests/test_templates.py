@@ -13,7 +13,7 @@ from costcast.projects.attributes import Attribute
 from costcast_templates.attributes import asked_of_contract
 from costcast_templates.catalogue import TEMPLATES
 from costcast_templates.cost_plan import PlanLine, cost_plan
-from costcast_templates.listing import STRAY_LINE
+from costcast_templates.faults import BARE_TRADE, MOVED_LINE, STRAY_LINE, STRAY_ROW, TEXT_AMOUNT
 from made import outlook, publish
 from needs import shared
 from workbooks import assert_same_values, values
@@ -89,6 +89,70 @@ def test_a_stray_line_leaves_no_wrong_total(entries, demo_home, office, tmp_path
     assert "outside the list" in run(demo_home, "export", saved, status=1)
 
 
+def test_a_line_that_was_cut_from_its_formulas_is_not_counted_twice(demo_home, office, tmp_path):
+    path = new(demo_home, "cost-plan", tmp_path / "plan.xlsx")
+    shown = values(office.recalculate(edited(path, {"Cost plan!H20": "=H6"}), demo_home))
+    assert (shown["Summary", "A7"], shown["Summary", "B13"]) == (MOVED_LINE, "#N/A")
+
+
+def test_a_price_typed_over_a_line_counts_and_the_years_add_up(demo_home, office, tmp_path):
+    made = values(path := new(demo_home, "cost-plan", tmp_path / "plan.xlsx"))
+    columns = [[made["Cost plan", f"{column}{row}"] for row in range(6, 10)] for column in "CBDEF"]
+    call = ("ESCALATETOTAL", *columns[:4], "P80", columns[4])
+    budget = costcast.calc(*call, workspace=demo_home / "demo")
+    assert made["Summary", "B13"] == pytest.approx(budget, abs=1e-6)
+    assert not made.get(("Summary", "A24"))
+    entries = {"Cost plan!H6": made["Cost plan", "H6"] + 5e5}
+    shown = values(office.recalculate(edited(path, entries), demo_home))
+    assert shown["Summary", "B13"] == pytest.approx(made["Summary", "B13"] + 5e5)
+    assert shown["Summary", "A24"] == "Not placed in a year"
+    assert shown["Summary", "E24"] == pytest.approx(5e5)
+
+
+def test_the_summary_says_why_a_line_fails(demo_home, office, tmp_path):
+    path = edited(new(demo_home, "cost-plan", tmp_path / "plan.xlsx"), {"Cost plan!B7": "Concret"})
+    shown = values(office.recalculate(path, demo_home))
+    assert shown["Summary", "A7"].startswith('Line 2: No trade is named "Concret". Did you mean')
+    assert shown["Summary", "B26"] == "#N/A"
+
+
+EDIT = """
+document = load(paths[0])
+sheet = document.Sheets[0]
+if {row}:
+    sheet.Rows.insertByIndex({row} - 1, 1)
+for address, typed in {entries}.items():
+    sheet.getCellRangeByName(address).setFormula(typed)
+document.calculateAll()
+total = document.NamedRanges.getByName("Costcast_Total").ReferredCells.getCellByPosition(0, 0)
+result = [sheet.getCellRangeByName("B1").String, total.String]
+document.close(True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("template", "row", "entries", "fault"),
+    [
+        ("building-concept", 13, {"A13": "Lifts", "B13": "Concrete", "C13": "9000"}, STRAY_ROW),
+        ("building-concept", 8, {"A8": "Lifts", "B8": "Concrete", "C8": "9000"}, BARE_TRADE),
+        ("highway-estimate", 17, {"A17": "Flagging", "B17": "40000"}, STRAY_ROW),
+        ("highway-estimate", 0, {"B11": "'150,000"}, TEXT_AMOUNT),
+    ],
+)
+def test_an_amount_that_a_sum_would_miss_leaves_no_total(
+    template, row, entries, fault, demo_home, office, tmp_path
+):
+    path = new(demo_home, template, tmp_path / "made.xlsx")
+    assert office.script(EDIT.format(row=row, entries=entries), demo_home, path) == [fault, "#N/A"]
+
+
+def test_the_basis_names_what_a_history_cannot_speak_for(demo_home, office, tmp_path):
+    entries = {"C6": date(2020, 1, 15), "L6": "680,337", "L7": 5e5}
+    path = edited(new(demo_home, "bid-review", tmp_path / "bids.xlsx"), entries)
+    assert values(saved := office.recalculate(path, demo_home))["Lettings", "L4"] == "Holds text"
+    assert "may hold the very bids" in run(demo_home, "basis", saved)
+
+
 def test_a_michigan_letting_is_priced_and_judged(real_home, office, tmp_path):
     with shared("data/bids/michigan.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["letting_date"] == "2024-12-06"][:8]
@@ -157,6 +221,17 @@ def test_a_buildings_chance_follows_its_trades_as_they_stand(demo_home, office, 
     assert shown["Concept", "C6"] < shown["Concept", "C7"]
     assert shown["Concept", "B19"] < shown["Concept", "E13"] < shown["Concept", "B20"]
     assert shown["Concept", "B18"] == 0
+
+
+def test_a_buildings_range_follows_a_typed_price_and_a_text_budget_has_no_chance(
+    demo_home, office, tmp_path
+):
+    made = values(path := new(demo_home, "building-concept", tmp_path / "concept.xlsx"))
+    assert made["Outcomes", "B4"] == pytest.approx(0, abs=1e-6)
+    entries = {"E7": made["Concept", "E7"] + 1e7, "Outline!B11": "20M"}
+    shown = values(office.recalculate(edited(path, entries), demo_home))
+    assert shown["Concept", "B19"] < shown["Concept", "E13"] < shown["Concept", "B20"]
+    assert shown["Concept", "B18"] == "#N/A"
 
 
 def test_a_lump_sum_that_the_project_lacks_is_not_counted(demo_home, office, tmp_path):

@@ -19,11 +19,13 @@ def plain(name: str) -> str:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing if none is near."""
-    near = process.extractOne(
-        name[:100], list(known), scorer=fuzz.WRatio, processor=plain, score_cutoff=70
+    """A sentence that offers the nearest known name, with any that are as near, or nothing."""
+    distinct = {plain(each): each for each in reversed(list(known))}
+    near = process.extract(
+        plain(name[:100]), list(distinct)[::-1], scorer=fuzz.WRatio, score_cutoff=70, limit=3
     )
-    return f' Did you mean "{near[0]}"?' if near else ""
+    names = [f'"{distinct[each]}"' for each, score, _ in near if score == near[0][1]]
+    return f" Did you mean {' or '.join(names)}?" if names else ""
 
 
 class Directory(Generic[T]):

@@ -10,6 +10,7 @@ from costcast_templates.book import Column, Sheet
 from costcast_templates.terms import Term
 
 _LONGEST_LIST = 500
+_UNSEEN = "No past project has this, so it tells the model little. Keep it?"
 # A formula's attribute_names and attribute_values.
 Known = tuple[Term, Term] | tuple[None, None]
 
@@ -50,7 +51,7 @@ def _shared(models: Sequence[Model]) -> dict[str, Attribute]:
 
 def offer_categories(sheet: Sheet, rows: range, column: int, attribute: Attribute) -> None:
     if names := sorted(attribute.categories[:_LONGEST_LIST]):
-        sheet.offer(rows, column, sheet.book.choices(attribute.name, names))
+        sheet.offer(rows, column, sheet.book.choices(attribute.name, names), _UNSEEN)
 
 
 def write_down(sheet: Sheet, row: int, attributes: Sequence[Attribute]) -> range:

@@ -7,7 +7,7 @@ from costcast.bidratios.predictor import WITHIN
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model, contract_types
 from costcast_templates import attributes, subjects
-from costcast_templates.book import AMBER, NAVY, TOTAL_NAME, Book, Column, Sheet
+from costcast_templates.book import AMBER, NAVY, RED, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
 from costcast_templates.listing import Listing
 from costcast_templates.terms import Term, choose, function, unless_blank
@@ -103,6 +103,10 @@ class _Lettings(Listing):
             for start, name in self.items.items():
                 sheet.put_across(top, range(start, start + len(_ITEM)), name, "input text heading")
                 sheet.offer(range(top, top + 1), start, names)
+        for column in (_VERDICT, *(start + len(_ITEM) - 1 for start in self.items)):
+            marked = {"type": "text", "criteria": "not containing", "value": "Inside"}
+            marked["format"] = sheet.book.file.add_format({"bold": True, "font_color": RED})
+            sheet.page.conditional_format(self.rows[0], column, self.rows[-1], column, marked)
         sheet.page.set_print_scale(_PRINT_PERCENT)
         sheet.page.repeat_columns(0)
         later = list(self.items)[_ITEMS_ON_A_PAGE::_ITEMS_ON_A_PAGE]
@@ -159,6 +163,8 @@ def _verdict(actual: Term, low: Term, high: Term) -> Term:
 
 def _write_review(sheet: Sheet, lettings: _Lettings) -> None:
     heads = [Column(f"{verdict} the range", "right") for verdict in _SHARES]
+    note = "Judge bids on an edition that lacks them: a model that has seen them flatters itself."
+    sheet.put(3, 0, note, "note")
     sheet.heads(4, [Column("Bids opened so far", "left"), Column("Opened", "right"), *heads])
     judged: dict[int, str | Term] = {_VERDICT: "Low bid"}
     for start in lettings.items:

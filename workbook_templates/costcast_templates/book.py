@@ -14,7 +14,7 @@ from costcast.workspace.editions import Edition
 from costcast.workspace.pins import PIN_NAME, Pins
 from costcast_templates.terms import Term, function, text_constant
 
-NAVY, TEAL, AMBER, GREY = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C"
+NAVY, TEAL, AMBER, GREY, RED = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C", "#B3261E"
 # Defined names: an estimate's main figure, and a list whose last rows may be spare.
 TOTAL_NAME, ROWS_NAME = "Costcast_Total", "Costcast_Rows"
 # It stands in A2 of the Lists sheet, and tells that sheet under any name.
@@ -22,7 +22,7 @@ LISTS_NOTE = "Names for the drop-down lists"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},
-    "warning": {"font_size": 9, "bold": True, "font_color": "#B3261E"},
+    "warning": {"font_size": 9, "bold": True, "font_color": RED},
     "head": {"bold": True, "font_color": "#FFFFFF", "bg_color": NAVY, "text_wrap": True},
     "row": {"bottom": 1, "bottom_color": "#DDE2E8"},
     "input": {
@@ -35,6 +35,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "font_color": NAVY},
     "opening": {"top": 1, "top_color": NAVY},
     "wrap": {"text_wrap": True, "valign": "top"},
+    "long": {"text_wrap": True},
     "text": {"num_format": "@", "align": "left"},
     "indented": {"indent": 1},
     "money": {"num_format": "#,##0;-#,##0;0", "align": "right"},
@@ -182,9 +183,13 @@ class Sheet:
         values = [[self._values.get((row, each)) for each in columns] for row in rows]
         return Term(self._prefix + text, values)
 
-    def offer(self, rows: range, column: int, source: str | list[str]) -> None:
-        """A drop-down list. Other names may be typed, since a later edition may know more."""
-        rule = {"validate": "list", "source": source, "show_error": False}
+    def offer(self, rows: range, column: int, source: str | list[str], doubt: str = "") -> None:
+        """A drop-down list. Other names may be typed, since a later edition may know more.
+
+        `doubt` is a question to ask then, where the formula itself would not object.
+        """
+        rule = {"validate": "list", "source": source, "show_error": bool(doubt)}
+        rule |= {"error_type": "warning", "error_message": doubt}
         self.page.data_validation(rows[0], column, rows[-1], column, rule)
 
     def place(self, chart: Any, row: int, column: int, width: int, height: int) -> None:

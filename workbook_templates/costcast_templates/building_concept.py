@@ -11,11 +11,13 @@ from costcast.workspace.models import Model
 from costcast_templates import attributes, subjects
 from costcast_templates.book import NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
+from costcast_templates.faults import BARE_TRADE, block_tests, show_fault, unless_faulty
 from costcast_templates.subjects import trade_name
 from costcast_templates.terms import (
     NOT_AVAILABLE,
     Term,
     choose,
+    count,
     function,
     numbers_in,
     pick,
@@ -92,8 +94,13 @@ def _write_totals(sheet: Sheet, rows: range, split: Term) -> Term:
     has_more = function("ROWS", len(split.value), split).exceeds(len(rows) + 1)
     for column, content in enumerate(["Total", None]):
         sheet.put(row, column, content, "total")
+    costs, escalated = sheet.cells(rows, 2), sheet.cells(rows, 4)
+    is_bare = count(costs).exceeds(count(escalated) + blanks)
+    tests = block_tests(sheet, rows, 2) | {BARE_TRADE: is_bare}
+    fault = show_fault(sheet, sheet.block(rows, range(2, 5)), tests)
     for column in (2, 3, 4):
-        whole = choose(has_more, NOT_AVAILABLE, total(sheet.cells(rows, column)))
+        whole = unless_faulty(fault, total(sheet.cells(rows, column)))
+        whole = choose(has_more, NOT_AVAILABLE, whole)
         shown = whole if column == 2 else choose(lacks_index, "", whole)
         sheet.put(row, column, shown, "total money")
     prompt = "Choose a price index for each trade, to see the escalated cost and the chance."
@@ -132,18 +139,23 @@ def _write_outline(sheet: Sheet, model: Model) -> _Outline:
 
 def _write_outcomes(sheet: Sheet, rows: range, outline: _Outline) -> Term:
     """The building's cost and the prices to come are uncertain each in its own way."""
-    book, count = sheet.book, len(_SLICES)
+    book, slices = sheet.book, len(_SLICES)
     note = "Each cell is equally likely: a percentile of the base cost, times one of escalation."
-    grid = Sheet(book, "Outcomes", note, [10, 13, *[12] * count])
+    grid = Sheet(book, "Outcomes", note, [10, 13, *[12] * slices])
     lines = (sheet.cells(rows, 2), sheet.cells(rows, 1), outline.price_date, outline.start)
     grid.put(4, 1, "Escalation", "head right")
     grid.put(5, 1, "Base cost", "head right")
     base, escalated = (sheet.cell(rows[-1] + 1, column) for column in (2, 4))
+    # What the user typed over an escalated cost moves every outcome by as much.
+    modelled = total(book.call("ESCALATE", *lines, None, outline.end))
+    grid.put(3, 0, "Typed in", "note")
+    typed = grid.put(3, 1, unless_blank(escalated, escalated - modelled), "note money")
     factors = []
     for column, label in enumerate(_SLICES, 2):
         percentile = grid.put(4, column, label, "head right")
         carried = book.call("ESCALATETOTAL", *lines, percentile, outline.end)
-        factors.append(grid.put(5, column, unless_blank(escalated, carried / base), "total ratio"))
+        factor = unless_blank(escalated, (carried + typed) / base)
+        factors.append(grid.put(5, column, factor, "total ratio"))
     # The base cost as it stands, with any trade that the user added, deleted or typed over.
     share = base / pick(book.call("SUBCOSTS", *outline.building), len(rows) + 1, 2)
     for row, label in enumerate(_SLICES, 6):
@@ -152,20 +164,23 @@ def _write_outcomes(sheet: Sheet, rows: range, outline: _Outline) -> Term:
         for column, factor in enumerate(factors, 2):
             grid.put(row, column, unless_blank(factor, cost * factor), "row money")
     grid.page.freeze_panes(6, 2)
-    return grid.block(range(6, 6 + count), range(2, 2 + count))
+    return grid.block(range(6, 6 + slices), range(2, 2 + slices))
 
 
 def _write_chance(sheet: Sheet, rows: range, outline: _Outline) -> None:
     outcomes, escalated = _write_outcomes(sheet, rows, outline), sheet.cell(rows[-1] + 1, 4)
-    ordered, count, top = sorted(numbers_in(outcomes)), len(_SLICES) ** 2, rows[-1] + 4
+    ordered, cells, top = sorted(numbers_in(outcomes)), len(_SLICES) ** 2, rows[-1] + 4
     sheet.heads(top, [Column("Against the budget", "left"), Column("", "right")])
-    budget = sheet.labelled(top + 1, "Budget", outline.budget, "row money")
+    budget = sheet.labelled(
+        top + 1, "Budget", unless_blank(outline.budget, outline.budget), "row money"
+    )
     within = sum(each <= budget.value for each in ordered)
     counted = function("COUNTIF", within, outcomes, Term.of("<=").joined(budget))
     sheet.put(top + 2, 0, "Chance of staying in it", "total")
-    sheet.put(top + 2, 1, unless_blank(escalated, counted / count), "total chance")
+    chance = choose(function("ISNUMBER", True, budget), counted / cells, NOT_AVAILABLE)
+    sheet.put(top + 2, 1, unless_blank([escalated, budget], chance), "total chance")
     for row, percent in enumerate((10, 80, 90), top + 3):
-        rank = count * percent // 100
+        rank = cells * percent // 100
         cost = function("SMALL", ordered[rank - 1] if ordered else None, outcomes, rank)
         cost = unless_blank(escalated, cost)
         sheet.labelled(row, f"Escalated cost at P{percent}", cost, "row money")

@@ -15,7 +15,7 @@ def chart(
     """Each column in `colours` under its heading, with the sheet's first column as the labels."""
     drawn, lies = source.book.file.add_chart(kind), kind["type"] == "bar"
     labels = {"num_font": _FONT, "reverse": lies}
-    values = {"num_format": _AXIS_FORMAT, "num_font": _FONT, "line": {"none": True}}
+    values = {"num_format": _AXIS_FORMAT, "num_font": _FONT, "line": {"none": True}, "min": 0}
     values["major_gridlines"] = {"visible": True, "line": {"color": "#E3E7EC"}}
     drawn.set_x_axis(values if lies else labels)
     drawn.set_y_axis(labels if lies else values)

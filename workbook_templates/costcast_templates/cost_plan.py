@@ -9,13 +9,23 @@ from costcast.periods import month_start
 from costcast.workspace.editions import Edition
 from costcast_templates.book import AMBER, NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
+from costcast_templates.faults import is_error
 from costcast_templates.listing import Listing
 from costcast_templates.subjects import forecast_trades, trade_name
-from costcast_templates.terms import Term, choose, function, pick, total, unless_blank
+from costcast_templates.terms import (
+    NOT_AVAILABLE,
+    Term,
+    choose,
+    count,
+    function,
+    pick,
+    total,
+    unless_blank,
+)
 
 _BASIS = "Base costs are in the prices of their base dates. All else is in money of the day."
 _LINES = [
-    Column("Description", "input text", 34),
+    Column("Description", "input text long", 40),
     Column("Trade", "input text", 28),
     Column("Base cost", "input money", 14),
     Column("Base date", "input date", 13),
@@ -84,7 +94,7 @@ def cost_plan(edition: Edition, lines: Sequence[PlanLine], project: str = "") ->
     summary.put(5, 0, "Budget at percentile")
     percentile = summary.put(5, 1, "P80", "input text")
     summary.offer(range(5, 6), 1, ["P50", "P70", "P80", "P90"])
-    summary.put(6, 0, plan.fault, "warning")
+    summary.put(6, 0, _trouble(plan), "warning")
     budget = _write_budget(summary, plan, percentile)
     book.name(TOTAL_NAME, budget)
     _write_flow(summary, plan, percentile)
@@ -104,6 +114,15 @@ def _write_lines(plan: Listing, lines: Sequence[PlanLine]) -> None:
     plan.write_totals(_COST, _ESCALATED, (_COST, *range(_ESCALATION, len(_LINES))))
 
 
+def _trouble(plan: Listing) -> Term:
+    """Why there is no total: the first line that fails, or a fault of the list."""
+    *lines, end = map(plan.cells, _ARGUMENTS)
+    reason = pick(plan.sheet.book.call("EXPLAIN", "ESCALATETOTAL", *lines, None, end), 2, 2)
+    # A line's own formula may fail where its inputs do not.
+    reason = choose(is_error(plan.sheet.book.call("ESCALATETOTAL", *lines, None, end)), reason, "")
+    return choose(is_error(total(plan.cells(_ESCALATED))), reason, plan.fault)
+
+
 def _write_budget(sheet: Sheet, plan: Listing, percentile: Term) -> Term:
     *lines, end = map(plan.cells, _ARGUMENTS)
     heads = ["All futures", "If prices are calm", "If prices are dynamic"]
@@ -117,10 +136,17 @@ def _write_budget(sheet: Sheet, plan: Listing, percentile: Term) -> Term:
         escalated = sheet.put(10, column, plan.total(_ESCALATED + column - 1), "row money")
         sheet.put(9, column, escalated - base, "row money")
         whole = sheet.book.call("ESCALATETOTAL", *lines, percentile, end, scenario)
-        budget = sheet.put(12, column, plan.if_whole(whole), "total money")
-        sheet.put(11, column, unless_blank(budget, budget - escalated), "row money")
+        # Not from the lines as they stand, so that a price typed over a result moves the budget.
+        modelled = total(sheet.book.call("ESCALATE", *lines, None, end, scenario))
+        allowance = plan.if_whole(choose(count(lines[0]).exceeds(0), whole - modelled, 0))
+        allowance = sheet.put(11, column, allowance, "row money")
+        sheet.put(12, column, escalated + allowance, "total money")
     note = "The allowance covers price risk on the whole plan, not changes of scope or programme."
     sheet.put(13, 0, note, "note")
+    note = (
+        "The scenarios agree for lines whose base date is six months or more past the index data."
+    )
+    sheet.put(14, 0, note, "note")
     return sheet.cell(12, 1)
 
 
@@ -130,18 +156,26 @@ def _write_flow(sheet: Sheet, plan: Listing, percentile: Term) -> None:
     years = range(16, 16 + max(_FLOW_YEARS, len(flow.value) - 1))
     later, last = years[-1] + 1, years[-1] + 2
     sheet.put(last + 1, 0, "Years of spending", "note")
-    count = plan.if_whole(function("ROWS", len(flow.value), flow) - 1)
-    count = sheet.put(last + 1, 1, count, "note right")
+    spent = choose(
+        is_error(sheet.cell(12, 1)), NOT_AVAILABLE, function("ROWS", len(flow.value), flow) - 1
+    )
+    spent = sheet.put(last + 1, 1, spent, "note right")
     for place, row in enumerate(years, 1):
         for column in range(len(_FLOW) + 1):
-            cell = choose(count.exceeds(place - 1), pick(flow, place + 1, column + 1), "")
+            cell = choose(spent.exceeds(place - 1), pick(flow, place + 1, column + 1), "")
             sheet.put(row, column, cell, "row money" if column else "row left")
-    sheet.put(later, 0, choose(count.exceeds(len(years)), "Later years", ""), "row")
     sheet.put(last, 0, "Total", "total")
-    for column, source in enumerate([8, 9, 11, 12], 1):
-        whole = sheet.put(last, column, sheet.cell(source, 1), "total money")
-        rest = whole - total(sheet.cells(years, column))
-        sheet.put(later, column, choose(count.exceeds(len(years)), rest, ""), "row money")
+    rests = [
+        sheet.put(last, column, sheet.cell(source, 1), "total money")
+        - total(sheet.cells(years, column))
+        for column, source in enumerate([8, 9, 11, 12], 1)
+    ]
+    # So the years always add up: this takes later years, deleted ones and typed-over results.
+    has_rest = function("ABS", abs(rests[-1].value), rests[-1]).exceeds(0.5)
+    label = choose(spent.exceeds(len(years)), "Later years", "Not placed in a year")
+    sheet.put(later, 0, choose(has_rest, label, ""), "row")
+    for column, rest in enumerate(rests, 1):
+        sheet.put(later, column, choose(has_rest, rest, ""), "row money")
     colours = {1: NAVY, 2: TEAL, 3: AMBER}
     kind = {"type": "column", "subtype": "stacked"}
     sheet.place(chart(sheet, kind, "Spending by year", range(16, last), colours), 7, 6, 430, 380)

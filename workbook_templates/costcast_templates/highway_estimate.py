@@ -5,6 +5,7 @@ from costcast.workspace.models import Model
 from costcast_templates import attributes, subjects
 from costcast_templates.book import AMBER, NAVY, ROWS_NAME, TEAL, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
+from costcast_templates.faults import block_tests, show_fault, unless_faulty
 from costcast_templates.terms import Term, choose, pick, total, unless_blank
 
 _BASIS = "All amounts are in the prices of the letting date."
@@ -81,9 +82,9 @@ def _write_items(
         sheet.put(row, 4, unless_blank(middle, middle / cost), "row percent")
     sheet.offer(rows, 5, ["Yes", "No"])
     sheet.put(rows[-1] + 1, 0, "Lump sums", "row")
-    # From the heading down, so that a row inserted ahead of the first item counts.
-    prices = sheet.cells(range(rows[0] - 1, rows.stop), 1)
-    lump_sums = sheet.put(rows[-1] + 1, 1, total(prices), "row money")
+    prices = sheet.cells(rows, 1)
+    fault = show_fault(sheet, prices, block_tests(sheet, rows, 1))
+    lump_sums = sheet.put(rows[-1] + 1, 1, unless_faulty(fault, total(prices)), "row money")
     sheet.put(rows[-1] + 2, 0, "Estimate", "total")
     note = "Check each Yes and No: an item that few past projects had starts at No."
     sheet.put(rows[-1] + 3, 0, f"{note} Ranges do not add up.", "note")

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from costcast_templates.book import ROWS_NAME, Column, Sheet
-from costcast_templates.terms import NOT_AVAILABLE, Term, choose, count, function, is_empty, total
+from costcast_templates.faults import MOVED_LINE, STRAY_LINE, holds_text, show_fault, unless_faulty
+from costcast_templates.terms import Term, choose, count, total
 
 LIST_ROWS = 120
 HINT = (
     "For more rows, copy a spare one and insert it above the last. "
     "To print no spare rows, filter the blanks out."
 )
-STRAY_LINE = "A line is outside the list or has no formulas. Copy a spare row into the list for it."
 _FIRST_ROW, _LAST_WATCHED_ROW = 5, 9_998
 
 
@@ -38,20 +38,17 @@ class Listing:
         return self.sheet.cells(self.rows, column)
 
     def write_totals(self, amount: int, result: int, summed: Sequence[int]) -> None:
-        """Each amount from the headings down must have its result, or no total is shown.
-
-        A spreadsheet gives an inserted row no formulas, and does not stretch a range over a line
-        ahead of its first row or past its last.
-        """
+        """Each amount from the headings down must have its result, or no total is shown."""
         sheet, results = self.sheet, self.cells(result)
         amounts = sheet.cells(range(self.heads_row, _LAST_WATCHED_ROW + 1), amount)
-        fault = choose(count(amounts).exceeds(count(results)), STRAY_LINE, "")
-        # A line that fails has no result either, and shows that for itself.
-        fault = choose(function("ISERROR", False, total(results)), "", fault)
-        self.fault = sheet.put(0, 1, fault, "warning")
+        given, worked = count(amounts), count(results)
+        tests = {STRAY_LINE: given.exceeds(worked), MOVED_LINE: worked.exceeds(given)}
+        self.fault = show_fault(sheet, results, tests)
         sheet.put(self.totals_row, 0, "Total", "total")
         for column in range(1, len(self.columns)):
             whole = self.if_whole(total(self.cells(column))) if column in summed else None
+            if whole and column != amount and "input" in self.columns[column].style:
+                whole = choose(holds_text(self.cells(column)), "Holds text", whole)
             sheet.put(self.totals_row, column, whole, "total money")
 
     def total(self, column: int) -> Term:
@@ -59,4 +56,4 @@ class Listing:
 
     def if_whole(self, formula: Term) -> Term:
         """For a figure that would silently leave out a stray line."""
-        return choose(is_empty(self.fault), formula, NOT_AVAILABLE)
+        return unless_faulty(self.fault, formula)

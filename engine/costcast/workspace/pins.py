@@ -51,7 +51,8 @@ class Pins:
             return newest_edition(self._workspace(workspace_id))
         if not EDITION_ID.fullmatch(edition_id):
             raise UnavailableError(
-                f"{quoted(pin)} names no edition. Copy a pin from `costcast editions`."
+                f"{quoted(pin)} names no edition. Copy a whole pin, such as w1a760e6d/e3-13a3071ea2"
+                ", from `costcast editions`."
             )
         return open_edition(self._workspace(workspace_id), edition_id)
 

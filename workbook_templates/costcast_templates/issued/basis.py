@@ -9,7 +9,8 @@ from typing import NamedTuple
 from costcast.dates import When
 from costcast.errors import InputError
 from costcast.formulas.arguments import percentile_label
-from costcast.phrases import some_of
+from costcast.indices.outlook import PATH_COUNT
+from costcast.phrases import counted, some_of
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
 from costcast_templates.book import TOTAL_NAME, Book, Sheet
@@ -60,7 +61,7 @@ def basis_of(path: Path, workspace: Choice = None, title: str | None = None) -> 
     if not usage.formulas:
         reason = [*outcome.failures, *outcome.unknown.values(), "Fill in the estimate first."][0]
         raise InputError(f"No Costcast formula in {path} gives a number. {reason}")
-    notes = list(_warnings(calculator, outcome))
+    notes = [*_warnings(calculator, outcome), *_doubts(usage)]
     sections = {
         "The estimate": [("Workbook", title or path.name), *_estimate(book, usage, outcome)],
         "To check before issue": [("Warning", each) for each in notes],
@@ -108,7 +109,10 @@ def _total(book: SavedWorkbook, outcome: Outcome) -> Value:
 
 def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
     if (place := _total_place(book)) and isinstance(total := _total(book, outcome), float):
-        yield "Total", f"{total:,.2f}, in {place}"
+        start = place._replace(column=1)
+        label = outcome.values.get(start, book.values.get(start))
+        is_telling = isinstance(label, str) and label not in ("", "Total")
+        yield "Total", f"{total:,.2f}, in {place}" + f" ({label})" * is_telling
     for edition in usage.editions:
         manifest = edition.manifest
         yield (
@@ -135,6 +139,11 @@ def _warnings(calculator: Calculator, outcome: Outcome) -> Iterator[str]:
         )
 
 
+def _doubts(usage: Usage) -> Iterator[str]:
+    for name, (first, *others) in usage.doubts.items():
+        yield f"{name}: {first}" + f" So for {counted(len(others), 'other value')}." * bool(others)
+
+
 def _dates(usage: Usage) -> Iterator[Row]:
     given = usage.given
     for label, names in _DATES.items():
@@ -154,7 +163,8 @@ def _dates(usage: Usage) -> Iterator[Row]:
         first, last = percentile_label(ranks[0]), percentile_label(ranks[-1])
         labels = ", ".join(map(percentile_label, ranks))
         labels = labels if len(ranks) <= _SHOWN_PERCENTILES else f"From {first} to {last}"
-        yield "Percentiles", f"{labels}. A cost at P80 has one chance in five of being exceeded."
+        chance = f"{1 - ranks[-1] / (PATH_COUNT - 1):.1%}".replace(".0", "")
+        yield "Percentiles", f"{labels}. The chance of exceeding a figure at {last} is {chance}."
     if scenarios := given["scenario"] - {"unconditional"}:
         rest = ", and all futures together" * ("unconditional" in given["scenario"])
         yield "Price scenarios", ", ".join(sorted(scenarios)).capitalize() + rest

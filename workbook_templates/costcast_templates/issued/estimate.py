@@ -6,7 +6,7 @@ from costcast.errors import InputError
 from costcast.workspace.editions import Edition
 from costcast.workspace.pins import Pins
 from costcast.workspace.registry import Choice
-from costcast_templates.listing import STRAY_LINE
+from costcast_templates.faults import FAULTS
 from costcast_templates.saved.recalculating import Calculator
 from costcast_templates.saved.workbook import SavedWorkbook
 
@@ -18,8 +18,8 @@ def open_estimate(path: Path) -> Calculator:
             f"{path} has no Costcast formula. Give the working estimate, not a copy with values "
             "only."
         )
-    if any(value == STRAY_LINE for value in calculator.book.values.values()):
-        raise InputError(f"{path} has no total. {STRAY_LINE} Then save it, and try again.")
+    for fault in (value for value in calculator.book.values.values() if value in FAULTS):
+        raise InputError(f"{path} has no total. {fault} Then save it, and try again.")
     return calculator
 
 

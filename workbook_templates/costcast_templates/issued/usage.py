@@ -12,6 +12,7 @@ from costcast.formulas.arguments import read_name
 from costcast.formulas.bodies import BODIES
 from costcast.formulas.calling import read_call
 from costcast.formulas.declarations import FORMULAS
+from costcast.formulas.pricing import Job
 from costcast.workspace.editions import Edition
 from costcast.workspace.models import Model
 from costcast.workspace.pins import Pins
@@ -22,6 +23,7 @@ class Usage:
     """`given` has all that was given for each date and choice, by the argument's name.
 
     trades, models: each with its edition. reach: the last date asked of each trade.
+    doubts: by a project's field, where a history says little about what was given.
     """
 
     formulas: set[str] = field(default_factory=set)
@@ -29,6 +31,7 @@ class Usage:
     trades: dict[Trade, Edition] = field(default_factory=dict)
     reach: dict[Trade, When] = field(default_factory=dict)
     models: dict[Model, Edition] = field(default_factory=dict)
+    doubts: dict[str, dict[str, None]] = field(default_factory=dict)
 
     @property
     def editions(self) -> list[Edition]:
@@ -49,12 +52,24 @@ class Usage:
                 result = body.compute(*row)
                 named = dict(zip(names, row[bool(body.lines) :], strict=True))
                 if body.price:
-                    self.models[result.model] = result.edition
+                    self._add_project(result)
                     # The index that brings its past projects up to date is a source too.
                     named["trade"] = result.model.settings.index
                 for line in row[0].rows.values() if body.lines else [()]:
                     self._add(named | dict(zip(body.lines, line, strict=True)))
                 self.formulas.add(name)
+
+    def _add_project(self, job: Job) -> None:
+        self.models[job.model] = job.edition
+        predictor = job.model.predictor
+        doubts = predictor.warnings(job.project)
+        last = predictor.dates[1] if predictor.dates else ""
+        if job.model.dataset.kind != "subcosts" and str(job.project.day) <= last:
+            doubts[predictor.date_name] = (
+                f"The history runs to {last}, so it may hold the very bids that are judged here."
+            )
+        for name, doubt in doubts.items():
+            self.doubts.setdefault(name, {})[doubt] = None
 
     def _add(self, named: dict[str, Any]) -> None:
         dates = [value for value in named.values() if isinstance(value, When)]
