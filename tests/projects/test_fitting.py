@@ -94,13 +94,15 @@ def test_a_bad_history_is_refused(lettings, fit_price, change, options, error, m
         fit_price(lettings(40).assign(**change), **options)
 
 
-def test_both_forms_of_the_regression_match_the_textbook():
+def test_both_forms_of_the_regression_match_the_textbook(monkeypatch):
+    monkeypatch.setattr("costcast.projects.regression._ROWS_AT_ONCE", 7)
     rng = np.random.default_rng(0)
     design, target = rng.normal(size=(30, 9)), rng.normal(size=(30, 2))
     owners, ratios = np.repeat([0, 1], [4, 5]), np.array([0.3, 2.0])
     solver = np.linalg.solve(design.T @ design + np.diag(1 / ratios[owners]), design.T)
+    root = rng.uniform(0.5, 2, (30, 1))
     for form in (_ByColumns, _ByRows):
-        system = form(design, target, owners)
+        system = form(design / root, root, target, owners)
         weights, measured = system.solve(ratios)
         np.testing.assert_allclose(weights, solver @ target)
         np.testing.assert_allclose(measured, np.bincount(owners, np.diag(solver @ design)))
