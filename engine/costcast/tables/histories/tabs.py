@@ -8,6 +8,7 @@ import pandas as pd
 
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
+from costcast.names import plain
 from costcast.phrases import some_of
 from costcast.tables.cells import Cell, Cells, carried_on, each, text, words
 from costcast.tables.histories import headings as h
@@ -97,7 +98,7 @@ def varying(values: Values, columns: list[Column]) -> list[int]:
 def _one_spelling(names: Cells) -> Cells:
     """`Acme Inc.` and `ACME, INC` are one name, as it was first written. None stays None."""
     firsts: dict[str, Cell] = {}
-    spelt = {n: n and firsts.setdefault(words(n) or text(n), n) for n in dict.fromkeys(names)}
+    spelt = {n: n and firsts.setdefault(words(plain(n)) or n, n) for n in dict.fromkeys(names)}
     return np.fromiter(map(spelt.get, names), object, len(names))
 
 
