@@ -36,18 +36,18 @@ def day_readings(
     None if it is not spelt like a day. `full_year` may give two digits their century.
     """
 
-    def day(month: str, number: str) -> date | None:
+    def day(year: str, month: str, number: str) -> date | None:
         with suppress(ValueError):
             return date(full_year(year), MONTH_NUMBERS.get(month) or int(month), int(number))
         return None
 
     if found := _EITHER_ORDER.fullmatch(plain):
-        year = found["y"]
-        return day(found["second"], found["first"]), day(found["first"], found["second"])
+        year, first, second = found.group("y", "first", "second")
+        return day(year, second, first), day(year, first, second)
     for spelling in _CERTAIN:
         if found := spelling.fullmatch(plain):
-            year = found["y"]
-            return (certain := day(found["m"], found["d"])), certain
+            certain = day(*found.group("y", "m", "d"))
+            return certain, certain
     return None
 
 

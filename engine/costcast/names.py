@@ -20,10 +20,11 @@ def plain(name: str) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, with any that are as near, or nothing."""
-    distinct = {plain(each): each for each in reversed(list(known))}
-    near = process.extract(
-        plain(name[:100]), list(distinct)[::-1], scorer=fuzz.WRatio, score_cutoff=70, limit=3
-    )
+    distinct: dict[str, str] = {}
+    for each in known:
+        distinct.setdefault(plain(each), each)
+    typed = plain(name[:100])
+    near = process.extract(typed, list(distinct), scorer=fuzz.WRatio, score_cutoff=70, limit=3)
     names = [f'"{distinct[each]}"' for each, score, _ in near if score == near[0][1]]
     return f" Did you mean {' or '.join(names)}?" if names else ""
 

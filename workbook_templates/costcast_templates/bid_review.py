@@ -103,9 +103,9 @@ class _Lettings(Listing):
             for start, name in self.items.items():
                 sheet.put_across(top, range(start, start + len(_ITEM)), name, "input text heading")
                 sheet.offer(range(top, top + 1), start, names)
+        marked = {"type": "text", "criteria": "not containing", "value": "Inside"}
+        marked["format"] = sheet.book.file.add_format({"bold": True, "font_color": RED})
         for column in (_VERDICT, *(start + len(_ITEM) - 1 for start in self.items)):
-            marked = {"type": "text", "criteria": "not containing", "value": "Inside"}
-            marked["format"] = sheet.book.file.add_format({"bold": True, "font_color": RED})
             sheet.page.conditional_format(self.rows[0], column, self.rows[-1], column, marked)
         sheet.page.set_print_scale(_PRINT_PERCENT)
         sheet.page.repeat_columns(0)

@@ -19,6 +19,7 @@ from costcast_templates.terms import (
     choose,
     count,
     function,
+    height,
     numbers_in,
     pick,
     total,
@@ -91,7 +92,7 @@ def _write_totals(sheet: Sheet, rows: range, split: Term) -> Term:
     blanks = function("COUNTBLANK", sum(not name for (name,) in indices.value), indices)
     lacks_index = blanks.exceeds(0)
     # A later edition may have more trades than this sheet has rows, and must not lose them.
-    has_more = function("ROWS", len(split.value), split).exceeds(len(rows) + 1)
+    has_more = height(split).exceeds(len(rows) + 1)
     for column, content in enumerate(["Total", None]):
         sheet.put(row, column, content, "total")
     costs, escalated = sheet.cells(rows, 2), sheet.cells(rows, 4)

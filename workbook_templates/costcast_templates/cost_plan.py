@@ -9,7 +9,6 @@ from costcast.periods import month_start
 from costcast.workspace.editions import Edition
 from costcast_templates.book import AMBER, NAVY, TEAL, TOTAL_NAME, Book, Column, Sheet
 from costcast_templates.charts import chart
-from costcast_templates.faults import is_error
 from costcast_templates.listing import Listing
 from costcast_templates.subjects import forecast_trades, trade_name
 from costcast_templates.terms import (
@@ -18,6 +17,8 @@ from costcast_templates.terms import (
     choose,
     count,
     function,
+    height,
+    is_error,
     pick,
     total,
     unless_blank,
@@ -156,9 +157,7 @@ def _write_flow(sheet: Sheet, plan: Listing, percentile: Term) -> None:
     years = range(16, 16 + max(_FLOW_YEARS, len(flow.value) - 1))
     later, last = years[-1] + 1, years[-1] + 2
     sheet.put(last + 1, 0, "Years of spending", "note")
-    spent = choose(
-        is_error(sheet.cell(12, 1)), NOT_AVAILABLE, function("ROWS", len(flow.value), flow) - 1
-    )
+    spent = choose(is_error(sheet.cell(12, 1)), NOT_AVAILABLE, height(flow) - 1)
     spent = sheet.put(last + 1, 1, spent, "note right")
     for place, row in enumerate(years, 1):
         for column in range(len(_FLOW) + 1):

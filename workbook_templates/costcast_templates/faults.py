@@ -5,7 +5,17 @@ first or past its last, and adds text up as nothing.
 """
 
 from costcast_templates.book import Sheet
-from costcast_templates.terms import NOT_AVAILABLE, Term, choose, count, function, is_empty, total
+from costcast_templates.terms import (
+    NOT_AVAILABLE,
+    Term,
+    choose,
+    count,
+    function,
+    height,
+    is_empty,
+    is_error,
+    total,
+)
 
 STRAY_LINE = "A line is outside the list or has no formulas. Copy a spare row into the list for it."
 MOVED_LINE = "A row shows results but has no amount. Copy a spare row over it."
@@ -28,13 +38,9 @@ def unless_faulty(fault: Term, formula: Term) -> Term:
     return choose(is_empty(fault), formula, NOT_AVAILABLE)
 
 
-def is_error(value: Term) -> Term:
-    return function("ISERROR", False, value)
-
-
 def holds_text(cells: Term) -> Term:
     """Of one column. A formula's empty text is a blank."""
-    rest = _height(cells) - count(cells)
+    rest = height(cells) - count(cells)
     return rest.exceeds(function("COUNTBLANK", rest.value, cells))
 
 
@@ -42,10 +48,6 @@ def block_tests(sheet: Sheet, rows: range, amounts: int) -> dict[str, Term]:
     """For rows that have their headings just above them, and their total just below."""
     framed, summed = sheet.cells(range(rows[0] - 1, rows.stop + 1), 0), sheet.cells(rows, amounts)
     return {
-        STRAY_ROW: _height(framed).exceeds(_height(summed) + 2),
+        STRAY_ROW: height(framed).exceeds(height(summed) + 2),
         TEXT_AMOUNT: holds_text(summed),
     }
-
-
-def _height(cells: Term) -> Term:
-    return function("ROWS", len(cells.value), cells)

@@ -77,6 +77,15 @@ def count(cells: Term) -> Term:
     return function("COUNT", len(numbers_in(cells)), cells)
 
 
+def height(cells: Term) -> Term:
+    return function("ROWS", len(cells.value), cells)
+
+
+def is_error(value: Term) -> Term:
+    """False as a template is written, which is refused if any of its cells fails."""
+    return function("ISERROR", False, value)
+
+
 def choose(test: Term, then: Term | str | float, otherwise: Term | str | float) -> Term:
     return function("IF", Term.of(then if test.value else otherwise).value, test, then, otherwise)
 

@@ -12,7 +12,7 @@ from costcast.dates import read_date
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.formulas.cells import is_blank
 from costcast.formulas.declarations import Argument
-from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
+from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, level_of
 from costcast.names import plain, suggestion
 
 # Past this a double no longer holds a whole number exactly.
@@ -56,7 +56,7 @@ def read_percentile(cell: object) -> int:
 
 
 def percentile_label(rank: int) -> str:
-    return f"P{100 * rank / (PATH_COUNT - 1):g}"
+    return f"P{100 * level_of(rank):g}"
 
 
 def read_choice(cell: object, choices: tuple[str, ...]) -> str:

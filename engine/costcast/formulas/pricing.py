@@ -10,7 +10,7 @@ from costcast.bidratios.predictor import WITHIN, BidRatioPredictor
 from costcast.dates import When
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.formulas.cells import Result, Table
-from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT
+from costcast.indices.outlook import MEDIAN_RANK, level_of
 from costcast.names import plain
 from costcast.projects.rows import Project
 from costcast.subcosts.predictor import SubcostPredictor
@@ -32,10 +32,6 @@ class Job(NamedTuple):
     project: Project
     rank: int = MEDIAN_RANK
     bounds: tuple[float | None, float | None] | None = None
-
-    @property
-    def level(self) -> float:
-        return self.rank / (PATH_COUNT - 1)
 
 
 # Answers jobs of one model.
@@ -93,7 +89,7 @@ def bounded_letting(
 
 
 def quantiles(jobs: list[Job]) -> list[float]:
-    projects, levels = [job.project for job in jobs], [job.level for job in jobs]
+    projects, levels = [job.project for job in jobs], [level_of(job.rank) for job in jobs]
     found: list[float] = jobs[0].model.predictor.quantiles(projects, levels).tolist()
     return found
 

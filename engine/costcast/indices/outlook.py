@@ -17,6 +17,11 @@ MEDIAN_RANK = RANKS[1]
 PATH_UNIT = 2e-4
 
 
+def level_of(rank: int) -> float:
+    """The share of outcomes below a rank: 0.8 for P80."""
+    return rank / (PATH_COUNT - 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Outlook:
     """A panel's published and forecast index values, nominal, on one calendar.

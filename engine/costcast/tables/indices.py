@@ -16,7 +16,7 @@ from costcast.errors import InputError, about
 from costcast.limits import PANEL_SERIES, LimitError, check_series, limits_only
 from costcast.periods import ByPeriod, Period
 from costcast.tables import naming
-from costcast.tables.cells import Cells, each, text
+from costcast.tables.cells import HEAD_ROWS, Cells, each, text
 from costcast.tables.files import open_file
 from costcast.tables.numbers import index_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
@@ -84,7 +84,7 @@ def read_indices(
     with about(path.name):
         opened = open_file(path, options.sheet)
         if isinstance(opened, Text) and (
-            start := opened.start(_FIRST_CELLS // opened.width(100) + 50)
+            start := opened.start(_FIRST_CELLS // opened.width(HEAD_ROWS) + 50)
         ):
             with limits_only():
                 _indices_in(table_in(start, _HEADINGS), options, path.stem, *named)

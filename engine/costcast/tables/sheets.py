@@ -16,7 +16,7 @@ from python_calamine import (
 
 from costcast.errors import InputError
 from costcast.limits import TABLE_CELLS, LimitError
-from costcast.tables.cells import Cell, Cells
+from costcast.tables.cells import HEAD_ROWS, Cell, Cells
 from costcast.tables.numbers import is_number
 
 
@@ -44,7 +44,9 @@ def read_sheet(content: bytes, name: str | None, usual: str | None) -> Cells:
         numeric = [
             name
             for name in filled
-            if sum(is_number(_cell(c)) for row in sheets[name].to_python(nrows=100) for c in row)
+            if sum(
+                is_number(_cell(c)) for row in sheets[name].to_python(nrows=HEAD_ROWS) for c in row
+            )
             > 1
         ]
         if len(tables := numeric or filled) > 1:

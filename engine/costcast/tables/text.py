@@ -23,7 +23,7 @@ from costcast.tables.numbers import is_number
 # The first that fits is taken, as any text in UTF-8 fits that code page too.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _HEAD_BYTES = 2_000_000
-# A line with more separators than this is worth a second look: each may become a whole column.
+# Each separator in a line may become a whole column, which up to this many costs little.
 _WIDE = 64
 
 

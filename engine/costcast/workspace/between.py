@@ -6,6 +6,7 @@ rounding never pass for a revision.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class _Between(Edition):
 
     indices: dict[str, FittedPanel]
 
-    @property
+    @cached_property
     def panels(self) -> dict[str, FittedPanel]:
         return self.indices
 

@@ -63,7 +63,7 @@ class Edition:
     def pin(self) -> str:
         return f"{self.workspace.id}/{self.id}"
 
-    @property
+    @cached_property
     def panels(self) -> dict[str, FittedPanel]:
         names = [each.name for each in self.manifest.datasets if each.kind == "indices"]
         return {name: self.panel(name) for name in names}

@@ -177,8 +177,8 @@ def _distinct(*names: str) -> list[str]:
 def _account(name: str, account: Imported, withdrawn: list[str]) -> list[str]:
     prices = account.data.prices
     held = f"{len(prices)} series to {max(max(values) for values in prices.values())}"
-    changes = f"{account.added:,} values added, {account.revised:,} revised"
-    lines = [f"{name}: {held}, {changes if account.added or account.revised else 'nothing new'}."]
+    changes = account.changes if account.added or account.revised else "nothing new"
+    lines = [f"{name}: {held}, {changes}."]
     if linked := list(account.linked):
         which = ", ".join(linked) if len(linked) <= 3 else f"{len(linked)} series"
         lines.append(f"{name}: a new base for {which}. Older stored values were linked to it.")

@@ -36,9 +36,12 @@ class Imported:
     revisions: list[Revision] = field(default_factory=list)
 
     @property
+    def changes(self) -> str:
+        return f"{self.added:,} values added, {self.revised:,} revised"
+
+    @property
     def outcome(self) -> str:
-        changes = f"{self.added:,} values added, {self.revised:,} revised"
-        return f"{len(self.data.prices)} series: {changes}"
+        return f"{len(self.data.prices)} series: {self.changes}"
 
     def remarks(self) -> list[str]:
         return [

@@ -25,7 +25,6 @@ class InUse(Generic[T]):
         held = self._things.get(key)
         thing = held[0] if held else make()
         with self._lock:
-            self._things.pop(key, None)
             self._things[key] = thing, time.monotonic()
             if not held:
                 self._let_go()
@@ -33,8 +32,8 @@ class InUse(Generic[T]):
 
     def _let_go(self) -> None:
         count, since = len(self._things), time.monotonic() - IDLE_SECONDS
-        kept = [key for key, (_, used) in self._things.items() if used > since][-_MOST:]
-        self._things = {key: self._things[key] for key in kept}
+        latest = sorted(self._things, key=lambda key: self._things[key][1])[-_MOST:]
+        self._things = {key: self._things[key] for key in latest if self._things[key][1] > since}
         if len(self._things) < count:
             # An edition's caches refer back to it, and a server seldom reaches a full collection.
             gc.collect()

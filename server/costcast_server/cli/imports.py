@@ -1,16 +1,13 @@
 """`costcast import`, and its command for indices."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from costcast_server.cli import history_imports
 from costcast_server.cli.options import Dates, Decimal, Sheet, WorkspaceOption
 from costcast_server.cli.printing import print_account, shown
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 imports = typer.Typer(help="Bring files into the workspace.", no_args_is_help=True)

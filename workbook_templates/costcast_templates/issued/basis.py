@@ -9,7 +9,7 @@ from typing import NamedTuple
 from costcast.dates import When
 from costcast.errors import InputError
 from costcast.formulas.arguments import percentile_label
-from costcast.indices.outlook import PATH_COUNT
+from costcast.indices.outlook import level_of
 from costcast.phrases import counted, some_of
 from costcast.workspace.editions import Edition
 from costcast.workspace.registry import Choice
@@ -102,15 +102,13 @@ def _total_place(book: SavedWorkbook) -> Place | None:
 
 
 def _total(book: SavedWorkbook, outcome: Outcome) -> Value:
-    """One that cannot be followed, or that was typed over, stands at its stored value."""
     place = _total_place(book)
-    return outcome.values.get(place, book.values.get(place)) if place else None
+    return outcome.at(place, book) if place else None
 
 
 def _estimate(book: SavedWorkbook, usage: Usage, outcome: Outcome) -> Iterator[Row]:
     if (place := _total_place(book)) and isinstance(total := _total(book, outcome), float):
-        start = place._replace(column=1)
-        label = outcome.values.get(start, book.values.get(start))
+        label = outcome.at(place._replace(column=1), book)
         is_telling = isinstance(label, str) and label not in ("", "Total")
         yield "Total", f"{total:,.2f}, in {place}" + f" ({label})" * is_telling
     for edition in usage.editions:
@@ -163,7 +161,7 @@ def _dates(usage: Usage) -> Iterator[Row]:
         first, last = percentile_label(ranks[0]), percentile_label(ranks[-1])
         labels = ", ".join(map(percentile_label, ranks))
         labels = labels if len(ranks) <= _SHOWN_PERCENTILES else f"From {first} to {last}"
-        chance = f"{1 - ranks[-1] / (PATH_COUNT - 1):.1%}".replace(".0", "")
+        chance = f"{1 - level_of(ranks[-1]):.1%}".replace(".0", "")
         yield "Percentiles", f"{labels}. The chance of exceeding a figure at {last} is {chance}."
     if scenarios := given["scenario"] - {"unconditional"}:
         rest = ", and all futures together" * ("unconditional" in given["scenario"])

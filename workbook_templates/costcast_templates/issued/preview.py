@@ -131,7 +131,7 @@ def _amount(book: SavedWorkbook, total: _Total, outcome: Outcome, edition: Editi
                 f"{place} cannot be worked out here: {outcome.unknown[place]}. Choose a cell ahead "
                 "of that with --cell, or make a copy with `costcast pin` and open it."
             )
-        value = outcome.values.get(place, book.values.get(place))
+        value = outcome.at(place, book)
         if isinstance(value, ErrorValue):
             reason = outcome.failures[0] if outcome.failures else "Mend the cells that it reads."
             raise UnavailableError(f"{place} is {value} on edition {edition.pin}. {reason}")

@@ -59,6 +59,10 @@ class Outcome(NamedTuple):
     calls: list[Question]
     failures: list[CostcastError]
 
+    def at(self, place: Place, book: SavedWorkbook) -> Value:
+        """A cell that cannot be followed, or that was typed in, stands at its stored value."""
+        return self.values.get(place, book.values.get(place))
+
 
 class Calculator:
     """It works the formulas that a change of edition can reach, and any with no stored value."""
