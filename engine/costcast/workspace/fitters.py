@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, Protocol
@@ -24,6 +24,9 @@ from costcast.workspace.settings import HistorySettings, PanelSettings
 
 # Each takes 200 MB before it starts, and an office laptop has many more threads than gigabytes.
 _MOST_WORKERS = 4
+# A worker takes seconds to load the modelling libraries, which is longer than the default method
+# takes to fit a history of fewer projects than this.
+_WORTH_WORKERS = 1000
 _CACHE_BYTES = "500M"
 
 
@@ -89,7 +92,8 @@ class HistoryFitter(ABC):
         self, table: pd.DataFrame, index: dict[str, float], long_run_rate: float, progress: Progress
     ) -> FittedModel:
         date = self.heading("date")
-        with _in_parallel():
+        is_quick = self.choices.method == "default" and len(self.data.ids) < _WORTH_WORKERS
+        with nullcontext() if is_quick else _in_parallel():
             return self.fit_table(
                 table,
                 long_run_rate,
