@@ -7,14 +7,16 @@ from pathlib import Path
 import pytest
 
 import costcast
-from calc_host import Calc
 from commands import run
 from costcast.editions.pins import Pins
 from costcast.workspace.journal import dataset_keys, load_dataset
-from workbooks import assert_same_values
+from costcast_templates.templates.catalogue import new_workbook
+from workbooks import assert_same_values, values
+
+RELEASED = Path(__file__).with_name("released")
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("released/*")), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(RELEASED.iterdir()), ids=lambda path: path.name)
 def release(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "release")
 
@@ -43,7 +45,14 @@ def test_its_data_settings_and_reports_open(release):
 
 
 @pytest.mark.slow
-def test_its_workbook_recalculates_to_its_stored_values(release, tmp_path):
+def test_its_workbooks_recalculate_to_their_stored_values(release, office, tmp_path):
     run(tmp_path, "workspace", "add", release / "workspace")
-    workbook = release / "cost-plan.xlsx"
-    assert_same_values(workbook, Calc(tmp_path / "calc").recalculate(workbook, tmp_path))
+    for workbook in sorted(release.glob("*.xlsx")):
+        assert_same_values(workbook, office.recalculate(workbook, tmp_path))
+
+
+@pytest.mark.parametrize("release", [RELEASED / "format-2"], indirect=True)
+def test_a_building_concept_is_made_from_a_history_that_follows_no_index(release, tmp_path):
+    edition = Pins(release / "workspace").edition()
+    (path := tmp_path / "concept.xlsx").write_bytes(new_workbook("building-concept", edition, None))
+    assert any("Choose a price index" in str(value) for value in values(path).values())

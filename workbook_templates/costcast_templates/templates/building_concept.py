@@ -214,7 +214,7 @@ def _write_chance(sheet: Sheet, workings: Workings, rows: range, outline: _Outli
     base, start, end = (sheet.cells(rows, column) for column in _DATES)
     lines = (sheet.cells(rows, _COST), sheet.cells(rows, 1), base, start)
     typed = f"IF({is_whole},{escalated}-SUM({call('ESCALATE', *lines, None, end)}),NA())"
-    typed = workings.figure("Typed over escalated costs", unless_blank(typed, escalated))
+    typed = workings.figure("Typed over escalated costs", f'IF({escalated}="",0,{typed})')
     outcomes = Outcomes("Plan_Lines", None, "1", typed)
     sheet.heads(top, [SheetColumn("Against the budget", "left"), SheetColumn("", "right")], 16)
     budget = unless_blank(outline.budget, outline.budget)
