@@ -1,6 +1,7 @@
 """Imports into a workspace, in this process, from a file's text or its path."""
 
 from costcast.calendar.periods import Period
+from costcast.errors import InputError
 from costcast.imports.histories.roles import Choices
 from costcast.imports.history_import import preview_history
 from costcast.imports.index_files import preview_indices
@@ -53,9 +54,9 @@ class Importer:
         before = self.stored()
         try:
             self.add(kind, *files, **options)
-        except ValueError as error:
+        except InputError as error:
             assert self.stored() == before
-            return str(error)
+            return error.for_terminal
         raise AssertionError("The import went through.")
 
     def data(self, kind="indices"):

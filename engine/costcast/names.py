@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from rapidfuzz import fuzz, process
 
-from costcast.errors import InputError, UnavailableError, quoted
+from costcast.errors import InputError, Remedy, UnavailableError, quoted
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 class Directory(Generic[T]):
     """Things of one kind, each found by any of its names, bare or after its data set and `/`."""
 
-    def __init__(self, noun: str, remedy: str) -> None:
+    def __init__(self, noun: str, remedy: Remedy) -> None:
         self._noun, self._remedy = noun, remedy
         self._entries: dict[str, dict[str, T]] = {}
         self._spellings: list[str] = []
@@ -53,7 +53,7 @@ class Directory(Generic[T]):
         matches = self._entries.get(key)
         if not matches:
             near = self._suggestion(name)
-            raise UnavailableError(f"No {self._noun} is named {quoted(name)}.{near} {self._remedy}")
+            raise UnavailableError(f"No {self._noun} is named {quoted(name)}.{near}", self._remedy)
         # A full name always finds its own thing, even if another has it as a label.
         meant = [thing for full, thing in matches.items() if plain(full) == key]
         meant = meant or list(matches.values())

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from costcast import remedies
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.names import plain, suggestion
 
@@ -29,8 +30,11 @@ class Places:
             choices = " or ".join(map(quoted, rivals[:5]))
             raise InputError(f"{quoted(typed)} names more than one place. Write {choices}.")
         raise UnavailableError(
-            f"No location factor is given for {quoted(typed)}.{suggestion(typed, self.factors)} "
-            "Add it with `costcast import places`, then refresh."
+            f"No location factor is given for {quoted(typed)}.{suggestion(typed, self.factors)}",
+            remedies.on_page(
+                "Add it with `costcast import places`, then refresh.",
+                "Add it on the Settings page, then refresh.",
+            ),
         )
 
     def factor(self, typed: str) -> float:

@@ -88,7 +88,7 @@ def reply(content: object, status: int = 200) -> Response:
 
 
 def _error_cell(error: CostcastError) -> dict[str, str]:
-    return {"error": error.code, "reason": str(error)}
+    return {"error": error.code, "reason": error.for_cell}
 
 
 def _body(model: type[Body]) -> Body:

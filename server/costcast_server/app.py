@@ -62,7 +62,7 @@ class Guard:
             response.set_cookie(self._cookie_name, self._cookie, httponly=True, samesite="Strict")
             return response
         if not _same(request.cookies.get(self._cookie_name, ""), self._cookie):
-            abort(401, "This link is used or old. Run `costcast open` for a new one.")
+            abort(401, "This link is used or old.")
         return None
 
     def _issue_ticket(self) -> dict[str, str]:
@@ -106,7 +106,7 @@ def _explain_failure(error: CostcastError, status: int | None = None) -> Respons
 
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
-    reason = error.description
+    reason = error.description or error.name
     if isinstance(error, InternalServerError):
         reason = "Costcast met a fault of its own. Its log, server.log, has the details."
     return _explain_failure(UnavailableError(reason), error.code)

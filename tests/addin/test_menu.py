@@ -201,7 +201,7 @@ def test_refresh_forecasts_makes_a_new_users_first_formula_answer(calc, tmp_path
     (home := tmp_path / "home").mkdir()
     steps = STEPS.partition("document = load")[0] + FIRST_USE
     seen = calc.script_inside(steps, home, link_to_addin(tmp_path / "first.xlsx"))
-    assert "press Refresh Forecasts" in seen["before"]
+    assert 'press "Refresh Forecasts"' in seen["before"]
     said, value = seen["refreshed"]
     assert "It ends in 2025-08" in said
     assert 1_000_000 < value < 1_250_000

@@ -59,7 +59,7 @@ def test_a_history_is_previewed_corrected_and_saved(page, fresh):
 def test_indices_are_previewed_and_saved(page, fresh):
     content = "date;Steel\n2024-01-01;1.250\n2024-02-01;2.125\n"
     stored = upload(page, fresh, "indices", "us", content, "../steel.csv")
-    assert "--decimal" in page.get_by_role("alert").inner_text()
+    assert "Decimal mark" in page.get_by_role("alert").inner_text()
     page.get_by_label("Decimal mark").select_option("point")
     page.get_by_role("button", name="Preview again").click()
     assert page.get_by_text("1 series, 2 values, 2024-01 to 2024-02").is_visible()

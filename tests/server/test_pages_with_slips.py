@@ -15,7 +15,6 @@ from costcast.imports.pending import Decisions
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.refresh import refresh
 from costcast_server.app import create_app
-from costcast_server.pages.wording import for_page
 from importer import index_file, rising
 from needs import shared
 
@@ -226,20 +225,3 @@ def test_two_faulty_views_can_be_removed_and_each_stays_in_its_form(pages):
         pages.remove("views", name)
         assert [pages.values(each)[0] for each in ("name", "year_rate")] == [name, "4"]
     assert not pages.workspace.settings().views
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("Name it with --low-bid COLUMN.", 'Name it with the role "the low bid" under Columns.'),
-        ("Choose one with --sheet NAME.", 'Choose one with "Sheet (--sheet)".'),
-        ("If so, add --as-trades.", 'If so, tick "Keep a CPI as a trade (--as-trades)".'),
-        ("If so, repeat this with --accept.", "If so, tick the box that says so, and try again."),
-        ("Run `costcast fetch us-ppi`.", "Use the home page."),
-        ("For more, run `costcast fetch us-ppi` or use the button.", "For more, use the button."),
-        ("Run `costcast fetch fred --series X`.", "Run costcast fetch fred --series X."),
-        ("The column '--date' is empty.", "The column '--date' is empty."),
-    ],
-)
-def test_a_message_names_the_field_that_stands_for_an_option(message, shown):
-    assert for_page(message) == shown

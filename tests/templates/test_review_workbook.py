@@ -92,7 +92,7 @@ def test_the_command_writes_beside_the_tab_and_overwrites_nothing(tmp_path):
     options = saved(tmp_path, table), "--letting", "2025-03-07", "--bidder", "Who"
     printed = run(tmp_path, "review", *options)
     assert "Flagged 2 of their 6 lines" in printed
-    assert "`costcast import unitprices`" in printed
+    assert "Import earlier lettings as unit prices" in printed
     assert (tmp_path / "tab (review).xlsx").exists()
     assert "overwrites no workbook" in run(tmp_path, "review", *options, status=1)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from costcast import remedies
 from costcast.bidratios.kind import BIDS
 from costcast.bidratios.predictor import WITHIN, BidRatioPredictor
 from costcast.calendar.dates import When
@@ -32,7 +33,10 @@ def letting(
         if not (column := predictor.contract_type):
             raise UnavailableError(
                 f"The history {model.full_name} has no contract types, so none is "
-                f"{quoted(contract_type)}. Leave it blank, or import with --contract-type."
+                f"{quoted(contract_type)}.",
+                remedies.using(
+                    "Leave it blank, or import with {}.", remedies.role("contract-type")
+                ),
             )
         if any(plain(name) == plain(column) for name in known):
             raise InputError(f"{quoted(column)} is the contract type. Give it once.")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from costcast import remedies
 from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.imports.checks.histories import HistoryCheck
@@ -41,9 +42,12 @@ class BidReader(HistoryReader):
             estimates = np.where(np.isnan(given := tab.values.money(at[0])), estimates, given)
         elif not tab.bids.table["is_estimate"].any():
             raise InputError(
-                "The bid tab has no engineer's estimate, which a bid ratio needs. Add its prices "
-                "as a bidder named Estimate, or its total in a column that you name with "
-                "--estimate COLUMN."
+                "The bid tab has no engineer's estimate, which a bid ratio needs.",
+                remedies.using(
+                    "Add its prices as a bidder named Estimate, or its total in a column that "
+                    "you name with {}.",
+                    remedies.role("estimate"),
+                ),
             )
         _set_bids(found, estimates, tab.bids.total(tab.low))
         found.bidders = tab.bids.bidders

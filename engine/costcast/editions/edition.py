@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
+from costcast import remedies
 from costcast.editions.histories import Histories
 from costcast.editions.manifest import DataSet, Manifest
 from costcast.editions.memory import InUse, shared
@@ -179,7 +180,8 @@ def _read_edition(workspace: Workspace, edition_id: str) -> Edition:
     if not all(part_file(workspace.editions, digest).exists() for digest in wanted):
         raise SyncingError(
             f"Edition {edition_id} has not fully arrived in {workspace.folder}. Wait for the "
-            "drive to sync, or run `costcast refresh` and move to the new edition."
+            "drive to sync.",
+            remedies.NEW_EDITION,
         )
     if not workspace.folder.is_relative_to(home()):
         # Without a copy the edition still works from the workspace, where a fault is reported.
@@ -194,9 +196,8 @@ def _read_edition(workspace: Workspace, edition_id: str) -> Edition:
 def newest_edition(workspace: Workspace) -> Edition:
     """The newest that has fully arrived."""
     failure = UnavailableError(
-        f"The workspace {workspace.folder} has no edition, or its drive is not connected. "
-        "Press Refresh Forecasts, or run `costcast refresh` after an import. If it has no data, "
-        "that button or `costcast start` gives it US price indices."
+        f"The workspace {workspace.folder} has no edition, or its drive is not connected.",
+        remedies.FIRST_EDITION,
     )
     for edition_id in reversed(edition_ids(workspace)):
         try:
@@ -212,7 +213,8 @@ def _decoded(workspace: Workspace, edition_id: str, folder: Path) -> tuple[Manif
     if not found or not os.path.isfile(path):  # noqa: PTH113 (is_file raises on a drive that is away)
         raise UnavailableError(
             f"The workspace {workspace.folder} has no edition {quoted(edition_id)}. Check that "
-            "its drive is connected and synced. `costcast editions` lists the editions."
+            "its drive is connected and synced.",
+            remedies.listed("editions", "Editions", "the editions"),
         )
     if not checksum(content := read_whole(path)).startswith(found[2]):
         raise SyncingError(str(damaged(path)))
@@ -227,8 +229,8 @@ def _decoded(workspace: Workspace, edition_id: str, folder: Path) -> tuple[Manif
         ) from None
     if manifest.settings.id != workspace.id:
         raise UnavailableError(
-            f"{path} belongs to the workspace {manifest.settings.id}, not {workspace.id}. Add "
-            "the right folder with `costcast workspace add`."
+            f"{path} belongs to the workspace {manifest.settings.id}, not {workspace.id}.",
+            remedies.add_workspace("Add the right folder"),
         )
     return manifest, content
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from costcast import remedies
 from costcast.editions.manifest import DataSet, Fit, Manifest
 from costcast.editions.memory import shared
 from costcast.editions.parts import load_part
@@ -60,7 +61,7 @@ class Model:
         """What brings past projects to the price date, in a few words and in a sentence."""
         rate = self.predictor.index
         if self.index:
-            why = "named in costcast.toml" if self.settings.index else "a general index"
+            why = "named in the settings" if self.settings.index else "a general index"
             return self.index, f"Prices move with {self.index}, {why}."
         if isinstance(rate, SteadyRate):
             return f"{rate.rate:.2%} a year", f"With no index, prices move by {rate}."
@@ -150,7 +151,7 @@ class Histories:
 
     def _directory_of(self, kind: str) -> Directory[Model]:
         noun = KINDS[kind].item_noun or f"history of {KINDS[kind].noun}"
-        directory = Directory[Model](noun, "`costcast histories` lists the names.")
+        directory = Directory[Model](noun, remedies.listed("histories", "Forecasts"))
         for model in self.of_kind(kind):
             name = model.dataset.name
             directory.add(model, name, *([model.item] if model.item else [name, f"{name}/"]))
@@ -161,8 +162,7 @@ class Histories:
         models, noun = self.of_kind(kind), KINDS[kind].noun
         if not models:
             raise UnavailableError(
-                f"This edition has no history of {noun}. Run `costcast import {kind}`, "
-                "then refresh."
+                f"This edition has no history of {noun}.", remedies.import_history(kind)
             )
         name, slash, rest = (typed or "").partition("/")
         for model in models:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from costcast import remedies
 from costcast.arrays import Array
 from costcast.errors import CostcastError, UnavailableError
 from costcast.home import home
@@ -61,7 +62,8 @@ def holds_part(editions: Path, digest: str) -> bool:
 def damaged(path: Path) -> UnavailableError:
     return UnavailableError(
         f"{path} does not match its checksum: it is damaged, or has not finished syncing. Wait, "
-        "restore it from a backup, or run `costcast refresh` and move to the new edition."
+        "or restore it from a backup.",
+        remedies.NEW_EDITION,
     )
 
 

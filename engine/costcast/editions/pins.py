@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from costcast import remedies
 from costcast.editions.edition import EDITION_ID, Edition, newest_edition, open_edition
 from costcast.errors import CostcastError, UnavailableError, quoted
 from costcast.workspace.folder import Workspace
@@ -51,8 +52,9 @@ class Pins:
             return newest_edition(self._workspace(workspace_id))
         if not EDITION_ID.fullmatch(edition_id):
             raise UnavailableError(
-                f"{quoted(pin)} names no edition. Copy a whole pin, such as w1a760e6d/e3-13a3071ea2"
-                ", from `costcast editions`."
+                f"{quoted(pin)} names no edition. Copy a whole pin, such as "
+                "w1a760e6d/e3-13a3071ea2.",
+                remedies.listed("editions", "Editions", "the pins"),
             )
         return open_edition(self._workspace(workspace_id), edition_id)
 
@@ -63,8 +65,8 @@ class Pins:
         if workspace := registry.with_id(workspace_id, self._choice):
             return workspace
         raise UnavailableError(
-            f"The pin names the workspace {quoted(workspace_id)}, which you have not added. "
-            "Ask the workbook's author for its folder, and run `costcast workspace add FOLDER`."
+            f"The pin names the workspace {quoted(workspace_id)}, which you have not added.",
+            remedies.add_workspace("Ask the workbook's author for its folder, and add that"),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 
+from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.escalation.curves import Curve, future_paths
 from costcast.escalation.trades import FittedPanel, Trade, basket
@@ -30,7 +31,7 @@ class TradeCatalogue:
 
 
 def _directory(trades: list[Trade], settings: Settings) -> Directory[Trade]:
-    directory = Directory[Trade]("trade", "`costcast trades` lists the names.")
+    directory = Directory[Trade]("trade", remedies.listed("trades", "Forecasts"))
     for trade in trades:
         recipe = settings.baskets[trade.name] if trade.members else None
         aliases = recipe.aliases if recipe else trade.panel.aliases.get(trade.name, [])
@@ -41,7 +42,7 @@ def _directory(trades: list[Trade], settings: Settings) -> Directory[Trade]:
 def _baskets(series: list[Trade], settings: Settings) -> list[Trade]:
     members, baskets = _directory(series, settings), dict[str, Trade]()
     for name, recipe in settings.baskets.items():
-        with about(f"The basket {quoted(name)} in costcast.toml"):
+        with about(f"The basket {quoted(name)} in the settings"):
             if members.matches(name) or plain(name) in baskets:
                 raise InputError("Another trade has that name. Choose a new one.")
             weights = [(members.find(key), weight) for key, weight in recipe.weights.items()]
@@ -54,7 +55,7 @@ def _views_by_trade(trades: list[Trade], settings: Settings) -> dict[str, View]:
     """A view named `us/` covers each series of that data set that has no view of its own."""
     directory, general, own = _directory(trades, settings), dict[str, View](), dict[str, View]()
     for name, view in settings.views.items():
-        with about(f"The view {quoted(name)} in costcast.toml"):
+        with about(f"The view {quoted(name)} in the settings"):
             covered = [t for t in trades if plain(name) == f"{t.panel.name}/" and not t.members]
             if covered and view.values:
                 raise InputError("Index values fit one series. Give a whole data set a rate.")
@@ -68,5 +69,5 @@ def _views_by_trade(trades: list[Trade], settings: Settings) -> dict[str, View]:
 def _viewed(trade: Trade, views: dict[str, View]) -> Trade:
     if trade.full_name not in views:
         return trade
-    with about(f"The view of {trade.full_name} in costcast.toml"):
+    with about(f"The view of {trade.full_name} in the settings"):
         return with_view(trade, views[trade.full_name])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costcast import remedies
 from costcast.arrays import Floats
 from costcast.calendar.dates import When, read_date
 from costcast.calendar.periods import FREQUENCIES, MONTHLY, YEARLY, Period
@@ -109,8 +110,12 @@ class FittedPanel:
     def cpi(self) -> "Trade":
         if not self.outlook.has_cpi:
             raise UnavailableError(
-                f'The basis "real" needs a CPI, and the data set {self.name} has none. '
-                "Import one with --macro and refresh, or leave the basis blank."
+                f'The basis "real" needs a CPI, and the data set {self.name} has none.',
+                remedies.on_page(
+                    "Import one with --macro and refresh, or leave the basis blank.",
+                    "Import one into that data set on the Data page and refresh, or leave the "
+                    "basis blank.",
+                ),
             )
         return self._row(len(self.outlook.names), "CPI", "", np.empty(0))
 

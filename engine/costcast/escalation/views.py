@@ -46,7 +46,7 @@ def check_in_force(trades: list[Trade]) -> None:
         view, ahead = trade.view, years[id(trade.view)]
         if view and view.rates and view.rate is None and ahead.isdisjoint(view.rates):
             raise InputError(
-                f"The view of {trade.full_name} in costcast.toml has no rate from {min(ahead)} to "
+                f"The view of {trade.full_name} in the settings has no rate from {min(ahead)} to "
                 f"{max(ahead)}, the years still to be forecast. Update it or remove it."
             )
 

@@ -161,7 +161,7 @@ def _table_function(asker: Formula, formula: Formula) -> str:
 
 def explained(error: CostcastError) -> Table:
     """What EXPLAIN gives for a formula that fails."""
-    return [["Error", error.code], ["Reason", str(error)]]
+    return [["Error", error.code], ["Reason", error.for_cell]]
 
 
 def spilled_cells(name: str, arguments: Sequence[Any], pins: Pins) -> int:

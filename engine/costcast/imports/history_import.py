@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.imports.checks.histories import HistoryCheck, described
 from costcast.imports.checks.truncation import cut_off
@@ -106,7 +107,7 @@ def preview_history(
     try:
         if choices.letting and len(paths) > 1:
             raise InputError(
-                "--letting would give several files one date. Import them one at a time, or put "
+                "One letting date was given for several files. Import them one at a time, or put "
                 "each date in its file's name, as in tab_2024-12-06.xlsx."
             )
         for path in paths:
@@ -176,7 +177,10 @@ def _check_named(files: list[FileAccount], choices: Choices) -> None:
     headings = {words(column.heading) for file in files for column in file.columns}
     for heading, role in choices.roles.items() if len(files) > 1 else ():
         if words(heading) not in headings:
-            raise InputError(f"No file has a column '{heading}'. Correct --{role}.")
+            raise InputError(
+                f"No file has a column '{heading}'.",
+                remedies.using("Choose another for {}.", remedies.role(role)),
+            )
 
 
 def _withdrawn(file: FileAccount, ledger: HistoryLedger) -> list[Field]:
@@ -209,5 +213,5 @@ def _holdings(data: HistoryData, stored: HistoryData) -> list[str]:
             f"{len(data.rare_amounts):,} rarer lump sums are kept until they are frequent."
         )
     if stored.ids and (dropped := len(set(stored.ids) - set(data.ids))):
-        lines.append(f"Dropped by --replace: {counted(dropped, 'stored project')}.")
+        lines.append(f"Dropped: {counted(dropped, 'stored project')}.")
     return lines

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Array, Mask
 from costcast.errors import InputError
 from costcast.imports.histories.headings import spoken
@@ -146,8 +147,11 @@ def _repeats(ids: list[str], given: Columns, rows: Array) -> Mask:
         for place in np.flatnonzero(differs)[:1]:
             raise InputError(
                 f"Rows {rows[first[place]]} and {rows[place]} are both '{ids[place]}', and differ "
-                f"in {name or group}. Correct one, or name a column that tells projects apart "
-                "with --id COLUMN."
+                f"in {name or group}.",
+                remedies.using(
+                    "Correct one, or name a column that tells projects apart with {}.",
+                    remedies.role("id"),
+                ),
             )
     again: Mask = first != np.arange(len(ids))
     return again

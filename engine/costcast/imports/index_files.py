@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
 
+from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.imports.checks.truncation import cut_off
 from costcast.imports.index_import import IndexImport, as_stored
@@ -38,8 +39,10 @@ def preview_indices(
     try:
         if decisions.series_name and sum(NAMELESS in each.series for each in files.values()) != 1:
             raise InputError(
-                "--series-name is for one file whose only series has no name. Import that file "
-                "by itself, or leave the option out."
+                "A name can be given only to one file whose only series has no name.",
+                remedies.using(
+                    "Import that file by itself, or do without {}.", remedies.SERIES_NAME
+                ),
             )
         for path, file in files.items():
             with about(path.name):
@@ -102,8 +105,8 @@ def _identify(values: dict[str, float], path: Path, known: SeriesValues) -> str:
         return name
     raise InputError(
         "The file does not name its series, and its values do not show whether it is one of the "
-        f"stored {some_of([quoted(each) for each in same or known])}. Say which it is, or give a "
-        "new name, with --series-name NAME."
+        f"stored {some_of([quoted(each) for each in same or known])}.",
+        remedies.using("Say which it is, or give a new name, with {}.", remedies.SERIES_NAME),
     )
 
 
@@ -125,8 +128,8 @@ def _check_has_prices(account: IndexImport, known: SeriesValues, given: list[Ind
     if not known and (names := [name for values in given for name in values.macro]):
         raise InputError(
             f"The files hold only {' and '.join(names)}, and {account.journal.key.name} has no "
-            "price indices yet. Import them together, or the indices first. To "
-            "escalate by this series itself, add --as-trades."
+            "price indices yet. Import them together, or the indices first.",
+            remedies.using("To escalate by this series itself, {}.", remedies.AS_TRADES),
         )
 
 

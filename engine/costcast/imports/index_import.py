@@ -77,7 +77,10 @@ class IndexImport(Pending):
             raise InputError("There are no price indices to import. Name a file that holds some.")
         known = [*self.ledger.prices, *self.ledger.macro]
         for name in (n for n in self.decisions.links if n and plain(n) not in map(plain, known)):
-            raise InputError(f"--link names no series {quoted(name)}.{suggestion(name, known)}")
+            raise InputError(
+                "The factor to a new base year names no series "
+                f"{quoted(name)}.{suggestion(name, known)}"
+            )
         self.is_news = self.ledger.data() != self.stored or bool(self.journal.missing)
 
     @property
@@ -100,7 +103,7 @@ class IndexImport(Pending):
         ] + [f"{r.series} {r.period}: {r.was:.9g} to {r.now:.9g}" for r in revised]
         lines = some_revisions(lines, len(lines), self.journal.key.name)
         if dropped := [name for name in self.stored.prices if not self.ledger.prices.get(name)]:
-            lines.append(f"Dropped by --replace: {some_of(dropped, 20)}.")
+            lines.append(f"Dropped: {some_of(dropped, 20)}.")
         return self.notes + lines + self.warnings()
 
     @cached_property
@@ -113,8 +116,8 @@ class IndexImport(Pending):
         links = {plain(name): factor for name, factor in self.decisions.links.items()}
         if "" in links and len(names) > 1 and not self.decisions.replace:
             raise InputError(
-                f'There are {len(names)} series. Say which one --link is for, as in --link "'
-                f'{names[0]}={links[""]:g}", and repeat it for the others.'
+                f"There are {len(names)} series. Say which one the factor is for, as in "
+                f'"{names[0]}={links[""]:g}", and give one for each of the others.'
             )
         return {n: factor for n in names if (factor := links.get(plain(n), links.get("")))}
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from costcast import remedies
 from costcast.errors import InputError, quoted
 from costcast.imports.checks import Doubt, doubt_error
 from costcast.workspace.journal import Action, Journal, Values
@@ -30,8 +31,12 @@ def read_links(typed: Sequence[str]) -> dict[str, float]:
         series, _, factor = each.rpartition("=")
         if not re.fullmatch(r"\d*[.,]?\d+", factor.strip()) or not factor.strip(" 0.,"):
             raise InputError(
-                f"--link {quoted(each)} has no factor above zero. Write it as in "
-                '--link "WPU1017=0.8", where 100 on the old base is 80 on the new.'
+                f"{quoted(each)} has no factor above zero.",
+                remedies.using(
+                    'Give {} one such as "WPU1017=0.8", where 100 on the old base is 80 on the '
+                    "new.",
+                    remedies.LINK,
+                ),
             )
         links[series.strip()] = float(factor.replace(",", "."))
     return links
@@ -83,5 +88,5 @@ def common_obstacle(imports: Sequence[Pending]) -> InputError | None:
 def some_revisions(lines: list[str], count: int, name: str) -> list[str]:
     """The first of `count` revisions, and where to see the others."""
     shown = [f"Revised {line}" for line in lines[:SHOWN_REVISIONS]]
-    rest = f"`costcast revisions {name}` lists these and {count - len(shown):,} more."
+    rest = f"There are {count - len(shown):,} more revisions of {name}."
     return shown + [rest] * (count > len(shown))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
+from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.imports.checks import Cause, Doubt, doubt_error
 from costcast.imports.checks.truncation import cut_off
@@ -39,8 +40,8 @@ def read_places(
         table = read_table(path, options, (*_PLACES, *_STATES, *_FACTORS))
         if len(table.rows) > PLACES:
             raise LimitError(f"It has {len(table.rows):,} rows, and the limit is {PLACES:,}.")
-        naming = [table.find(each, "--place") for each in places] or _name_columns(table)
-        column = table.find(factor, "--factor") if factor else _factor_column(table, naming)
+        naming = [table.find(each) for each in places] or _name_columns(table)
+        column = table.find(factor) if factor else _factor_column(table, naming)
         numbers = read_numbers(table.cells[:, column], table.rows, options.decimal, table.separator)
         parts = [table.cells[:, naming[0]], *(_states(table.cells[:, c]) for c in naming[1:])]
         found: dict[str, tuple[str, float]] = {}
@@ -54,8 +55,11 @@ def read_places(
                 raise InputError(f"Row {row} needs a place, and a factor above zero. Fill them in.")
             if (first := found.setdefault(plain(name), (name, number)))[1] != number:
                 raise InputError(
-                    f"Row {row} gives {quoted(name)} {number:g}, and an earlier row {first[1]:g}. "
-                    "If they are two places, add the column that tells them apart with --place."
+                    f"Row {row} gives {quoted(name)} {number:g}, and an earlier row {first[1]:g}.",
+                    remedies.using(
+                        "If they are two places, add the column that tells them apart with {}.",
+                        remedies.PLACE_COLUMNS,
+                    ),
                 )
         if not found:
             raise InputError("It has no factors. Give a row for each place, with its factor.")
@@ -72,7 +76,10 @@ def _name_columns(table: FileTable) -> list[int]:
     worded = [c for c, cells in enumerate(table.cells.T) if not mostly(is_number, cells)]
     named = table.headed(_PLACES)[:1] + table.headed(_STATES)[:1]
     if not named and len(worded) != 1:
-        raise InputError(f"No column is headed Place. Give --place one of {table.listing()}.")
+        raise InputError(
+            f"No column is headed Place: there are {table.listing()}.",
+            remedies.using("Name one with {}.", remedies.PLACE_COLUMNS),
+        )
     return named or worded
 
 
@@ -83,7 +90,8 @@ def _factor_column(table: FileTable, naming: list[int]) -> int:
     found = [c for c in table.headed(_FACTORS) if c in numeric] or numeric
     if len(found) != 1:
         raise InputError(
-            f"The factors' column is not clear. Give --factor one of {table.listing()}."
+            f"The factors' column is not clear: there are {table.listing()}.",
+            remedies.using("Name one with {}.", remedies.FACTOR_COLUMN),
         )
     return found[0]
 
@@ -108,9 +116,9 @@ def import_places(
         table.update({name: factor for name, factor in given.items() if stored.get(name) != factor})
     revised = [name for name in given if stored.get(name, given[name]) != given[name]]
     lines = [f"Revised {name}: {stored[name]:g} to {given[name]:g}" for name in revised]
-    lines += [f"Dropped by --replace: {some_of(dropped, 20)}."] * bool(dropped)
+    lines += [f"Dropped: {some_of(dropped, 20)}."] * bool(dropped)
     added = counted(len(given.keys() - stored.keys()), "place")
-    return [*lines, f"{added} added to costcast.toml, and {len(revised):,} revised."]
+    return [*lines, f"{added} added to the settings, and {len(revised):,} revised."]
 
 
 def _doubts(stored: Mapping[str, float], given: Mapping[str, float]) -> Iterator[Doubt]:

@@ -1,5 +1,6 @@
 """Taking back an entry or a whole data set. Both add an entry, so both can be taken back."""
 
+from costcast import remedies
 from costcast.errors import InputError
 from costcast.imports.checks import doubt_error
 from costcast.imports.index_import import broken_joins
@@ -14,13 +15,16 @@ def undo(journal: Journal, position: int | None, *, accept: bool = False) -> str
             own for own in ids if own not in journal.cancelled and not _is_undo(journal, own)
         ]
         if not standing:
-            raise InputError(f"Every entry of {journal.key} is undone. `costcast data` lists them.")
+            raise InputError(
+                f"Every entry of {journal.key} is undone.",
+                remedies.listed("data", "Data", "its entries"),
+            )
         journal.check_whole()
         position = journal.position(standing[-1])
     if not 1 <= position <= len(ids):
         raise InputError(
-            f"{journal.key} has no entry {position}: its entries are 1 to {len(ids)}. "
-            "`costcast data` lists them."
+            f"{journal.key} has no entry {position}: its entries are 1 to {len(ids)}.",
+            remedies.listed("data", "Data", "its entries"),
         )
     if by := journal.cancelled.get(undone := ids[position - 1]):
         raise InputError(
@@ -45,7 +49,9 @@ def undo(journal: Journal, position: int | None, *, accept: bool = False) -> str
 def remove(journal: Journal) -> None:
     """It covers the entries that this user can see, so a colleague's import at that time stays."""
     if not (journal.in_force or journal.missing):
-        raise InputError(f"{journal.key} holds nothing now. `costcast data` lists its entries.")
+        raise InputError(
+            f"{journal.key} holds nothing now.", remedies.listed("data", "Data", "its entries")
+        )
     journal.write(journal.entry("remove", cancels=list(journal.entries)))
 
 

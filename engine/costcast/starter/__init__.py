@@ -63,8 +63,7 @@ def add_starter(workspace: Workspace) -> str:
     pending.save()
     return (
         f"{workspace.folder} now has {len(pending.ledger.prices)} US price indices, as the data "
-        f"set {STARTER_PRESET}. {CREDIT} For newer figures, run `costcast fetch {STARTER_PRESET}` "
-        "or use the button on Costcast's home page."
+        f"set {STARTER_PRESET}. {CREDIT} Costcast's home page downloads newer figures."
     )
 
 

@@ -91,7 +91,7 @@ def lost_names(earlier: Settings, now: Settings) -> list[str]:
     lost = [quoted(name) for name in _ready_names(earlier) if plain(name) not in kept]
     note = (
         f"These names no longer stand for a ready trade: {some_of(lost, 8)}. A series or a basket "
-        "of yours has taken them, or their data is gone. `costcast trades` lists the names."
+        "of yours has taken them, or their data is gone."
     )
     return [note] if lost else []
 

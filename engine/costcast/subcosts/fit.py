@@ -150,7 +150,7 @@ class SubcostFitter(HistoryFitter):
             if found := [name for name in attributes if plain(name) == named]:
                 return found[0]
             raise InputError(
-                f"costcast.toml names the place column {quoted(self.choices.place)}, which the "
+                f"The settings name the place column {quoted(self.choices.place)}, which the "
                 f"history lacks.{suggestion(named, attributes)} Correct the name."
             )
         places, shares = Places({} if named else self.location_factors), {}

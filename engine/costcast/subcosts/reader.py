@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from costcast import remedies
 from costcast.arrays import Floats
 from costcast.errors import InputError, quoted
 from costcast.imports.checks import Cause, Doubt
@@ -80,7 +81,13 @@ class SubcostReader(HistoryReader):
         if not (totals := places(columns, "total")) and unsure:
             raise InputError(
                 f"'{unsure[0]}' may be a trade's cost or a quantity, and there is no total to "
-                "tell by. Name it with --cost, --attribute or --ignore."
+                "tell by.",
+                remedies.using(
+                    "Name it with {}, {} or {}.",
+                    remedies.role("cost"),
+                    remedies.role("attribute"),
+                    remedies.role("ignore"),
+                ),
             )
         if not totals or not doubtful:
             return
@@ -115,7 +122,8 @@ class SubcostReader(HistoryReader):
         if over.mean() > 0.5:
             raise InputError(
                 f"The trades ({', '.join(costs)}) add up to more than the total in most rows, as "
-                f"in row {found.rows[over][0]}. Leave out a subtotal with --ignore COLUMN."
+                f"in row {found.rows[over][0]}.",
+                remedies.using("Leave out a subtotal with {}.", remedies.role("ignore")),
             )
         is_short = rest > _ROUNDING * totals
         for cost in costs.values():

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Integers
 from costcast.calendar.days import SERIAL_ZERO, day_readings, has_day_first
 from costcast.calendar.periods import Period, parse_period
@@ -91,13 +92,13 @@ def read_dates(cells: Cells, rows: Integers, order: str | None, *, periods: bool
         unsettled = len(orders) != 1 and dmy != mdy
         if unsettled or ((dmy or mdy) and not chosen[code]):
             cause = (
-                "does not have the same order of day and month as --dates or the other dates"
+                "does not have the same order of day and month as the one given or the other dates"
                 if len(orders) < 2
                 else "may have the day or the month first, and no other date settles it"
             )
             raise InputError(
-                f"'{distinct[code]}' in row {rows[codes == code][0]} {cause}. Say which order "
-                "all the dates have with --dates dmy or --dates mdy."
+                f"'{distinct[code]}' in row {rows[codes == code][0]} {cause}.",
+                remedies.using("Say which order all the dates have with {}.", remedies.DATES),
             )
     return np.fromiter(chosen, object, len(chosen))[codes]
 

@@ -8,6 +8,7 @@ from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, PasswordError
 
+from costcast import remedies
 from costcast.errors import InputError
 from costcast.limits import check_bytes, check_unpacked
 from costcast.phrases import some_of
@@ -30,8 +31,8 @@ def open_file(path: Path, sheet: str | None, usual_sheet: str | None = None) -> 
     sheets = open_sheets(path, sheet, usual_sheet)
     if len(sheets) > 1:
         raise InputError(
-            f"Several sheets hold a table: {some_of(list(sheets), 10)}. Choose one with "
-            "--sheet NAME."
+            f"Several sheets hold a table: {some_of(list(sheets), 10)}.",
+            remedies.using("Choose one with {}.", remedies.SHEET),
         )
     return next(iter(sheets.values()))
 

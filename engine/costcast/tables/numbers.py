@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Floats, Integers
 from costcast.errors import InputError
 from costcast.tables.cells import Cell, Cells
@@ -100,20 +101,21 @@ def read_numbers(
     if mark is None and (cell := next((t for t in doubtful if "," in t or separator != ","), "")):
         raise InputError(
             f"{place(cell)} may have a decimal mark or a thousands mark, and no other number "
-            "settles it. Name the decimal mark with --decimal point or --decimal comma."
+            "settles it.",
+            remedies.using("Name the decimal mark with {}.", remedies.DECIMAL),
         )
     values[written] = _convert(texts, mark or "point")
     for cell in distinct[written & ~np.isfinite(values)][:1]:
         if _decimal_mark(cell) in (None, mark):
             raise InputError(f"{place(cell)} is not a number. Correct the cell or empty it.")
         cause = (
-            "--decimal or the rest of the file"
+            "your choice or the rest of the file"
             if decimal
             else place(next(filter(_decimal_mark, texts)))
         )
         raise InputError(
-            f"{place(cell)} is not a number with a decimal {mark}, which {cause} calls for. "
-            "Write every number with one decimal mark, the one in --decimal point|comma if given."
+            f"{place(cell)} is not a number with a decimal {mark}, which {cause} calls for. Write "
+            "every number with the same decimal mark."
         )
     return values[codes]
 

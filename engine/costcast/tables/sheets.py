@@ -44,8 +44,7 @@ def read_sheets(content: bytes, name: str | None, usual: str | None) -> dict[str
         ]
         if not names:
             raise InputError(
-                f"There is no sheet '{name}'. Choose one of {', '.join(book.sheet_names)} "
-                "with --sheet NAME."
+                f"There is no sheet '{name}'. Choose one of {', '.join(book.sheet_names)}."
             )
         sheets = {name: _load(book, name) for name in names}
         filled = [name for name in names if sheets[name].width > 1] or names[:1]

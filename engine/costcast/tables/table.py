@@ -52,8 +52,8 @@ class FileTable:
     head: Cells = field(default_factory=lambda: np.empty((0, 0), object))
     above: int = 0
 
-    def find(self, heading: str, option: str) -> int:
-        """The column that a user named with an option, in any letter case."""
+    def find(self, heading: str) -> int:
+        """The column that a user named, in any letter case."""
         for headings, form in product((self.headings, self.own), (text, words)):
             found = [c for c, other in enumerate(headings) if form(other) == form(heading)]
             if len(found) == 1:
@@ -61,9 +61,9 @@ class FileTable:
             if found:
                 choices = some_of([f"'{self.headings[c]}'" for c in found], 30)
                 raise InputError(
-                    f"{len(found)} columns are headed '{heading}'. Give {option} one of {choices}."
+                    f"{len(found)} columns are headed '{heading}'. Choose one of {choices}."
                 )
-        raise InputError(f"There is no column '{heading}'. Give {option} one of {self.listing()}.")
+        raise InputError(f"There is no column '{heading}'. Choose one of {self.listing()}.")
 
     def fact(self, labels: tuple[str, ...]) -> Cell | None:
         """The value above the header with the first of these labels, given in lower case."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any, cast
 
+from costcast import remedies
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition
 from costcast.errors import CostcastError, InputError, UnavailableError, quoted
@@ -92,8 +93,7 @@ def history_for(edition: Edition, item: str, schedule: Schedule | None) -> Publi
     models = cast(list[PublishedUnitPrices], edition.histories.of_kind(UNIT_PRICES.key))
     if not models:
         raise UnavailableError(
-            f"This edition has no history of unit prices. Run `costcast import {UNIT_PRICES.key}`, "
-            "then refresh."
+            "This edition has no history of unit prices.", remedies.import_history(UNIT_PRICES.key)
         )
     if len(models) == 1:
         return models[0]

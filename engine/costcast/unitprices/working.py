@@ -129,5 +129,5 @@ def _record(job: Job, name: str) -> Table:
         table.append(["Rule's error", rule.median_error, f"The same for the {rule.name}"])
     table.append(["Back-test coverage", found.coverage, "Share of those between P10 and P90"])
     if excluded := model.settings.exclude:
-        table.append(["Excluded contracts", len(excluded), "Reasons are in costcast.toml"])
+        table.append(["Excluded contracts", len(excluded), "Reasons are in the settings"])
     return table

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 import costcast
+from costcast import remedies
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition, store_outlook
 from costcast.editions.manifest import DataSet, Fit
@@ -115,7 +116,7 @@ class Fitter:
     ) -> DataSet:
         for label in choices.exclude.keys() - set(data.ids):
             raise InputError(
-                f"costcast.toml excludes the project {quoted(label)}, which it does not hold."
+                f"The settings exclude the project {quoted(label)}, which it does not hold."
                 f"{suggestion(label, data.ids)} Correct the id, or remove the line."
             )
         fitter: HistoryFitter = resolve_name(KINDS[data.kind].fitter)(data, choices)
@@ -181,11 +182,16 @@ class Fitter:
         return general_index(self._draft.catalogue.trades, data, self._name, days)
 
     def _named_index(self, data: HistoryData, name: str) -> Trade:
-        with about(f"Its index {quoted(name)} in costcast.toml"):
+        with about(f"Its index {quoted(name)} in the settings"):
             trade = self._draft.catalogue.find(name)
             days = [day for day in data.dates if day]
             if not days:
-                raise InputError("The history has no dates. Import it with --date.")
+                raise InputError(
+                    "The history has no dates.",
+                    remedies.using(
+                        "Import it again, and name its dates with {}.", remedies.role("date")
+                    ),
+                )
             for day in (min(days), max(days)):
                 self._draft.catalogue.curve(trade).column(When.of_day(day))
         return trade

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from costcast import remedies
 from costcast.errors import InputError, UnavailableError
 from costcast.frozen import faults
 from costcast.workspace.files import FORMAT, check_format, read_whole, write_whole
@@ -73,8 +74,8 @@ class Workspace:
     def refuse_if_demo(self) -> None:
         if self.is_demo:
             raise InputError(
-                f"{self.folder} holds the demo's simulated data, which must never meet real "
-                "data. Start your own with `costcast workspace add FOLDER`."
+                f"{self.folder} holds the demo's simulated data, which must never meet real data.",
+                remedies.add_workspace("Start your own"),
             )
 
     def settings(self) -> Settings:
@@ -97,8 +98,8 @@ def _settings_in(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise UnavailableError(
-            f"{folder} is no workspace: it has no {SETTINGS_FILE}. Connect its drive, or make "
-            "it one with `costcast workspace add`."
+            f"{folder} is no workspace: it has no {SETTINGS_FILE}.",
+            remedies.add_workspace("Connect its drive, or make it one"),
         )
     return _checked(path, read_whole(path))
 

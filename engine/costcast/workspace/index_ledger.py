@@ -99,9 +99,9 @@ class IndexLedger:
         stored = held.get(name, {})
         if stored and calendar_of(stored) != calendar_of(new):
             other_way = (
-                "import all the macro series again with --replace"
+                "replace all the macro series at once"
                 if held is self.macro
-                else "import them under another --name"
+                else "import them into another data set"
             )
             raise InputError(
                 f"{quoted(name)} is stored as {calendar_of(stored)}, and the new values are "

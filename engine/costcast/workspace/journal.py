@@ -16,6 +16,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Tag, ValidationError
 from pydantic_core import from_json
 
+from costcast import remedies
 from costcast.editions.edition import published_datasets
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.frozen import Frozen
@@ -95,8 +96,8 @@ class Journal:
         if not journal.entries:
             names = [key.name for key in dataset_keys(workspace) if key.kind == kind]
             raise UnavailableError(
-                f"No data set of {kind} is named {quoted(name)}.{suggestion(name, names)} "
-                "`costcast data` lists the names."
+                f"No data set of {kind} is named {quoted(name)}.{suggestion(name, names)}",
+                remedies.listed("data", "Data"),
             )
         return journal
 
@@ -138,8 +139,8 @@ class Journal:
             place = self.position(entry)
             raise UnavailableError(
                 f"Entry {place} of {self.key} is damaged, or has not synced to "
-                f"{_folder(self.workspace, self.key)}. Wait, or restore it from a backup. If it "
-                f"is lost for good, pass over it with `costcast data undo {self.key} {place}`."
+                f"{_folder(self.workspace, self.key)}. Wait, or restore it from a backup.",
+                remedies.undo(self.key, place, "If it is lost for good, pass over it"),
             )
 
     def replay(self, ledger: Ledger) -> Ledger:
@@ -151,8 +152,8 @@ class Journal:
             except InputError as error:
                 place = self.position(own)
                 raise InputError(
-                    f"Entry {place} of {self.key} does not fit those before it. Take it back with "
-                    f"`costcast data undo {self.key} {place}`. {error}"
+                    f"Entry {place} of {self.key} does not fit those before it. {error}",
+                    remedies.undo(self.key, place, "Take the entry back"),
                 ) from None
         return ledger
 
@@ -230,8 +231,8 @@ def load_dataset(workspace: Workspace, key: Key) -> Data:
     journal.check_whole()
     if (data := journal.data()) is None:
         raise UnavailableError(
-            f"The data set {journal.key} holds nothing now. `costcast data` lists its entries, and "
-            "`costcast data undo` takes one back."
+            f"The data set {journal.key} holds nothing now.",
+            remedies.undo(journal.key, "N", "Take an entry back"),
         )
     return data
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from costcast.errors import CostcastError
+from costcast.errors import CostcastError, FailureNote
 from costcast.phrases import counted, some_of
 from costcast.workspace.datasets import Data, IndexData, extent
 from costcast.workspace.history_ledger import new_ledger
@@ -20,7 +20,7 @@ def holding(journal: Journal) -> str:
         journal.check_whole()
         data = journal.data()
     except CostcastError as error:
-        return str(error)
+        return FailureNote.of("", error)
     if data is None:
         return "nothing, so new editions leave it out"
     if isinstance(data, IndexData):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from costcast import __version__
+from costcast import __version__, remedies
 from costcast.editions.edition import (
     Edition,
     newest_edition,
@@ -16,7 +16,7 @@ from costcast.editions.edition import (
     published_datasets,
 )
 from costcast.editions.manifest import Manifest
-from costcast.errors import CostcastError, InputError, UnavailableError, about, quoted
+from costcast.errors import CostcastError, FailureNote, InputError, UnavailableError, about, quoted
 from costcast.escalation.catalogue import TradeCatalogue
 from costcast.escalation.views import check_in_force
 from costcast.imports.index_import import broken_joins
@@ -47,8 +47,8 @@ def refresh(
     settings = workspace.settings()
     if settings.id != workspace.id:
         raise InputError(
-            f"The id in {workspace.folder / SETTINGS_FILE} is {settings.id}, not {workspace.id}. "
-            "Put it back, or join the new workspace with `costcast workspace add`."
+            f"The id in {workspace.folder / SETTINGS_FILE} is {settings.id}, not {workspace.id}.",
+            remedies.add_workspace("Put it back, or join the new workspace"),
         )
     notes = update_fetched(workspace, progress) if download else []
     notes += conflict_copies(workspace)
@@ -93,15 +93,12 @@ def refresh(
 
 def _check_names(settings: Settings, keys: list[Key]) -> None:
     if not keys:
-        raise InputError(
-            "The workspace has no data to fit. Add US price indices with `costcast start`, or "
-            "your own data with `costcast import`."
-        )
+        raise InputError("The workspace has no data to fit.", remedies.FIRST_DATA)
     for kind in dataset_kinds():
         names = [key.name for key in keys if key.kind == kind]
         for name in getattr(settings, kind, {}).keys() - names:
             raise InputError(
-                f"costcast.toml has settings for the {kind} data set {quoted(name)}, which is not "
+                f"There are settings for the {kind} data set {quoted(name)}, which is not "
                 f"in the workspace.{suggestion(name, names)} Fix the name, or remove the section."
             )
 
@@ -124,10 +121,8 @@ def snapshots(workspace: Workspace, notes: list[str]) -> dict[Key, Snapshot]:
                 raise
             last = max(published[key], key=lambda dataset: len(dataset.entries))
             found[key] = Snapshot(published_data(workspace, last), last.entries)
-            notes.append(
-                f"{key} stays as it is in the last edition. {error} To drop the data set, run "
-                f"`costcast data remove {key}`."
-            )
+            outcome = f"{key} stays as it is in the last edition, until it is repaired or removed."
+            notes.append(FailureNote.of(outcome, error))
     return found
 
 
@@ -143,8 +138,8 @@ def _checked_data(journal: Journal) -> Data | None:
         for doubt in broken_joins(journal, set(unseen) - journal.published)[:1]:
             raise UnavailableError(
                 f"Two imports into {journal.key} were made at once, and seem to be on different "
-                f"base years. {doubt.finding} Take that entry back with `costcast data undo "
-                f"{journal.key} N`, and import its file again."
+                f"base years. {doubt.finding}",
+                remedies.undo(journal.key, "N", "To import its file again, first take it back"),
             )
     return data
 
@@ -178,7 +173,7 @@ def _on_present_base(name: str, view: View, factors: dict[str, float], notes: li
     written = ", ".join(f"{quoted(period)} = {value:.6g}" for period, value in values.items())
     if len(values) < len(own):
         raise InputError(
-            f"The view {quoted(name)} in costcast.toml has values from before and after its series "
+            f"The view {quoted(name)} in the settings has values from before and after its series "
             f"changed its base year. Write them all on the new base, where the older are {written}."
         )
     notes.append(

@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 from pydantic import BaseModel, ValidationError
 
+from costcast import remedies
 from costcast.errors import CostcastError, InputError, UnavailableError, quoted
 from costcast.home import home, usual_home
 from costcast.names import plain
@@ -30,8 +31,8 @@ class Registry(BaseModel):
             return cls.model_validate_json(read_whole(path)) if path.exists() else cls()
         except ValidationError:
             raise UnavailableError(
-                f"{path} is damaged. Delete it, then add each workspace again with "
-                "`costcast workspace add`: their contents are not affected."
+                f"{path} is damaged. The workspaces' contents are not affected.",
+                remedies.add_workspace("Delete it, then add each workspace again"),
             ) from None
 
     def add(self, workspace: Workspace, *, use: bool) -> None:
@@ -62,11 +63,7 @@ class Registry(BaseModel):
     def workspace(self, choice: Choice = None) -> Workspace:
         folder = self.folder(choice)
         if folder is None:
-            raise UnavailableError(
-                "No workspace is in use. To start one with US price indices, press Refresh "
-                "Forecasts or run `costcast start`. To join a team's, run `costcast workspace add "
-                "FOLDER`."
-            )
+            raise UnavailableError("No workspace is in use.", remedies.FIRST_WORKSPACE)
         # One that has been added needs no look at its drive, which may be away.
         added = (Workspace(folder, key) for key, each in self.folders.items() if each == folder)
         return next(added, None) or Workspace.open(folder)

@@ -40,7 +40,7 @@ def schedule_notes(name: str, history: HistoryData, same: list[SameContracts]) -
     return [
         f"{found} of the {len(history.ids):,} projects in {history.kind} {name}. "
         f"{kind.formulas[0].name} can use a project's quantities once the bid tabs of these "
-        "contracts are in the workspace, with the same ids: run `costcast import unitprices`."
+        "contracts are imported as unit prices, with the same ids."
     ]
 
 

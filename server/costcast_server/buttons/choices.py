@@ -22,7 +22,10 @@ def edition_status(caller: Caller) -> dict[str, str]:
         edition = caller.edition()
         newest = newest_edition(edition.workspace)
     except CostcastError as error:
-        return {"label": "Unknown edition" if caller.pin else "No edition", "details": str(error)}
+        return {
+            "label": "Unknown edition" if caller.pin else "No edition",
+            "details": error.for_cell,
+        }
     if not caller.pin:
         details = "With no pin, a workbook takes the newest edition at its first calculation: "
         return {"label": "No pin yet", "details": details + _described(edition)}

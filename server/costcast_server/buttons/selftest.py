@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from costcast import remedies
 from costcast.editions.pins import Pins
 from costcast.errors import UnavailableError
 from costcast.formulas.call import evaluate
@@ -16,8 +17,8 @@ def self_test(caller: Caller) -> dict[str, Any]:
     trade = next((each for each in edition.catalogue.trades if not each.refusal), None)
     if trade is None:
         raise UnavailableError(
-            f"The self-test needs a price index, and edition {edition.pin} has none. Import or "
-            "fetch one and refresh, or try `costcast demo`."
+            f"The self-test needs a price index, and edition {edition.pin} has none.",
+            remedies.FIRST_DATA,
         )
     name, year = trade.full_name, trade.panel.period(trade.panel.latest).middle_month // 12
     dates = (f"{year + 1}-02-15", f"{year + 3}-02-15")

@@ -97,7 +97,7 @@ def _named(copy: Path, title: str) -> Iterator[None]:
     try:
         yield
     except CostcastError as error:
-        raise type(error)(str(error).replace(str(copy), title)) from None
+        raise type(error)(error.cause.replace(str(copy), title), error.remedy) from None
 
 
 def upload_table(

@@ -80,4 +80,4 @@ def main() -> None:
     try:
         app(prog_name="costcast")
     except CostcastError as error:
-        sys.exit(str(error))
+        sys.exit(error.for_terminal)

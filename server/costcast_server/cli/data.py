@@ -46,7 +46,7 @@ def listing(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     chosen = registry().connected(workspace)
     journals = [Journal.open(chosen, key) for key in dataset_keys(chosen)]
     for journal in journals:
-        print(shown(f"{journal.key}: {holding(journal)}"))
+        print(f"{journal.key}: {shown(holding(journal))}")
         print_table([["", "Entry", "When (UTC)", "By", "What", "State"], *entry_rows(journal)])
         print()
     if not journals:
@@ -96,7 +96,7 @@ def undo(
     journal = _journal(workspace, kind, name)
     undone = undo(journal, entry, accept=accept)
     print(shown(f"Entry {journal.position(undone)} is undone: {described(journal, undone)}."))
-    print(shown(f"{journal.key}: {holding(_journal(workspace, kind, name))}"))
+    print(f"{journal.key}: {shown(holding(_journal(workspace, kind, name)))}")
     if (taken := journal.entries[undone]) and taken.action == "fetch":
         print("A Refresh downloads again for as long as an earlier download is in force.")
     _print_next(journal)

@@ -64,7 +64,7 @@ def _print_list(workspace: str | None) -> None:
             data = "; ".join(f"{each.name}: {each.summary}" for each in manifest.datasets)
             facts = [f"{manifest.published:%Y-%m-%d %H:%M}", manifest.publisher, data]
         except CostcastError as error:
-            facts = ["", "", str(error)]
+            facts = ["", "", error.for_terminal]
         rows.append([f"{chosen.id}/{edition_id}", *facts])
     if rows:
         print_table([["Pin", "Published (UTC)", "By", "Data"], *rows])

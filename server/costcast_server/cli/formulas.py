@@ -42,13 +42,13 @@ def calc(
     pins = pins_for(workspace, edition)
     result = evaluate(formula, in_order(formula, placed, named), pins)
     if isinstance(result, CostcastError):
-        sys.exit(f"{result.code} {result}")
+        sys.exit(f"{result.code} {result.for_terminal}")
     rows: Table = result if isinstance(result, list) else [[result]]
     print_table(rows, declared(formula).decimals)
     if pins.used_simulated_data():
         print("This comes from simulated data.", file=sys.stderr)
     reasons = [
-        f"Row {number}: {cell.code} {cell}"
+        f"Row {number}: {cell.code} {cell.for_terminal}"
         for number, row in enumerate(rows, 1)
         for cell in row
         if isinstance(cell, CostcastError)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from costcast.errors import CostcastError
+from costcast.errors import CostcastError, FailureNote
 from costcast.methods import NamedProgress
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 def shown(cell: object, decimals: int = 2) -> str:
     if isinstance(cell, CostcastError):
         return cell.code
+    if isinstance(cell, FailureNote):
+        cell = cell.for_terminal
     if isinstance(cell, float):
         if decimals <= 4:
             return f"{cell:z.{decimals}f}"

@@ -111,7 +111,7 @@ def _in_each_program(verb: str) -> None:
             if calc.find_soffice():
                 print(getattr(calc, verb)())
         except CostcastError as error:
-            print(error)
+            print(error.for_terminal)
 
 
 @commands.command()
@@ -122,7 +122,7 @@ def doctor(workspace: WorkspaceOption = None) -> None:
         try:
             print(f"ok    {subject}: {shown(check())}", flush=True)
         except CostcastError as error:
-            print(f"FIX   {subject}: {shown(str(error))}", flush=True)
+            print(f"FIX   {subject}: {shown(error.for_terminal)}", flush=True)
             is_well = False
     raise typer.Exit(0 if is_well else 1)
 

@@ -12,7 +12,6 @@ from costcast_server.landing import landing_path
 from costcast_server.pages import data, editions, home, imports, settings, workbooks
 from costcast_server.pages.history import history_page
 from costcast_server.pages.panel import diagnostics_page, trade_page, trade_search
-from costcast_server.pages.wording import for_page
 
 
 def pages(choice: str | None) -> Blueprint:
@@ -20,7 +19,6 @@ def pages(choice: str | None) -> Blueprint:
     routes = Blueprint("pages", __name__)
     for module in (home, data, imports, settings, workbooks, editions):
         routes.register_blueprint(module.routes, url_prefix="/w/<workspace_id>")
-    routes.add_app_template_filter(for_page)
 
     @routes.url_value_preprocessor
     def note_address(_: str | None, values: dict[str, str] | None) -> None:

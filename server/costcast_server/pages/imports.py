@@ -14,13 +14,13 @@ from costcast.errors import CostcastError, InputError, quoted
 from costcast.imports.histories.roles import Choices
 from costcast.imports.pending import Decisions, common_obstacle, read_links
 from costcast.kinds import KINDS
+from costcast.remedies import MEANINGS
 from costcast.tables.options import ReadOptions
 from costcast.unitprices.kind import UNIT_PRICES
 from costcast.workspace.datasets import NAME, dataset_name
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import dataset_keys, dataset_names
 from costcast_server.pages.uploads import Upload
-from costcast_server.pages.wording import MEANINGS
 
 if TYPE_CHECKING:
     from costcast_server.pages.previews import ImportPreview

@@ -79,7 +79,7 @@ class ImportPreview:
 
     @property
     def advice(self) -> list[str]:
-        return list(dict.fromkeys(doubt.cause.value for doubt in self.all_doubts))
+        return list(dict.fromkeys(doubt.cause.remedy.page for doubt in self.all_doubts))
 
 
 def history_preview(

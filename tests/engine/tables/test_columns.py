@@ -70,14 +70,14 @@ def test_three_digits_behind_a_mark():
     assert numbers("1.234", "99,5") == [1234, 99.5]
     assert numbers("1.234", decimal="comma") == [1234]
     for cell, separator in [("1.234", ";"), ("1,234", ","), ("1,234", None)]:
-        with pytest.raises(InputError, match=f"'{cell}' in row 3 .*--decimal point"):
+        with pytest.raises(InputError, match=f"'{cell}' in row 3 .*Decimal mark"):
             numbers("7", cell, separator=separator)
 
 
 def test_two_decimal_marks_are_refused():
     with pytest.raises(InputError, match=r"'2,5' in row 3 .* '1.5' in row 2"):
         numbers("1.5", "2,5")
-    with pytest.raises(InputError, match=r"'1.5' in row 2 .*--decimal"):
+    with pytest.raises(InputError, match=r"'1.5' in row 2 .*your choice"):
         numbers("1.5", decimal="comma")
 
 
@@ -117,5 +117,5 @@ def test_order_of_day_and_month():
     ],
 )
 def test_an_open_or_broken_order_is_refused(cells, keywords):
-    with pytest.raises(InputError, match=f"'{cells[0]}' in row 2 .*--dates dmy"):
+    with pytest.raises(InputError, match=f"'{cells[0]}' in row 2 .*Order of dates"):
         dates(*cells, **keywords)

@@ -162,7 +162,7 @@ def test_sheets(tmp_path):
     assert read(path) == SERIES
     workbook(path, Old=[["date", "a"], ["2020-01", 1], ["2020-02", 2]], New=ROWS)
     assert read(path, sheet="new") == SERIES
-    with pytest.raises(InputError, match=r"Old, New\. Choose one with --sheet NAME"):
+    with pytest.raises(InputError, match=r"Old, New\. Choose one with the field \WSheet"):
         read(path)
     with pytest.raises(InputError, match=r"no sheet 'Newer'.*Old, New"):
         read(path, sheet="Newer")

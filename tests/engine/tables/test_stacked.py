@@ -65,9 +65,9 @@ def test_groups_reach_to_the_next_heading_of_any_higher_row():
 
 def test_only_a_repeated_heading_needs_its_group():
     (table,) = tables(",Plan,,Actual,\nJob,Area,Cost,Cost,Days\nA,1,2,3,4\nB,5,6,7,8\n")
-    assert [table.find(name, "") for name in ("area", "Plan, Area", "actual cost")] == [1, 1, 3]
-    with pytest.raises(InputError, match=r"2 columns.*--cost one of 'Plan, Cost', 'Actual, Cost'"):
-        table.find("Cost", "--cost")
+    assert [table.find(name) for name in ("area", "Plan, Area", "actual cost")] == [1, 1, 3]
+    with pytest.raises(InputError, match=r"2 columns.*Choose one of 'Plan, Cost', 'Actual, Cost'"):
+        table.find("Cost")
 
 
 def test_published_tabs():
@@ -78,4 +78,4 @@ def test_published_tabs():
     assert tab.groups[4::2] == [("Alder Paving",), ("Birch Civil",), ("Engineer's Estimate",)]
     assert ("", "2023-03-24") in tab.facts
     (table,) = tables_in(open_file(shared("faults/two-header-rows.csv"), None), ())
-    assert (table.find("A-1", ""), table.find("A-9", "")) == (2, 8)
+    assert (table.find("A-1"), table.find("A-9")) == (2, 8)

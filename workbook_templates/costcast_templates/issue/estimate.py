@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from costcast import remedies
 from costcast.editions.edition import Edition
 from costcast.editions.pins import Pins
 from costcast.errors import InputError
@@ -27,6 +28,7 @@ def pinned_edition(book: SavedWorkbook, workspace: Choice) -> Edition:
     if not book.pin:
         raise InputError(
             f"{book.path} has no pin, so nothing says which edition gave its numbers. Recalculate "
-            "and save it with the add-in, or make a pinned copy with `costcast pin`."
+            "and save it with the add-in.",
+            remedies.PINNED_COPY,
         )
     return Pins(workspace, book.pin).edition()

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from costcast.errors import InputError, UnavailableError, quoted
+from costcast import remedies
+from costcast.errors import InputError, Remedy, UnavailableError, quoted
 from costcast.formulas.cells import is_blank
 from costcast.formulas.declarations import FORMULAS
 from costcast.phrases import counted, some_of
@@ -15,7 +16,8 @@ from costcast_templates.xlsx.areas import Area, Place
 from costcast_templates.xlsx.calculator import Calculator, Outcome
 from costcast_templates.xlsx.workbook import ErrorValue, SavedWorkbook
 
-REMEDY = f"Name the total's cell {TOTAL_NAME} (on the command line, --cell does the same)."
+REMEDY = f"Name the total's cell {TOTAL_NAME}."
+_NAME_THE_TOTAL = Remedy(f"{REMEDY} Or give it with --cell.", REMEDY)
 
 
 class Total(NamedTuple):
@@ -30,7 +32,8 @@ class Total(NamedTuple):
             if place in outcome.unknown:
                 raise UnavailableError(
                     f"{place} cannot be worked out here: {outcome.unknown[place]}. Choose a cell "
-                    "ahead of that with --cell, or make a copy with `costcast pin` and open it."
+                    "ahead of that as the total.",
+                    remedies.PINNED_COPY,
                 )
             value = outcome.at(place, book)
             if isinstance(value, ErrorValue):
@@ -40,9 +43,7 @@ class Total(NamedTuple):
                 amounts.append(value)
             elif len(self.places) == 1:
                 held = "nothing" if is_blank(value) else quoted(value)
-                raise InputError(
-                    f"{place} holds {held}, not a total. Give another cell with --cell."
-                )
+                raise InputError(f"{place} holds {held}, not a total.", _NAME_THE_TOTAL)
         return math.fsum(amounts)
 
 
@@ -56,8 +57,8 @@ def named_total(book: SavedWorkbook, cell: str | None = None) -> Total | None:
     if not area or area.shape != (1, 1):
         meant = f"{typed}, which is ={name.text}," if name else quoted(typed)
         raise InputError(
-            f"{meant} is not one cell of {book.path}. Give the total's cell with its sheet, "
-            f'such as --cell "{next(iter(book.sheets))}!B13".'
+            f"{meant} is not one cell of {book.path}.",
+            Remedy(f'Give its sheet too, as in --cell "{next(iter(book.sheets))}!B13".', REMEDY),
         )
     return Total(f"{name.name} ({area.first})" if name else str(area.first), [area.first])
 
@@ -70,9 +71,9 @@ def inferred_total(calculator: Calculator, outcome: Outcome) -> Total:
     if rates := _unit_prices(calculator, outcome, chosen):
         if cell := _own_sum(calculator, outcome, sorted(places + rates)):
             return Total(labelled(book, outcome, cell), [cell])
-        raise InputError(f"No cell of {book.path} adds up all its priced lines. {REMEDY}")
+        raise InputError(f"No cell of {book.path} adds up all its priced lines.", _NAME_THE_TOTAL)
     if not places:
-        raise InputError(f"{book.path} has no one total to follow. {REMEDY}")
+        raise InputError(f"{book.path} has no one total to follow.", _NAME_THE_TOTAL)
     if cell := places[0] if len(places) == 1 else _own_sum(calculator, outcome, places):
         return Total(labelled(book, outcome, cell), [cell])
     cells = some_of(list(map(str, places)), 3)
@@ -84,7 +85,8 @@ def inferred_total(calculator: Calculator, outcome: Outcome) -> Total:
         or calculator.dependents.readers(places) & set(places)
     ):
         raise InputError(
-            f"No cell of {book.path} adds up {cells}, which may price the same work. {REMEDY}"
+            f"No cell of {book.path} adds up {cells}, which may price the same work.",
+            _NAME_THE_TOTAL,
         )
     return Total(
         f"the sum of {counted(len(places), 'cell')} with {' or '.join(used)} ({cells})", places

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from costcast import remedies
 from costcast.editions.edition import Edition
 from costcast.editions.histories import Model
 from costcast.errors import UnavailableError
@@ -30,7 +31,8 @@ def required_models(edition: Edition, kind: str, name: str | None) -> list[Model
     if chosen not in histories:
         raise UnavailableError(
             f"This template needs a history of {KINDS[kind].noun} with enough projects for a "
-            f"model. Run `costcast import {kind}`, then `costcast refresh`."
+            "model.",
+            remedies.import_history(kind),
         )
     return histories[chosen]
 

@@ -64,7 +64,7 @@ def _record(job: Job) -> Table:
         ["Back-test coverage", report.coverage, "Share of those between P10 and P90"],
     ]
     if settings.exclude:
-        table.append(["Excluded projects", len(settings.exclude), "Reasons are in costcast.toml"])
+        table.append(["Excluded projects", len(settings.exclude), "Reasons are in the settings"])
     return table
 
 
@@ -76,7 +76,7 @@ def price_rows(job: Job) -> Table:
         basis += f" It is published to {trade.panel.period(trade.span[1])}."
     index: list[Cell] = [PRICE_INDEX, name, basis]
     if not dates:
-        return [index, [DATA_AGE, "Unknown", "Import the history with --date to give it one."]]
+        return [index, [DATA_AGE, "Unknown", "Import the history with its dates to give it one."]]
     age = max(year_of(job.project.day) - year_of(date.fromisoformat(dates[1])), 0.0)
     note = f"Past projects run from {dates[0]} to {dates[1]}"
     note += f", and end {age:.1f} years before the date priced." if age >= 0.05 else "."

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from costcast.errors import InputError
+from costcast import remedies
+from costcast.errors import InputError, Remedy
 
 _SHOWN = 8
 
@@ -14,12 +15,15 @@ class Cause(Enum):
 
     SLIP = "Look for a typing error or a misplaced decimal mark, and correct the file."
     CUT_OFF = "Download or save the file again."
-    NEW_BASE = (
-        "If this is a new base year, import a file that shares a year or more with the stored "
-        "values (three years of a yearly index), or give the factor from the old base to the new, "
-        'as in --link "SERIES=0.8".'
+    NEW_BASE = remedies.using(
+        "If this is a new base year, import a file that shares a year or more with the "
+        "stored values (three years of a yearly index), or give {} the factor from the old "
+        'base to the new, as in "SERIES=0.8".',
+        remedies.LINK,
     )
-    OTHER_SCALE = "Put them on the stored scale, or import the whole table with --replace."
+    OTHER_SCALE = remedies.using(
+        "Put them on the stored scale, or import the whole table with {}.", remedies.REPLACE
+    )
     OTHER_MONEY = "If those prices are in cents or in thousands, convert them and import again."
     SOME_LINES = (
         "A contract that is imported again replaces all its lines. To correct one, import the "
@@ -27,19 +31,25 @@ class Cause(Enum):
     )
     OTHER_SERIES = "If it is another series, import it under a name of its own."
     OLDER = (
-        "If the file is out of date, leave it, or import only the rows that are new. "
-        "`costcast data undo` takes back a wrong import."
+        "If the file is out of date, leave it, or import only the rows that are new. A wrong "
+        "import can be undone."
     )
-    OTHER_PROJECTS = (
-        "If they are other projects with the same numbers, keep both with --id-prefix TEXT."
+    OTHER_PROJECTS = remedies.using(
+        "If they are other projects with the same numbers, keep both with {}.", remedies.ID_PREFIX
     )
-    OTHER_IDS = (
-        "If they are the same projects, give them their stored ids, or --ignore the id column."
+    OTHER_IDS = remedies.using(
+        "If they are the same projects, give them their stored ids, or leave out the ids' "
+        "column with {}.",
+        remedies.role("ignore"),
     )
     RENAMED = "If it is the same trade, give its column the stored name, or it would count twice."
     ESTIMATE_AS_BID = "If those prices are the estimate, add the word Estimate to that name."
     REJECTED_BID = "If that bid did not count, add the word Rejected to the bidder's name."
     SOME_BIDS = "To correct one bid, import all the bids for its contract."
+
+    @property
+    def remedy(self) -> Remedy:
+        return self.value if isinstance(self.value, Remedy) else Remedy(self.value, self.value)
 
 
 class Doubt(NamedTuple):
@@ -66,7 +76,7 @@ def shown_doubts(doubts: Sequence[Doubt]) -> list[Doubt]:
 def doubt_error(
     doubts: Sequence[Doubt],
     outcome: str = "Nothing was imported, because some values look wrong.",
-    confirm: str = "repeat this with --accept",
+    confirm: Remedy = remedies.ACCEPT,
     *,
     advice: bool = True,
 ) -> DoubtError:
@@ -75,6 +85,6 @@ def doubt_error(
     lines = [outcome, *(f"  {doubt.finding}" for doubt in shown)]
     if more := len(doubts) - len(shown):
         lines.append(f"  There are {more:,} more.")
-    lines += dict.fromkeys(doubt.cause.value for doubt in shown if advice)
-    lines.append(f"Only if the values are right as they stand, {confirm}.")
-    return DoubtError("\n".join(lines))
+    steps = [*dict.fromkeys(doubt.cause.remedy for doubt in shown if advice)]
+    steps.append(remedies.using("Only if the values are right as they stand, {}.", confirm))
+    return DoubtError("\n".join(lines), remedies.using("\n".join(["{}"] * len(steps)), *steps))

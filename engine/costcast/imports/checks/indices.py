@@ -31,7 +31,7 @@ def check_past(series: str, values: Mapping[str, float]) -> None:
         raise InputError(
             f"{quoted(series)} has {values[str(latest)]:g} for {latest}, which is in the future: "
             f"today is {today}. Correct the date. If such rows are forecasts, delete them, and "
-            "give them as a house view in costcast.toml."
+            "give them as a house view in the settings."
         )
 
 

@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.history_kind import ROLES
@@ -80,9 +81,13 @@ def _refuse(sample: Values, columns: list[Column], places: tuple[int, ...]) -> N
     quantity, price, amount = (f"'{columns[place].heading}'" for place in places)
     raise InputError(
         f"In most rows {amount} is not {quantity} times {price}: row {sample.table.rows[row]} has "
-        f"{amounts[row]:,.10g} for {quantities[row]:,.10g} at {prices[row]:,.10g}. Correct the "
-        "column that is wrong, or give the right one its role with --amount, --quantity or "
-        "--unit-price."
+        f"{amounts[row]:,.10g} for {quantities[row]:,.10g} at {prices[row]:,.10g}.",
+        remedies.using(
+            "Correct the column that is wrong, or name the right one with {}, {} or {}.",
+            remedies.role("amount"),
+            remedies.role("quantity"),
+            remedies.role("unit-price"),
+        ),
     )
 
 
@@ -95,9 +100,13 @@ def check_one_bid_each(columns: list[Column], sample: Values) -> None:
     counts = bids.groupby([pd.Series(sample.cells(key)) for key in keys]).transform("nunique")
     if (counts > 1).mean() > 0.5 and (counts > 1).sum() > _FEWEST:
         raise InputError(
-            f"Most rows repeat a contract with a different '{columns[lows[0]].heading}', "
-            "so they are all the bids and not only the low ones. Name the column of bidders with "
-            "--bidder COLUMN, or add one, or keep only each contract's lowest bid."
+            f"Most rows repeat a contract with a different '{columns[lows[0]].heading}', so they "
+            "are all the bids and not only the low ones.",
+            remedies.using(
+                "Name the column of bidders with {}, or add one, or keep only each contract's "
+                "lowest bid.",
+                remedies.role("bidder"),
+            ),
         )
 
 
@@ -117,16 +126,22 @@ def settle_wholes(columns: list[Column], sample: Values) -> None:
         is_same = both.any() and np.isclose(numbers, low, 0, 0.99)[both].mean() > 0.8
         if is_next and both.sum() >= _FEWEST and (numbers < low)[both].mean() > 0.5:
             raise InputError(
-                f"'{other}' is below '{heading}' in most rows, so that is not the low bid. Name "
-                "the column of the lowest bids with --low-bid COLUMN."
+                f"'{other}' is below '{heading}' in most rows, so that is not the low bid.",
+                remedies.using(
+                    "Name the column of the lowest bids with {}.", remedies.role("low-bid")
+                ),
             )
         if role == "size" and is_same and why != CHOSEN:
             columns[place] = Column(other, "ignore", "it equals the low bid, lump sums included")
         if role == "estimate" and is_same and both.sum() >= _FEWEST:
             if not places(columns, "price"):
                 raise InputError(
-                    f"'{other}' equals '{heading}' in nearly every row, so one of them is a copy. "
-                    "Name the estimate from before the opening with --estimate COLUMN, or the "
-                    "true low bid with --low-bid COLUMN."
+                    f"'{other}' equals '{heading}' in nearly every row, so one of them is a copy.",
+                    remedies.using(
+                        "Name the estimate from before the opening with {}, or the true low bid "
+                        "with {}.",
+                        remedies.role("estimate"),
+                        remedies.role("low-bid"),
+                    ),
                 )
             columns[place] = Column(other, "ignore", "it equals the low bid")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from costcast import remedies
 from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES, HistoryKind
@@ -252,7 +253,7 @@ class HistoryFile:
         dated = places(self.columns, "date")
         is_above = dated and self.columns[dated[0]].heading == ABOVE["date"]
         if letting and is_above and len(set(values.cells(dated[0])) - {""}) == 1:
-            self._assign(dated[0], "ignore", "--letting gives the date")
+            self._assign(dated[0], "ignore", "you gave the date")
         if (days := read_days(values, self.columns)) is None:
             return self._letting(values, letting)
         if letting and is_above and np.isnat(days).any():
@@ -266,9 +267,12 @@ class HistoryFile:
             day, source = read_day("-".join(named[0]), None), "as the file's name says"
         else:
             raise InputError(
-                "The bid tab gives no letting date in a column, above its header or in its name. "
-                "If all of it was let on one day, give that with --letting DATE. Otherwise add a "
-                "column of dates."
+                "The bid tab gives no letting date in a column, above its header or in its name.",
+                remedies.using(
+                    "If all of it was let on one day, give that with {}. Otherwise add a column "
+                    "of dates.",
+                    remedies.LETTING,
+                ),
             )
         self.notes.append(f"The letting was on {day[0]}, {source}.")
         return day.repeat(len(values.table.rows))

@@ -17,6 +17,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES
@@ -114,8 +115,12 @@ def _name_bidders(lines: pd.DataFrame, columns: list[Column]) -> None:
         names = lines["rank"].map("Rank {:.0f}".format, na_action="ignore").astype(object)
     else:
         raise InputError(
-            "No column names the bidders, so their prices cannot be told apart. Name it with "
-            "--bidder COLUMN. If all prices are the low bidder's, add a column Bidder that says so."
+            "No column names the bidders, so their prices cannot be told apart.",
+            remedies.using(
+                "Name it with {}. If all prices are the low bidder's, add a column Bidder that "
+                "says so.",
+                remedies.role("bidder"),
+            ),
         )
     if names[lines["kind"] <= RowKind.BARE].isna().mean() > _WRITTEN_ONCE:
         names = names.groupby(lines["contract"]).ffill()

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from costcast import remedies
 from costcast.errors import InputError, about
 from costcast.history_kind import HistoryKind
 from costcast.imports.histories import headings as h
@@ -71,8 +72,10 @@ def find_table(
             return Columnar.of(parts[0].table)
     if len(grids) > 1:
         raise InputError(
-            f"Several sheets hold a table: {some_of(list(grids), 10)}. Only bid tabs are read "
-            "together, so import one at a time with --sheet NAME."
+            f"Several sheets hold a table: {some_of(list(grids), 10)}.",
+            remedies.using(
+                "Only bid tabs are read together, so import one at a time with {}.", remedies.SHEET
+            ),
         )
     return Columnar.of(table_in(next(iter(grids.values())), _HEADINGS))
 

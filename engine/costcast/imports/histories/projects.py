@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from costcast import remedies
 from costcast.arrays import Floats, Integers, Mask
 from costcast.errors import InputError
 from costcast.imports.checks import Doubt
@@ -104,8 +105,11 @@ def named_amounts(
     for place in places(columns, role):
         if (first := named.setdefault(item_name(columns[place].heading), place)) != place:
             raise InputError(
-                f"'{columns[first].heading}' and '{columns[place].heading}' name the same thing. "
-                "Give them different names, or leave a duplicate out with --ignore COLUMN."
+                f"'{columns[first].heading}' and '{columns[place].heading}' name the same thing.",
+                remedies.using(
+                    "Give them different names, or leave a duplicate out with {}.",
+                    remedies.role("ignore"),
+                ),
             )
     if not named and not found.corrects:
         raise lacking(columns, role)

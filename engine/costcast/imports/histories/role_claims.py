@@ -114,7 +114,7 @@ def guess_roles(
         p: (LAID_OUT[name], 7, "") for p, name in enumerate(head.headings) if name in LAID_OUT
     }
     for heading, role in chosen.items():
-        known[head.find(heading, f"--{role}")] = role, 9, "another column was chosen"
+        known[head.find(heading)] = role, 9, "another column was chosen"
     firm = {p: claim for p, claim in known.items() if claim[1] != 8 or said[p] in insisted}
     start = [as_cells(strip[:_START]) for strip in table.strips]
     shape = _shape(kind, looks, start, firm, known)

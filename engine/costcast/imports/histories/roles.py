@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from costcast import remedies
 from costcast.errors import InputError
 from costcast.history_kind import REPEATABLE, ROLES
 from costcast.phrases import shortened, some_of
@@ -41,7 +42,8 @@ def check_single(columns: Sequence[Column]) -> None:
         rivals = [f"'{columns[place].heading}'" for place in places(columns, role)]
         if len(rivals) > 1 and role not in REPEATABLE:
             raise InputError(
-                f"{' and '.join(rivals)} could each be {meaning}. Choose one with --{role} COLUMN."
+                f"{' and '.join(rivals)} could each be {meaning}.",
+                remedies.using("Choose one with {}.", remedies.role(role)),
             )
 
 
@@ -52,6 +54,7 @@ def lacking(columns: Sequence[Column], role: str) -> InputError:
         free = [column for column in free if column.why != AFTERWARDS]
     unused = some_of([f"'{shortened(column.heading)}'" for column in free], 6)
     return InputError(
-        f"No column was recognised as {ROLES[role]}. Add one, or if the file has it, name it with "
-        f"--{role} COLUMN." + (f" Columns that it might be: {unused}." if free else "")
+        f"No column was recognised as {ROLES[role]}."
+        + (f" Columns that it might be: {unused}." if free else ""),
+        remedies.using("Add one, or if the file has it, name it with {}.", remedies.role(role)),
     )

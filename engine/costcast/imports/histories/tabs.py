@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Floats, Integers
 from costcast.errors import InputError
 from costcast.history_kind import ROLES
@@ -254,7 +255,10 @@ class Tab:
         if len(low) and (is_mixed or self.bids.partial_share > 0.5):
             raise InputError(
                 "No column was recognised as the contract's id, and the lines look like those of "
-                "several contracts. Name that column with --id COLUMN, or add one headed Contract."
+                "several contracts.",
+                remedies.using(
+                    "Name that column with {}, or add one headed Contract.", remedies.role("id")
+                ),
             )
 
 

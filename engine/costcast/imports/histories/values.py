@@ -167,7 +167,7 @@ def read_day(typed: str, order: str | None) -> Days:
     with suppress(InputError):
         if day := _day(cells[0], read_dates(cells, np.ones(1, int), order, periods=False)[0]):
             return np.array([day], "datetime64[D]")
-    raise InputError(f"'{typed}' is no certain date. Give --letting one such as 2024-12-06.")
+    raise InputError(f"The letting date '{typed}' is no certain date. Give one such as 2024-12-06.")
 
 
 def year_in(cell: Cell) -> str | None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from costcast import remedies
 from costcast.arrays import Mask
 from costcast.calendar.periods import MONTHLY, QUARTERLY, YEARLY, Period, month_of
 from costcast.errors import InputError
@@ -63,7 +64,10 @@ def frequency(name: str, own: Stamps, file_months: NDArray[np.int64]) -> int:
     for month in (dates // 32)[1:][np.diff(dates // 32) == 0][:1]:
         raise InputError(
             f"{called(name)} has several dates in {Period(MONTHLY, int(month))}, so it is weekly "
-            f"or daily, unless day and month are the wrong way round (--dates). {WANTED}"
+            f"or daily. {WANTED}",
+            remedies.using(
+                "If day and month are the wrong way round, say so with {}.", remedies.DATES
+            ),
         )
     months = np.unique(months)
     step = np.gcd.reduce(np.diff(months if len(months) > 2 else file_months))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from costcast import phrases
+from costcast import phrases, remedies
 from costcast.calendar.periods import YEARLY, ByPeriod, Period
 from costcast.errors import InputError, about
 from costcast.imports.indices import macro
@@ -173,8 +173,11 @@ def _find_tables(
         # The largest table of a file is its point, and is never passed over for a small one.
         numbers = sum(kind_of(cell) == "number" for cell in table.cells.flat[: 20 * read + 100])
         if not found or (numbers > read and not isinstance(cause, OnlyChangesError)):
-            where = f"In the sheet '{sheet}' (--sheet chooses another): " if sheet else ""
-            raise InputError(f"{where}{cause}")
+            if not sheet:
+                raise InputError(cause.cause, cause.remedy)
+            other = remedies.using("Another sheet can be chosen with {}.", remedies.SHEET)
+            remedy = cause.remedy if cause.remedy.page else other
+            raise InputError(f"In the sheet '{sheet}': {cause.cause}", remedy)
         rows = f"rows {table.header_row}-{table.rows[-1]}{_on(sheet)}"
         file.notes.append(f"Left out, {rows}: a table without index levels")
     if not (found or file.labels):
@@ -320,9 +323,13 @@ def _check_one_base(name: str, series: FileSeries, found: _Found) -> None:
 
 def _two_bases(name: str, where: str) -> InputError:
     return InputError(
-        f"{called(name)} changes its base year {where}. Import the earlier values first, and then "
-        'the later ones with the factor from the old base to the new, as in --link "SERIES=0.8". '
-        "Only if all the values are on one base already, delete the text that says otherwise."
+        f"{called(name)} changes its base year {where}.",
+        remedies.using(
+            "Import the earlier values first, and then the later ones, and give {} the factor "
+            'from the old base to the new, as in "SERIES=0.8". Only if all the values are on one '
+            "base already, delete the text that says otherwise.",
+            remedies.LINK,
+        ),
     )
 
 
@@ -341,10 +348,11 @@ def _add(file: IndexFile, name: str, series: FileSeries, first: _Found, source: 
         differing = [period for period in new if old.get(period, new[period]) != new[period]]
         if differing or next(iter(old)).per_year != per_year:
             cause = f"two values for {differing[0]}" if differing else "two kinds of period"
-            remedy = "Keep one table, or give the two series different names"
-            remedy = remedy if first.sheet == source.sheet else "Choose one with --sheet NAME"
+            remedy = remedies.using("Keep one table, or give the two series different names.")
+            if first.sheet != source.sheet:
+                remedy = remedies.using("Choose one with {}.", remedies.SHEET)
             raise InputError(
-                f"{called(name)} has {cause}, in {first.rows} and in {source.rows}. {remedy}."
+                f"{called(name)} has {cause}, in {first.rows} and in {source.rows}.", remedy
             )
         new = dict(sorted((old | new).items()))
     file.series[name] = new
@@ -373,8 +381,8 @@ def _check_sheets(found: list[_Found]) -> None:
     are_parts = len(stems) == 1 and not _UNTITLED_SHEET.fullmatch(min(stems))
     if len(sheets) > 1 and not (are_parts or all(has_ids(e.index.table) for e in found)):
         raise InputError(
-            f"Several sheets hold series of their own: {phrases.some_of(sheets, 10)}. Choose one "
-            "with --sheet NAME."
+            f"Several sheets hold series of their own: {phrases.some_of(sheets, 10)}.",
+            remedies.using("Choose one with {}.", remedies.SHEET),
         )
 
 

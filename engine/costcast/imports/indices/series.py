@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Floats, Integers, Mask
 from costcast.calendar.periods import MONTHLY, QUARTERLY, YEARLY, Period
 from costcast.errors import InputError
@@ -176,12 +177,15 @@ class IndexTable:
 
 def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) -> IndexTable:
     """Find a table's periods and values, less those that are called changes."""
-    series = None if chosen.series is None else table.find(chosen.series, "--series")
-    value = None if chosen.value is None else table.find(chosen.value, "--value")
+    series = None if chosen.series is None else table.find(chosen.series)
+    value = None if chosen.value is None else table.find(chosen.value)
     table = with_years(table)
     line = find_timeline(table, chosen.period)
     if line.across and value is not None:
-        raise InputError("The periods run across the columns, so --value has no use here.")
+        raise InputError(
+            "The periods run across the columns, so no one column holds the values.",
+            remedies.using("Do without {}.", remedies.role("value")),
+        )
     if not line.across and len(table.headings) > _MOST_COLUMNS:
         check_series(len(table.headings) - len(line.down), "The file has columns for")
     table, whens = read_timeline(table, line, options.dates)
@@ -257,7 +261,10 @@ def _groups(names: Cells, months: Integers) -> list[Integers]:
     if len(distinct) > PANEL_SERIES:
         raise LimitError(
             f"The file has at least {len(distinct):,} series, such as '{names[0]}', and the limit "
-            f"is {PANEL_SERIES}. Export fewer, or name the column of series with --series."
+            f"is {PANEL_SERIES}.",
+            remedies.using(
+                "Export fewer, or name the column of series with {}.", remedies.role("series")
+            ),
         )
     return np.split(np.lexsort((months, codes)), np.bincount(codes).cumsum()[:-1])
 
@@ -284,5 +291,9 @@ def _check_repeats(name: str, observed: Observed, rows: Integers) -> None:
         raise InputError(
             f"{called(name)} has two values for {Period(per_year, int(ordinals[at]))}: "
             f"{text(values[at])} in row {rows[at]} and {text(values[at + 1])} in row "
-            f"{rows[at + 1]}. Keep one, or name the column that tells them apart with --series."
+            f"{rows[at + 1]}.",
+            remedies.using(
+                "Keep one, or name the column that tells them apart with {}.",
+                remedies.role("series"),
+            ),
         )

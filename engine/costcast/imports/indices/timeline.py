@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from costcast import remedies
 from costcast.arrays import Mask
 from costcast.calendar.periods import YEARLY, Period
 from costcast.errors import InputError
@@ -105,7 +106,7 @@ def find_timeline(table: FileTable, chosen: str | None) -> Timeline:
     parts = {c: part for c in columns if (part := _part_of_year(table, c))}
     years_across = [c for c in columns if is_year(table.headings[c])]
     if chosen is not None:
-        column = table.find(chosen, "--period")
+        column = table.find(chosen)
         if column in parts and years_across:
             return Timeline([column], years_across)
         if not mostly(is_year, table.cells[:, column]):
@@ -146,8 +147,11 @@ def _by_values(
     if dated:
         names = some_of([f"'{table.headings[c]}'" for c in dated])
         raise NoIndexError(
-            f"{len(dated)} of the columns hold periods: {names}. If one of them dates every value "
-            "in its row, name it with --period."
+            f"{len(dated)} of the columns hold periods: {names}.",
+            remedies.using(
+                "If one of them dates every value in its row, name it with {}.",
+                remedies.role("period"),
+            ),
         )
     raise _no_timeline(table)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from costcast.calendar.periods import FREQUENCIES, MONTHLY, QUARTERLY, ByPeriod, Period
-from costcast.errors import InputError, UnavailableError
+from costcast.errors import InputError, Remedy, UnavailableError
 from costcast.imports.offices.connection import Connection
 from costcast.imports.offices.fred import fred_series
 from costcast.imports.offices.genesis import CPI, covers, genesis_series, other_names, trades_query
@@ -97,6 +97,10 @@ def _check_calendar(prices: dict[str, ByPeriod], per_year: int) -> None:
         if (own := min(values).per_year) < per_year:
             raise InputError(
                 f"{series} is {FREQUENCIES[own]} and this data set is {FREQUENCIES[per_year]}, so "
-                "most of its values would have to be made up. Give it a data set of its own: "
-                f"`costcast fetch fred --name {FREQUENCIES[own]} --series {series}`."
+                "most of its values would have to be made up.",
+                Remedy(
+                    "Give it a data set of its own: `costcast fetch fred --name "
+                    f"{FREQUENCIES[own]} --series {series}`.",
+                    "Download it into a data set of its own.",
+                ),
             )

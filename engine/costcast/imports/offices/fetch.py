@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.errors import CostcastError, FailureNote, InputError, Remedy, UnavailableError, quoted
 from costcast.imports.checks import doubt_error
 from costcast.imports.index_import import IndexImport, as_stored
 from costcast.imports.offices.credentials import FRED_KEY, GENESIS_TOKEN
@@ -50,12 +50,18 @@ def fetch(
     if not replace and stored.prices and (not held or known.preset != preset):
         origin = f"the preset {known.preset}" if held else "imported files"
         raise InputError(
-            f"The data set {name} holds {origin}, not {preset}. Choose another --name, or start "
-            "it afresh with --replace."
+            f"The data set {name} holds {origin}, not {preset}.",
+            Remedy(
+                "Choose another --name, or start it afresh with --replace.",
+                "Choose another name, or remove that data set on the Data page first.",
+            ),
         )
     source = Source(preset=preset, series=sorted({*known.series, *labels}))
     if not (source.series or PRESETS[preset].fred or PRESETS[preset].building):
-        raise InputError(f"The preset {preset} has no series of its own. Name some with --series.")
+        raise InputError(
+            f"The preset {preset} has no series of its own.",
+            Remedy("Name some with --series.", 'Name some in the field "FRED series".'),
+        )
     with ExitStack() as stack:
         got = _download(partial(_connect, stack), name, source, PRESETS[preset], progress)
     for unknown in sorted(labels.keys() & got.withdrawn):
@@ -78,7 +84,8 @@ def update_fetched(workspace: Workspace, progress: NamedProgress) -> list[str]:
                 got = _download(connect, name, source, preset, progress)
                 lines += _store(workspace, name, source, got, {}, Decisions())
             except CostcastError as error:
-                lines.append(f"{name} was not updated, and its stored data stays in use. {error}")
+                outcome = f"{name} was not updated, and its stored data stays in use."
+                lines.append(FailureNote.of(outcome, error))
     return lines
 
 
@@ -112,8 +119,8 @@ def _download(
     token = GENESIS_TOKEN.load() if preset.building else ""
     if token is None:
         raise UnavailableError(
-            "GENESIS needs a token of your own. Register for a free one at genesis.destatis.de, "
-            f"and give it to `costcast fetch {source.preset} --name {name} --new-token`."
+            "GENESIS needs a token of your own. Register for a free one at genesis.destatis.de.",
+            GENESIS_TOKEN.remedy,
         )
     added = [fred_id(each) for each in source.series]
     report = partial(progress, f"{name} download")
@@ -154,7 +161,10 @@ def _store(
     pending.add(f"the download of {source.preset}", values)
     pending.finish()
     if pending.doubts and not decisions.accept:
-        confirm = f"run `costcast fetch {source.preset} --name {name} --accept`"
+        confirm = Remedy(
+            f"run `costcast fetch {source.preset} --name {name} --accept`",
+            'press "Accept these values" on the home page',
+        )
         raise doubt_error(
             pending.doubts, "Some downloaded values look wrong.", confirm, advice=False
         )

@@ -18,6 +18,7 @@ from costcast.calendar.periods import ByPeriod
 from costcast.errors import InputError, UnavailableError
 from costcast.imports.indices.index_file import read_indices
 from costcast.imports.offices.connection import Connection, Service, as_file
+from costcast.imports.offices.credentials import FRED_KEY
 from costcast.tables.options import ReadOptions
 
 ADDRESS = "https://fred.stlouisfed.org/graph/fredgraph.csv"
@@ -83,8 +84,8 @@ def _from_api(connection: Connection, key: str, series: str) -> bytes | None:
         return None
     if status == 400 and b"api_key" in body:
         raise UnavailableError(
-            "FRED does not accept your API key. Give another with `costcast fetch PRESET "
-            "--new-key` or in COSTCAST_FRED_KEY, or an empty one to download without a key."
+            "FRED does not accept your API key. Copy it again. An empty key downloads without one.",
+            FRED_KEY.remedy,
         )
     _check_status(series, status, "api.stlouisfed.org")
     try:

@@ -12,6 +12,7 @@ import numpy as np
 from costcast.calendar.periods import MONTHLY, QUARTERLY, ByPeriod, Period
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.imports.offices.connection import Connection, Service, as_file
+from costcast.imports.offices.credentials import GENESIS_TOKEN
 from costcast.tables.cells import text
 from costcast.tables.numbers import read_numbers
 from costcast.tables.options import ReadOptions
@@ -21,9 +22,7 @@ ADDRESS = "https://genesis.destatis.de/genesisWS/rest/2020/data/tablefile"
 REPLY_SECONDS = 90.0
 _BAD_LOGIN, _TOO_LARGE, _NO_MATCH = 2, 98, 104
 _NEW_TOKEN = (
-    "GENESIS did not accept the token. Copy it again from your account at genesis.destatis.de, "
-    "and give it to `costcast fetch PRESET --new-token`, or to COSTCAST_GENESIS_TOKEN if you set "
-    "that."
+    "GENESIS did not accept the token. Copy it again from your account at genesis.destatis.de."
 )
 # The index's trades, in full and in English. GENESIS shortens long labels, and each new base year
 # may reword them, so a trade is known by the start of its label.
@@ -157,7 +156,7 @@ def _rows(connection: Connection, token: str, query: Query, years: range) -> lis
             raise _unexpected(query, str(error).partition(". ")[0]) from None
     code, reason = _status(status, body.replace(token.encode(), b"***"))
     if code == _BAD_LOGIN or status == 401:
-        raise UnavailableError(_NEW_TOKEN)
+        raise UnavailableError(_NEW_TOKEN, GENESIS_TOKEN.remedy)
     if code == _TOO_LARGE and len(years) > 1:
         halves = years[: len(years) // 2], years[len(years) // 2 :]
         return [row for half in halves for row in _rows(connection, token, query, half)]
@@ -194,7 +193,7 @@ def _read(query: Query, body: bytes) -> list[_Row]:
     """The rows that were asked for: the choice is checked, since VAT shows nowhere else."""
     with as_file(body, f"{query.table}.zip") as path:
         table = read_table(path, ReadOptions(), ("time", "value"))
-    values = table.cells[:, table.find("value", "")]
+    values = table.cells[:, table.find("value")]
     numbers = read_numbers(values, table.rows, "comma", table.separator)
     variables = [
         h[: -len("_code")] for h in table.headings if re.fullmatch(r"\d+_variable_code", h)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from costcast.errors import InputError, UnavailableError, quoted
+from costcast.errors import InputError, Remedy, UnavailableError, quoted
 from costcast.names import suggestion
 
 
@@ -134,6 +134,7 @@ def fred_id(typed: str) -> str:
     if not re.fullmatch(r"[A-Z0-9_]{1,50}", series := typed.strip().upper()):
         raise InputError(
             f"{quoted(typed)} is no FRED id. Give the letters and digits that follow a series' "
-            "title on FRED, such as WPU1081, with a --series for each."
+            "title on FRED, such as WPU1081.",
+            Remedy("Repeat --series for each.", "Put a space between two ids."),
         )
     return series

@@ -22,10 +22,7 @@ from costcast.workspace.registry import Choice, Registry
 # A history that knows fewer of the tab's lines than this is another agency's.
 _FEWEST_KNOWN = 0.25
 _WITHOUT = "There is no expected range, so bids are compared with any estimate and each other."
-_IMPORT = (
-    "Import earlier lettings with `costcast import unitprices`, run `costcast refresh`, and review "
-    "this tab again."
-)
+_IMPORT = "Import earlier lettings as unit prices, refresh, and review this tab again."
 
 
 class ReviewBasis(NamedTuple):
@@ -64,13 +61,13 @@ def find_basis(
     if pin:
         raise InputError(
             f"Edition {pin} has seen these bids: its history {name} holds {held}. Name an earlier "
-            "edition, or leave --edition out."
+            "edition, or none."
         )
     return ReviewBasis(
         f"{_WITHOUT} Every edition that knows these pay items has seen these bids, and cannot "
-        f"judge them: the history {name} holds {held}. Take this letting out with `costcast data "
-        f"undo unitprices {name}` (or import only the earlier ones under that name with "
-        "--replace), run `costcast refresh`, review the tab, and then import it again."
+        f"judge them: the history {name} holds {held}. Undo this letting's import into the unit "
+        f"prices of {name} (or replace them with the earlier lettings alone), refresh, review the "
+        "tab, and then import it again."
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costcast.errors import InputError
+from costcast.errors import InputError, Remedy
 from costcast.imports.checks import doubt_error
 from costcast.imports.histories.roles import Choices
 from costcast.unitprices.predictor import UnitPricePredictor
@@ -91,7 +91,8 @@ def review_letting(
     """
     contracts, unread, notes, doubts = read_opening(path, choices)
     if doubts and confirm:
-        raise doubt_error(doubts, "Nothing was reviewed, because the tab may be misread.", confirm)
+        outcome = "Nothing was reviewed, because the tab may be misread."
+        raise doubt_error(doubts, outcome, Remedy(confirm, confirm))
     if not contracts:
         reasons = "".join(f"\n  {name}: {reason}" for name, reason in unread)
         raise InputError(f"No contract in {path.name} can be read whole.{reasons}")

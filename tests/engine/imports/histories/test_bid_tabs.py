@@ -67,9 +67,9 @@ def test_a_contract_pasted_twice_is_not_doubled(team):
 @pytest.mark.parametrize(
     ("files", "letting", "message"),
     [
-        ([lines("A")], None, "--letting DATE"),
+        ([lines("A")], None, "A bid tab's date"),
         ([lines("A")], "03/04/2024", "no certain date"),
-        ([lines("A"), lines("B")], "2024-03-14", "several files one date"),
+        ([lines("A"), lines("B")], "2024-03-14", "given for several files"),
         (
             [lines("A") + "A,Luna,3,Signs,EA,2,,50\n"],
             "2024-03-14",

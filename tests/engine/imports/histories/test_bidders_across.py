@@ -257,7 +257,7 @@ def test_the_users_date_comes_before_one_above_the_header(read):
         (SHAPES["no total"].replace("75,7500", "75,750"), "750.00 of Bolt LLC is not 100 times 75"),
         (TITLE + HEAD + LINES, "no bidder's name"),
         (SHAPES["bare names over amounts"].partition("Total")[0], "unit prices or amounts"),
-        (TAB.replace("Bid Date", "Printed"), "--letting DATE"),
+        (TAB.replace("Bid Date", "Printed"), "A bid tab's date"),
         (columns(TAB, 0, 1, 2, 3, 6, 7, 8, 9), "no engineer's estimate"),
     ],
 )

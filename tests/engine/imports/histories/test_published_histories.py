@@ -73,7 +73,7 @@ def test_bids(team, owner, contract_type):
 
 
 def test_bids_need_an_estimate(team):
-    with pytest.raises(InputError, match="--estimate COLUMN"):
+    with pytest.raises(InputError, match=r"the role .the engineer's estimate"):
         team.add("bids", shared("data/bids/north_carolina.csv"))
 
 

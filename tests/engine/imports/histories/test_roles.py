@@ -129,7 +129,9 @@ def test_two_candidates_are_the_users_to_choose_between(team, first, second, cel
     rest = {"date": ("Date", "2024-01-31"), "estimate": ("Estimate", "990"), "": ("Low Bid", "800")}
     headings, values = zip(*(pair for key, pair in rest.items() if key != role), strict=True)
     file = f"{first},{second},{','.join(headings)}\n{cells},{','.join(values)}\n"
-    with pytest.raises(InputError, match=f"'{first}' and '{second}' could each be .* --{role} "):
+    with pytest.raises(
+        InputError, match=f"'{first}' and '{second}' could each be .* with the role"
+    ):
         team.add("bids", file)
     team.add("bids", file, roles={second: role})
     team.add("bids", file)
@@ -162,11 +164,11 @@ def test_unknown_columns_that_give_the_answer_away(team):
 @pytest.mark.parametrize(
     ("file", "roles", "message"),
     [
-        ("Date,Estimate,Low Bid\n01/02/2024,900,800\n", {}, "--dates dmy"),
-        ("Date;Estimate;Low Bid\n2024-01-31;1.900;1.800\n", {}, "--decimal point"),
+        ("Date,Estimate,Low Bid\n01/02/2024,900,800\n", {}, "Order of dates"),
+        ("Date;Estimate;Low Bid\n2024-01-31;1.900;1.800\n", {}, "Decimal mark"),
         ("Date,Estimate,Low Bid\n2024-01-31,900,800\n", {"Bid": "low-bid"}, "no column 'Bid'"),
         ("Date,Estimate,Low Bid\n2024-01-31,900,800\n", {"Date": "cost"}, "no column for 'cost'"),
-        ("Estimate,Low Bid\n900,800\n", {}, "--date COLUMN"),
+        ("Estimate,Low Bid\n900,800\n", {}, "the role .the date"),
         ("Date,Estimate,Low Bid\n2024-01-31,0,800\n", {}, "no estimate above zero"),
         ("Date,Estimate,Low Bid\n" + "2024-01-31,9,8\n" * 4 + "2024-01-31,9,ca. 8", {}, "row 6"),
     ],

@@ -146,11 +146,11 @@ def test_codes_name_and_words_label(read):
 
 def test_options_name_the_columns(read):
     content = "a,b,from,to,low,high\nSteel,x1,2024-01,2024-02,1,2\nSteel,x2,2024-02,2024-03,3,4\n"
-    with pytest.raises(InputError, match=r"2 of the columns.*--period"):
+    with pytest.raises(InputError, match=r"2 of the columns.*the periods"):
         read(content)
     found = read(content, series_column="A", period_column="to", value_column="High")
     assert plain(found) == {"Steel": {"2024-02": 2, "2024-03": 4}}
-    with pytest.raises(InputError, match=r"no column 'hi'.*--value.*'high'"):
+    with pytest.raises(InputError, match=r"no column 'hi'.*'high'"):
         read(content, value_column="hi")
 
 
@@ -214,5 +214,5 @@ def test_indices_with_three_decimals_are_not_in_thousands(read, separator, mark)
     content = "date;Steel\n2024-01;362.064\n2024-02;363.100\n"
     steel = read(content.replace(".", mark).replace(";", separator)).series["Steel"]
     assert list(steel.values()) == [362.064, 363.1]
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="Decimal mark"):
         read(content.replace("36", "1").replace(".", mark).replace(";", separator))

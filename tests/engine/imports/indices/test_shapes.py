@@ -290,9 +290,9 @@ def test_a_list_of_tables_needs_no_option(tmp_path):
 
 def test_sheets_that_differ_are_named(tmp_path):
     one, two = ([["Date", "Steel"], *values.items()] for values in (ONE, TWO))
-    with pytest.raises(InputError, match=r"series of their own: North, South\. .*--sheet"):
+    with pytest.raises(InputError, match=r"series of their own: North, South\. .*Sheet"):
         sheets(tmp_path, North=one, South=two)
-    with pytest.raises(InputError, match=r"two values for 2023-11.*'Data1'.*'Data2'.*--sheet"):
+    with pytest.raises(InputError, match=r"two values for 2023-11.*'Data1'.*'Data2'.*Sheet"):
         sheets(tmp_path, Data1=one, Data2=two)
 
 

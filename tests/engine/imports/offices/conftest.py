@@ -19,6 +19,7 @@ from costcast.imports.pending import Decisions
 from costcast.workspace.datasets import Key
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import load_dataset
+from costcast_server.cli.output import shown
 from needs import shared
 
 FRED_KEY = "0123456789abcdef" * 2
@@ -153,7 +154,7 @@ class Team:
         )
 
     def update(self):
-        return " ".join(update_fetched(self.workspace, lambda *_: None))
+        return " ".join(map(shown, update_fetched(self.workspace, lambda *_: None)))
 
     def data(self):
         return load_dataset(self.workspace, Key("indices", "set"))

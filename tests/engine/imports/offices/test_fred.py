@@ -121,12 +121,12 @@ def test_one_bad_reply_changes_nothing(offices, team, replies, reason):
     ("preset", "series", "reason"),
     [
         ("us-pi", [], 'Did you mean "us-ppi"'),
-        ("fred", [], "Name some with --series"),
+        ("fred", [], "Name some in the field"),
         ("fred", ["A,B"], "no FRED id"),
         ("fred", ["WPU1017", "TYPO"], "FRED has no series TYPO"),
         ("fred", ["WEEKLY"], "no monthly, quarterly or yearly series"),
-        ("de-office", ["YEARS"], "fetch fred --name yearly --series YEARS"),
-        ("us-ppi", ["ECI"], "fetch fred --name quarterly --series ECI"),
+        ("de-office", ["YEARS"], "YEARS is yearly.*of its own"),
+        ("us-ppi", ["ECI"], "ECI is quarterly.*of its own"),
     ],
 )
 def test_a_fetch_that_is_refused_stores_nothing(offices, team, preset, series, reason):

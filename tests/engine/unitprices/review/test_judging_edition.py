@@ -111,7 +111,7 @@ def test_if_every_edition_has_seen_them_the_review_says_what_to_do(tmp_path, let
     (copy.editions / f"{edition_ids(copy)[0]}.json").unlink()
     found = reviewed(tmp_path, letting, copy)
     assert (found.basis.edition, found.reviews[0].expected.total) == (None, None)
-    assert "`costcast data undo unitprices set`" in found.basis.statement
+    assert "Undo this letting's import into the unit prices of set" in found.basis.statement
 
 
 def test_another_agencys_history_does_not_judge(tmp_path, workspace):

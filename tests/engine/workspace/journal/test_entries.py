@@ -141,7 +141,7 @@ def test_an_entry_that_is_lost_for_good_can_be_passed_over(team):
     for row in ("A,2024-01-31,1000,900\n", "B,2024-01-31,2000,1900\n"):
         team.add("bids", HEAD + row)
     entry_files(team, "bids")[0].unlink()
-    with pytest.raises(costcast.UnavailableError, match="`costcast data undo bids set 1`"):
+    with pytest.raises(costcast.UnavailableError, match=r"Entry 1 of bids set.*Undo"):
         refresh(team.workspace)
     undo(team.journal("bids"), 1)
     assert team.data("bids").ids == ["B"]

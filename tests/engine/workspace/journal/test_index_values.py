@@ -108,7 +108,7 @@ def test_replace_drops_the_prices_that_the_file_lacks_until_it_is_undone(team):
     before = team.add("indices", *files)
     after = team.add("indices", index_file([53, 54], "2021-Q3"), replace=True)
     assert (after.prices, after.macro) == ({"Steel": {"2021-Q3": 53, "2021-Q4": 54}}, before.macro)
-    assert "Dropped by --replace: Wood." in team.last.remarks()
+    assert "Dropped: Wood." in team.last.remarks()
     undo(team.journal(), None)
     assert team.data() == before
 
