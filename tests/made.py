@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from costcast.editions.edition import Edition, store_outlook
+from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet, Fit, Manifest
+from costcast.editions.outlooks import store_outlook
 from costcast.editions.parts import store_part
 from costcast.indices.outlook import PATH_COUNT, PATH_UNIT, Outlook
 from costcast.indices.report import IndexReport
@@ -64,7 +65,7 @@ def publish(folder, outlooks, settings="", labels=None):
     report = store_part(workspace.editions, REPORT.model_dump(mode="json"))
     data = store_part(workspace.editions, IndexData().model_dump(mode="json"))
     for name, each in outlooks.items():
-        fit = Fit(inputs=data, model=store_outlook(workspace, each, naming), report=report)
+        fit = Fit(inputs=data, model=store_outlook(workspace.editions, each, naming), report=report)
         datasets.append(
             DataSet(kind="indices", name=name, summary="", inputs=data, data=data, fits={"": fit})
         )

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from commands import add_settings
-from costcast.editions.edition import Edition, store_outlook
+from costcast.editions.edition import Edition
+from costcast.editions.outlooks import store_outlook
 from costcast.workspace.datasets import IndexData
 from costcast.workspace.registry import Registry
 from made import outlook, publish
@@ -34,7 +35,7 @@ def then(first):
     def publish_next(changed, settings="", number=2):
         workspace, (dataset,) = first.workspace, first.manifest.datasets
         add_settings(workspace.folder, settings)
-        stored = store_outlook(workspace, changed, IndexData())
+        stored = store_outlook(workspace.editions, changed, IndexData())
         fit = dataset.fit.model_copy(update={"model": stored})
         datasets = [dataset.model_copy(update={"fits": {"": fit}})]
         changes = {"number": number, "datasets": datasets, "settings": workspace.settings()}

@@ -4,34 +4,32 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from pydantic import ValidationError
 
 from costcast import remedies
 from costcast.editions.histories import Histories
 from costcast.editions.manifest import DataSet, Manifest
 from costcast.editions.memory import InUse, shared
+from costcast.editions.outlooks import load_panel
 from costcast.editions.parts import (
     damaged,
     load_part,
     own_copies,
     part_file,
-    store_part,
     verified_part,
 )
 from costcast.errors import CostcastError, UnavailableError, quoted
 from costcast.escalation.catalogue import TradeCatalogue
 from costcast.escalation.trades import FittedPanel
 from costcast.home import home
-from costcast.indices.outlook import Outlook
 from costcast.indices.report import IndexReport
 from costcast.names import plain, suggestion
 from costcast.places import Places
-from costcast.workspace.datasets import ANY_DATA, Data, IndexData, Key
+from costcast.workspace.datasets import ANY_DATA, Data, Key
 from costcast.workspace.files import check_format, checksum, read_whole, write_whole
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 
@@ -84,7 +82,7 @@ class Edition:
 
     def panel(self, name: str) -> FittedPanel:
         digest = self.dataset("indices", name).fit.model
-        return shared((digest, name), lambda: _load_panel(self.workspace.editions, digest, name))
+        return shared((digest, name), lambda: load_panel(self.workspace.editions, digest, name))
 
     def panel_report(self, name: str) -> IndexReport:
         digest = self.dataset("indices", name).fit.report
@@ -233,21 +231,6 @@ def _decoded(workspace: Workspace, edition_id: str, folder: Path) -> tuple[Manif
             remedies.add_workspace("Add the right folder"),
         )
     return manifest, content
-
-
-def store_outlook(workspace: Workspace, outlook: Outlook, data: IndexData) -> str:
-    values = {field.name: getattr(outlook, field.name) for field in fields(outlook)}
-    arrays = {key: value for key, value in values.items() if isinstance(value, np.ndarray)}
-    facts = {key: value for key, value in values.items() if key not in arrays}
-    naming = data.model_dump(include={"labels", "aliases", "covers"})
-    return store_part(workspace.editions, facts | {"naming": naming}, arrays)
-
-
-def _load_panel(folder: Path, digest: str, name: str) -> FittedPanel:
-    facts, arrays = load_part(folder, digest)
-    naming = facts.pop("naming")
-    facts |= {"names": tuple(facts["names"]), "models": tuple(facts["models"])}
-    return FittedPanel(name, Outlook(**(facts | arrays)), **naming)
 
 
 def _encoded(manifest: Manifest) -> bytes:

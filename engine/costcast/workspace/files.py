@@ -9,7 +9,7 @@ from pathlib import Path
 
 from costcast.errors import InputError, UnavailableError
 
-FORMAT = 2
+FORMAT = 3
 
 
 def checksum(content: bytes) -> str:

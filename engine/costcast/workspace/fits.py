@@ -13,8 +13,9 @@ from pydantic_core import to_json
 import costcast
 from costcast import remedies
 from costcast.calendar.dates import When
-from costcast.editions.edition import Edition, store_outlook
+from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet, Fit
+from costcast.editions.outlooks import store_outlook
 from costcast.editions.parts import holds_part, store_part
 from costcast.errors import InputError, about, quoted
 from costcast.escalation.trades import Trade
@@ -94,7 +95,7 @@ class Fitter:
         cache_folder = home() / "cache" / _code()[:12]
         progress = partial(self._progress, f"{self._name} indices")
         model = learn_panel(data, options, cache_folder, progress)
-        outlook = store_outlook(self._draft.workspace, model.outlook, data)
+        outlook = store_outlook(self._parts, model.outlook, data)
         origin = "simulated " * data.simulated
         return DataSet(
             kind="indices",

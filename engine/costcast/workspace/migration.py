@@ -1,7 +1,10 @@
-"""From format 1, where a data set was the one file `data/KIND/NAME.json`, to format 2.
+"""Brings a workspace to today's format.
 
-That file becomes the first entry of its journal, byte for byte. In its place stands a marker that
-names format 2, so that release 0.2.0 asks for an upgrade even before the new settings have synced.
+In format 1 a data set was the one file `data/KIND/NAME.json`. That file becomes the first entry of
+its journal, byte for byte. In its place stands a marker that names format 2, so that release 0.2.0
+asks for an upgrade even before the new settings have synced.
+
+Format 3 changed only what new editions hold, so from format 2 only the settings' number is raised.
 """
 
 import json

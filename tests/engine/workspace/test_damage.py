@@ -11,6 +11,7 @@ from costcast.editions.edition import edition_ids, newest_edition
 from costcast.sample.histories import sample_highways
 from costcast.sample.indices import sample_indices
 from costcast.workspace.datasets import Key
+from costcast.workspace.files import FORMAT
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import load_dataset, store_dataset
 from costcast.workspace.refresh import refresh
@@ -89,7 +90,7 @@ def test_a_setting_that_cannot_work_publishes_nothing(workspace, settings, reaso
 
 def test_the_format_may_stand_in_quotes(workspace):
     path = workspace.folder / "costcast.toml"
-    path.write_text(path.read_text().replace("format = 2", 'format = "2"'))
+    path.write_text(path.read_text().replace(f"format = {FORMAT}", f'format = "{FORMAT}"'))
     assert Workspace.open(workspace.folder) == workspace
 
 

@@ -161,7 +161,7 @@ def test_a_manifest_that_is_cut_short_leaves_the_edition_before(team):
 def test_an_entry_of_a_later_release_asks_for_an_upgrade(team):
     team.add("indices", index_file(VALUES))
     (path,) = entry_files(team)
-    content = json.dumps(json.loads(path.read_bytes()) | {"format": 3, "more": 1}).encode()
+    content = json.dumps(json.loads(path.read_bytes()) | {"format": 99, "more": 1}).encode()
     path.with_name(f"{entry_id(2, content)}.json").write_bytes(content)
     with pytest.raises(costcast.UnavailableError, match="Upgrade Costcast"):
         team.data()

@@ -1,4 +1,4 @@
-"""A workspace of format 1 becomes one of format 2, with a colleague still on release 0.2.0."""
+"""A workspace of an earlier format gets today's, with a colleague still on an earlier release."""
 
 import json
 import os
@@ -17,10 +17,11 @@ from commands import environment
 from costcast.editions.edition import newest_edition
 from costcast.imports.undo import remove
 from costcast.workspace.datasets import Key
+from costcast.workspace.files import FORMAT
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import Journal, dataset_keys, load_dataset
 from costcast.workspace.migration import migrate
-from costcast.workspace.refresh import snapshots
+from costcast.workspace.refresh import refresh, snapshots
 from importer import Importer, index_file, rising
 
 ROOT = Path(__file__).parents[4]
@@ -49,7 +50,7 @@ def test_reading_changes_nothing_and_the_first_write_migrates_all_of_it(old):
     added = old.add("indices", index_file(rising(8)))
     assert everything(workspace) == held | {Key("indices", "set"): added}
     settings, after = workspace.folder / "costcast.toml", old.stored()
-    assert after[settings] == before.pop(settings).replace(b"format = 1", b"format = 2")
+    assert after[settings] == before.pop(settings).replace(b"format = 1", b"format = %d" % FORMAT)
     assert set(before.values()) <= set(after.values())
     migrate(workspace)
     assert old.stored() == after
@@ -62,7 +63,7 @@ def test_settings_without_a_format_gain_one(old):
     path = old.workspace.folder / "costcast.toml"
     path.write_bytes(path.read_bytes().replace(b"format = 1", b""))
     migrate(old.workspace)
-    assert tomllib.loads(path.read_text())["format"] == 2
+    assert tomllib.loads(path.read_text())["format"] == FORMAT
 
 
 @pytest.mark.parametrize("kept", [0, 100])
@@ -90,16 +91,29 @@ def test_an_import_made_with_the_old_release_before_the_upgrade_synced_is_kept(o
     assert "Late" in load_dataset(old.workspace, SAMPLE).prices
 
 
+def test_from_format_2_only_the_number_in_the_settings_changes(team):
+    release = ROOT / "tests/released/format-2"
+    folder = shutil.copytree(release / "workspace", team.folder / "old")
+    old = Importer(team.folder, Workspace.open(folder))
+    before, pin = old.stored(), newest_edition(old.workspace).id
+    settings = folder / "costcast.toml"
+    migrate(old.workspace)
+    raised = before[settings].replace(b"format = 2", b"format = %d" % FORMAT)
+    assert old.stored() == before | {settings: raised}
+    assert newest_edition(Workspace.open(folder)).id == pin
+
+
 @pytest.fixture
-def release_0_2(tmp_path):
+def release_0_2(request, tmp_path):
     """Runs that release's command, from this repository's history."""
-    command = ["git", "archive", "8dc945e", "engine", "server", "addin", "workbook_templates"]
+    commit = {"0.2.0": "8dc945e", "0.2.1": "3787468"}[request.param]
+    command = ["git", "archive", commit, "engine", "server", "addin", "workbook_templates"]
     archive = shutil.which("git") and subprocess.run(command, cwd=ROOT, capture_output=True).stdout
     if not archive:
-        pytest.skip("This checkout has no history, which holds release 0.2.0.")
+        pytest.skip("This checkout has no history, which holds the earlier releases.")
     with tarfile.open(fileobj=BytesIO(archive)) as files:
-        files.extractall(tmp_path / "0.2.0", filter="data")
-    source = os.pathsep.join(map(os.fspath, (tmp_path / "0.2.0").iterdir()))
+        files.extractall(tmp_path / "earlier", filter="data")
+    source = os.pathsep.join(map(os.fspath, (tmp_path / "earlier").iterdir()))
 
     def run(*words):
         env = environment(tmp_path / "colleague") | {"PYTHONPATH": source}
@@ -111,7 +125,11 @@ def release_0_2(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("settings_have_synced", [True, False])
+@pytest.mark.parametrize(
+    ("release_0_2", "settings_have_synced"),
+    [("0.2.0", True), ("0.2.0", False), ("0.2.1", True)],
+    indirect=["release_0_2"],
+)
 def test_the_old_release_is_told_to_upgrade_and_changes_nothing(
     old, release_0_2, settings_have_synced
 ):
@@ -126,3 +144,14 @@ def test_the_old_release_is_told_to_upgrade_and_changes_nothing(
         "import", "indices", "file.csv", "--name", "sample", "--replace", *where
     )
     assert old.stored() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release_0_2", ["0.2.1"], indirect=True)
+def test_the_old_release_gives_no_number_from_a_new_edition(team, release_0_2):
+    team.add("indices", index_file(rising(12)))
+    refresh(team.workspace)
+    settings = team.workspace.folder / "costcast.toml"
+    settings.write_text(settings.read_text().replace(f"format = {FORMAT}", "format = 2"))
+    call = ("calc", "PRICEINDEX", "Steel", "2030-01", "--workspace", team.workspace.folder)
+    assert "Upgrade Costcast" in release_0_2(*call)
