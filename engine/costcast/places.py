@@ -7,6 +7,11 @@ from costcast import remedies
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.names import plain, suggestion
 
+# A word processor turns an apostrophe or a hyphen into one of its look-alikes.
+_PUNCTUATION = str.maketrans(
+    "\u2018\u2019\u02bb\u02bc\u00b4`\u2010\u2011\u2013,", "''''''--- ", "."
+)
+
 
 class Places:
     """`Boston` finds `Boston, MA`, unless the table has another Boston."""
@@ -15,18 +20,22 @@ class Places:
         self.factors = factors
         self._names = defaultdict[str, list[str]](list)
         for name in factors:
-            self._names[_key(name.partition(",")[0])].append(name)
-        self._names |= {_key(name): [name] for name in factors}
+            self._names[place_key(name.partition(",")[0])].append(name)
+        self._names |= {place_key(name): [name] for name in factors}
+        # An earlier import may have stored two spellings of one place, and each keeps its factor.
+        self._spellings = {plain(name): name for name in factors}
 
     def match(self, typed: str) -> str | None:
         """The table's own spelling, if just one place has that name."""
-        found = self._names.get(_key(typed), [])
+        if name := self._spellings.get(plain(typed)):
+            return name
+        found = self._names.get(place_key(typed), [])
         return found[0] if len(found) == 1 else None
 
     def find(self, typed: str) -> str:
         if name := self.match(typed):
             return name
-        if rivals := self._names.get(_key(typed)):
+        if rivals := self._names.get(place_key(typed)):
             choices = " or ".join(map(quoted, rivals[:5]))
             raise InputError(f"{quoted(typed)} names more than one place. Write {choices}.")
         raise UnavailableError(
@@ -41,5 +50,6 @@ class Places:
         return self.factors[self.find(typed)]
 
 
-def _key(name: str) -> str:
-    return plain(name.replace(",", " ").replace(".", ""))
+def place_key(name: str) -> str:
+    """What the spellings of one place share, such as `St. John's, NL` and `St John\u2019s NL`."""
+    return plain(name.translate(_PUNCTUATION))

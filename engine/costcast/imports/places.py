@@ -14,6 +14,7 @@ from costcast.imports.checks.truncation import cut_off
 from costcast.limits import PLACES, LimitError
 from costcast.names import plain
 from costcast.phrases import counted, some_of
+from costcast.places import place_key
 from costcast.tables.cells import Cells, carried_on, mostly, text
 from costcast.tables.numbers import is_number, read_numbers
 from costcast.tables.options import ReadOptions
@@ -53,7 +54,7 @@ def read_places(
             name = ", ".join(filter(None, map(text, cells[:1] if _NATIONAL.match(own) else cells)))
             if not text(cells[0]) or number <= 0:
                 raise InputError(f"Row {row} needs a place, and a factor above zero. Fill them in.")
-            if (first := found.setdefault(plain(name), (name, number)))[1] != number:
+            if (first := found.setdefault(place_key(name), (name, number)))[1] != number:
                 raise InputError(
                     f"Row {row} gives {quoted(name)} {number:g}, and an earlier row {first[1]:g}.",
                     remedies.using(
@@ -102,8 +103,8 @@ def import_places(
     """Store the factors, and give sentences on what has changed."""
     workspace.refuse_if_demo()
     stored = workspace.settings().places
-    spellings = {plain(name): name for name in stored}
-    given = {spellings.get(plain(name), name): factor for name, factor in given.items()}
+    spellings = {place_key(name): name for name in stored}
+    given = {spellings.get(place_key(name), name): factor for name, factor in given.items()}
     doubts = [*cut_off(path), *_doubts({} if replace else stored, given)]
     if doubts and not accept:
         raise doubt_error([doubt.within(path.name) for doubt in doubts])

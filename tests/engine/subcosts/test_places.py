@@ -10,6 +10,7 @@ import costcast
 from commands import add_settings, run
 from costcast import CostcastError, InputError
 from costcast.imports.places import import_places, read_places
+from costcast.places import Places
 from costcast.tables.options import ReadOptions
 from costcast.workspace.refresh import refresh
 from importer import Importer
@@ -48,6 +49,17 @@ def calc(tmp_path_factory):
     add_places(team, TABLE)
     refresh(team.workspace)
     return partial(costcast.calc, workspace=team.workspace.folder)
+
+
+def test_a_curly_apostrophe_makes_no_other_place(tmp_path):
+    team = Importer(tmp_path)
+    add_places(team, "Place,Factor\nCoeur d'Alene,95\nSt. John\u2019s,110\n")
+    add_places(team, "Place,Factor\nCoeur d\u2019Alene,97\nSt John's,111\n")
+    places = Places(team.workspace.settings().places)
+    assert places.factors == {"Coeur d'Alene": 97, "St. John\u2019s": 111}
+    assert (places.factor("coeur d\u2019alene"), places.factor("St. John's")) == (97, 111)
+    with pytest.raises(InputError, match="an earlier row 95"):
+        add_places(team, "Place,Factor\nO'Fallon,95\nO\u2019Fallon,99\n")
 
 
 def test_the_command_stores_the_table_and_keeps_the_settings_comments(tmp_path):
