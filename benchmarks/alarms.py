@@ -1,7 +1,8 @@
 """False alarms of the check of plausibility, on real data: `python benchmarks/alarms.py`.
 
 Each panel is imported period by period: as files with the new period alone, as files that repeat
-the year before it, and as files of a whole new year. Each history is imported month by
+the year before it, and as files of a whole new year. It is also imported as first files of ten
+years each, and so are its yearly averages. Each history is imported month by
 month. Every doubt counts as a false alarm.
 """
 
@@ -26,6 +27,7 @@ HISTORIES: dict[str, list[str]] = {
     "subcosts": ["buildings/cambridge", "buildings/north_carolina_roads"],
 }
 WAYS = ("new period", "with the year before", "new year")
+FIRST_FILES = ("first file", "first yearly file")
 
 
 def files(values: dict[str, float], way: str) -> Iterator[dict[str, float]]:
@@ -44,6 +46,16 @@ def alarms(workspace: Workspace, table: pd.DataFrame, way: str, part: str) -> It
         pending = IndexImport.into(workspace, "panel", Decisions())
         for values in files(dict(zip(rows["period"], rows["value"], strict=True)), way):
             pending.add(way, IndexValues.model_validate({part: {series: values}}))
+        yield from (doubt.finding for doubt in pending.doubts)
+
+
+def first_alarms(workspace: Workspace, table: pd.DataFrame, way: str, part: str) -> Iterator[str]:
+    if way == "first yearly file":
+        table = table.groupby(["series", table["period"].str[:4]])["value"].mean().reset_index()
+    for (series, _), rows in table.groupby(["series", table["period"].str[:3]]):
+        pending = IndexImport.into(workspace, "panel", Decisions())
+        values = dict(zip(rows["period"], rows["value"], strict=True))
+        pending.add(way, IndexValues.model_validate({part: {series: values}}))
         yield from (doubt.finding for doubt in pending.doubts)
 
 
@@ -69,15 +81,21 @@ def main() -> None:
             if "value" in (table := pd.read_csv(path, dtype={"period": str})):
                 part = "macro" if "cpi" in set(table["series"]) else "prices"
                 found = {way: list(alarms(workspace, table, way, part)) for way in WAYS}
-                counts[path.stem] = {"values": len(table)} | {way: len(found[way]) for way in WAYS}
-                findings += [f"{path.stem}, {each}" for way in WAYS for each in found[way]]
+                found |= {w: list(first_alarms(workspace, table, w, part)) for w in FIRST_FILES}
+                years = len(table.groupby(["series", table["period"].str[:4]]))
+                counts[path.stem] = {"values": len(table), "years": years}
+                counts[path.stem] |= {way: len(each) for way, each in found.items()}
+                findings += [f"{path.stem}, {one}" for each in found.values() for one in each]
         for kind, names in HISTORIES.items():
             for name in names:
                 amounts, doubts = history_alarms(Path(folder), kind, DATA / f"{name}.csv")
                 findings += [*doubts, f"{kind} of {name}: {len(doubts)} in {amounts:,} amounts"]
     result = pd.DataFrame(counts).T
     print(*findings, result.to_string(), sep="\n")
-    print((1000 * result.sum() / result["values"].sum())[1:].rename("in 1,000 values").round(2))
+    totals = result.sum()
+    for way in (*WAYS, *FIRST_FILES):
+        values = totals["years" if "yearly" in way else "values"]
+        print(f"{way}: {1000 * totals[way] / values:.2f} in 1,000 of {values:,} values")
 
 
 if __name__ == "__main__":

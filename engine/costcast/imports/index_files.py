@@ -9,7 +9,8 @@ from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.imports.checks.truncation import cut_off
 from costcast.imports.index_import import IndexImport, as_stored
-from costcast.imports.indices.index_file import NAMELESS, IndexFile
+from costcast.imports.indices.columns import NAMELESS
+from costcast.imports.indices.contents import IndexFile
 from costcast.imports.pending import Decisions
 from costcast.names import plain
 from costcast.phrases import some_of
@@ -53,7 +54,8 @@ def preview_indices(
         if decisions.replace:
             _replace(account, [values for _, values in given])
         for path, values in given:
-            account.doubts += [doubt.within(path.name) for doubt in cut_off(path)]
+            doubts = [*cut_off(path), *(files.get(path) or (macro or {})[path]).doubts]
+            account.doubts += [doubt.within(path.name) for doubt in doubts]
             account.add(str(path), values)
         for path, names in (labels or {}).items():
             account.add(str(path), IndexValues(labels=names))

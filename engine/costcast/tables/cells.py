@@ -19,6 +19,7 @@ Cells = NDArray[np.object_]
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
 
 HEAD_ROWS = 100  # A table starts within this many filled rows.
+YES, NO = ("y", "yes", "true", "x", "1"), ("n", "no", "false", "0")
 SAVE_AGAIN = "Save or download it again, as CSV, xlsx, xls or ods."
 
 

@@ -55,7 +55,8 @@ def indices(
 ) -> None:
     """Import monthly, quarterly or yearly price indices."""
     from costcast.imports.index_files import preview_indices
-    from costcast.imports.indices.index_file import read_indices, read_labels
+    from costcast.imports.indices.index_file import read_indices
+    from costcast.imports.indices.labels import read_labels
     from costcast.imports.pending import Decisions, read_links
     from costcast.tables.options import ReadOptions
     from costcast.workspace.datasets import dataset_name

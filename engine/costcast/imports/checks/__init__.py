@@ -24,6 +24,15 @@ class Cause(Enum):
     OTHER_SCALE = remedies.using(
         "Put them on the stored scale, or import the whole table with {}.", remedies.REPLACE
     )
+    TWO_BASES = (
+        "If the base year changes there, import the earlier values first, and then the later ones "
+        "with the factor from the old base to the new."
+    )
+    FORECAST = "If some values are forecasts, delete them, or write Forecast beside each."
+    OTHER_UNIT = (
+        "If the unit differs, convert the values to the stored one. A workbook holds a cell that "
+        "shows 4.5% as 0.045, and a text file as 4.5."
+    )
     OTHER_MONEY = "If those prices are in cents or in thousands, convert them and import again."
     SOME_LINES = (
         "A contract that is imported again replaces all its lines. To correct one, import the "

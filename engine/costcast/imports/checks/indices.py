@@ -20,6 +20,7 @@ from costcast.workspace.index_ledger import by_period
 SLIP = 1.9
 _FEWEST_STEPS = 8
 _UNCHANGED = 0.005
+_SMALLEST_BASE_CHANGE = 0.12
 _LONE_YEARS = 5
 _LARGEST_RATE_STEP = 10
 
@@ -54,10 +55,10 @@ class IndexCheck:
         if self.merged == self.stored:
             return []
         if self.is_rate:
-            return [*self._older(), *self._lone(), *self._rate_steps()]
+            return [*self._older(), *self._lone(), *self._rate_steps(), *self._rate_fractions()]
         # Each of the first three findings explains any jumps that come with it.
         doubts = list(self._older()) or list(self._other_base()) or list(self._lone())
-        return doubts or [*self._revisions(), *self._jumps()]
+        return doubts or [*self._revisions(), *self._jumps()] or list(self._unmarked_base())
 
     @cached_property
     def _periods(self) -> list[str]:
@@ -195,6 +196,27 @@ class IndexCheck:
                 yield Doubt(Cause.SLIP, f"{self._step(at)}.{usual}")
                 passed = at + returns
 
+    def _unmarked_base(self) -> Iterator[Doubt]:
+        """A fall between two of a file's own values that is larger than any other step.
+
+        A real fall of that size mostly undoes a recent rise, or is one of several. Months and
+        quarters have more real shocks, so there the fall must also end near a base such as 100.
+        """
+        if len(steps := self._steps) < 3:
+            return
+        at = int(steps.argmin())
+        if -steps[at] < _SMALLEST_BASE_CHANGE or not self._is_new[at + 1]:
+            return
+        others, logs = np.delete(steps, at), np.log(self._values)
+        rise = logs[at] - logs[max(at - 24 // self._period_months, 0) : at + 1].min()
+        usual = 2 * np.quantile(np.abs(others), 0.75)
+        is_unusual = -steps[at] > max(others.max(), -2.5 * others.min(), usual, 0.8 * rise)
+        is_near_base = 0.8 < self._values[at + 1] / 10 ** round(logs[at + 1] / np.log(10)) < 1.45
+        is_within_file = self.given.keys() >= set(self._periods[at : at + 2])
+        if is_unusual and is_within_file and (is_near_base or self._period_months == 12):
+            largest = np.expm1(np.abs(others).max())
+            yield Doubt(Cause.TWO_BASES, f"{self._step(at)}. Its other steps reach {largest:.0%}.")
+
     def _rate_steps(self) -> Iterator[Doubt]:
         """An interest rate may be zero, so its steps are in percentage points."""
         sizes = np.abs(np.diff(self._values))
@@ -204,6 +226,20 @@ class IndexCheck:
         )
         for at in np.flatnonzero(is_new & (sizes > limit))[:1]:
             yield Doubt(Cause.SLIP, f"{self._step(at)}.")
+
+    def _rate_fractions(self) -> Iterator[Doubt]:
+        """A workbook stores a cell that shows 4.5% as 0.045, and the rate is kept in percent."""
+        if not self.stored:
+            return
+        first = min(self.stored.keys() & self.given.keys() or self.given)
+        nearest = max(
+            (period for period in self.stored if period <= first), default=min(self.stored)
+        )
+        was, now = self.stored[nearest], self.given[first]
+        low, high = sorted((was, now))
+        if high > 0.5 and 50 * low < high < 200 * low:
+            finding = f"{quoted(self.name)} is {now:g} in {first}, and the stored one {was:g}"
+            yield Doubt(Cause.OTHER_UNIT, f"{finding} in {nearest}.")
 
     def _step(self, at: int) -> str:
         (start, end), (was, now) = self._periods[at : at + 2], self._values[at : at + 2]

@@ -27,12 +27,11 @@ from costcast.imports.histories.rows import RowKind, Sorted
 from costcast.imports.histories.unpivot import split_heading
 from costcast.imports.histories.values import Days, Values
 from costcast.names import plain
-from costcast.tables.cells import Cell, Cells, each, text, words
+from costcast.tables.cells import NO, YES, Cell, Cells, each, text, words
 
 _STATUS = re.compile(r"\b(?:status|remarks?|notes?|comments?|result|outcome|award\w*|flag)\b")
 _REJECTED_STEM = re.compile(h.REJECTED.pattern.replace("(?<!not )", ""))
 _ALTERNATE_STEM = re.compile(r"\b(?:alt|additive|option)")
-_YES, _NO = ("y", "yes", "true", "x", "1"), ("n", "no", "false", "0")
 # A column that is blank in more of the lines than this is written only where it changes.
 _WRITTEN_ONCE = 1 / 3
 _SAMPLE = 5000
@@ -146,7 +145,7 @@ def _rejected(values: Values, columns: list[Column], lines: pd.DataFrame) -> Mas
         heading, role, _ = columns[place]
         said, strip = h.spoken(heading), values.table.strips[place]
         if h.REJECTED.search(said) or h.RESPONSIVE.search(said):
-            marks = _YES if h.REJECTED.search(said) else _NO
+            marks = YES if h.REJECTED.search(said) else NO
             found |= np.isin(each(words, values.cells(place)), marks)
         if strip.dtype == object:
             is_status = role in ("bidder", "rank") or _STATUS.search(said)

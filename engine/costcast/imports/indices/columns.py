@@ -1,16 +1,18 @@
 """Which columns of an index file hold values, and which say what series a row belongs to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from costcast.imports.indices.changes import A_CHANGE, is_change
+from costcast.imports.indices.forecasts import A_FORECAST
 from costcast.imports.indices.timeline import (
+    PERIOD_HEADINGS,
     NoIndexError,
-    OnlyChangesError,
+    NoLevelsError,
     Timeline,
     holds_periods,
 )
@@ -50,7 +52,8 @@ _LEVEL_HEADINGS = (
     "price index",
     "values",
 )
-UNNAMED = (*_VALUE_HEADINGS, *_LEVEL_HEADINGS)
+_UNNAMED = (*_VALUE_HEADINGS, *_LEVEL_HEADINGS)
+HEADINGS = (*SERIES_HEADINGS, *LABEL_HEADINGS, *_UNNAMED, *PERIOD_HEADINGS)
 _REMARK = re.compile(
     r"\b((foot)?notes?|comments?|remarks?|status|flags?|symbol|source|terminated|decimals|updated?"
     r"|bemerkung|anmerkung|quelle)\b|^value q$"
@@ -64,11 +67,12 @@ _CODE = re.compile(r"\S*\d\S*|[A-Z_-]+")
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns of values, those of text that may describe a series, and those of changes."""
+    """The columns of values, those of text that may describe a series, and those left out."""
 
     values: list[int]
     descriptive: list[int]
     changes: list[int]
+    forecasts: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,7 @@ def sort_columns(
         return Columns(line.across, descriptive, changes)
     values = _value_columns(table, [c for c in numeric if c not in changes], bool(descriptive))
     if not values and changes:
-        raise OnlyChangesError(
+        raise NoLevelsError(
             f"The columns {table.listing()} hold only changes. Export the index itself."
         )
     if not values:
@@ -182,7 +186,7 @@ def lay_out(
     """Settle how the values are named, given each row's period (rows,)."""
     used = columns.values
     first = table.headings[used[0]]
-    unnamed = len(used) == 1 and (words(first) in UNNAMED or is_by_position(first))
+    unnamed = len(used) == 1 and (words(first) in _UNNAMED or is_by_position(first))
     long = unnamed or bool(line.across)
     descriptive = [c for c in columns.descriptive if not _is_row_id(table, c, columns, periods)]
     keys = _find_keys(table, descriptive, periods, long) if series is None else [series]
@@ -198,6 +202,7 @@ def lay_out(
         parts, held = ["month or quarter"], " of one year"
     roles = {
         **dict.fromkeys(columns.changes, f"not used: {A_CHANGE}"),
+        **dict.fromkeys(columns.forecasts, f"not used: {A_FORECAST}"),
         **dict.fromkeys(used, f"values{held}"),
         **dict.fromkeys(keys, "series" if len(keys) == 1 else "part of the series' name"),
         **dict.fromkeys(labels, "label"),

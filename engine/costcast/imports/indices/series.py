@@ -22,10 +22,11 @@ from costcast.imports.indices.columns import (
     name_values,
     sort_columns,
 )
+from costcast.imports.indices.forecasts import A_FORECAST, ForecastMarks
 from costcast.imports.indices.frequency import averages, called, frequency, stamps
 from costcast.imports.indices.timeline import (
     NoIndexError,
-    OnlyChangesError,
+    NoLevelsError,
     Timeline,
     find_timeline,
     is_summary,
@@ -72,6 +73,7 @@ class IndexTable:
     whens: Cells
     values: Floats
     series_column: int | None
+    has_forecasts: bool
 
     @cached_property
     def layout(self) -> Layout:
@@ -188,10 +190,14 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
         )
     if not line.across and len(table.headings) > _MOST_COLUMNS:
         check_series(len(table.headings) - len(line.down), "The file has columns for")
+    marks, table = ForecastMarks.take_from(table, line)
     table, whens = read_timeline(table, line, options.dates)
     _check_rows(table)
     columns = sort_columns(table, line, series, value)
     whens = np.broadcast_to(whens, (len(table.rows), len(columns.values)))
+    forecasts = marks.find(table, line, columns.values, headings=value is None)
+    if forecasts.any():
+        table, whens, columns = _without_forecasts(table, whens, columns, forecasts)
     levels = pd.notna(whens).any(axis=0) & ~np.isin(columns.values, columns.changes)
     columns = replace(columns, values=np.array(columns.values)[levels].tolist())
     table, whens = _keep_levels(table, whens[:, levels], line, columns)
@@ -201,17 +207,48 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
         cells.ravel(), table.rows.repeat(cells.shape[1]), decimal, table.separator
     )
     if not levels.any():
-        raise OnlyChangesError("The table holds only changes. Export the index itself.")
+        raise NoLevelsError("The table holds only changes. Export the index itself.")
     if np.isnan(values).all():
         raise NoIndexError("Every index level is missing. Export the file with its data.")
     if not columns.changes and any(map(is_change, table.title)):
         _check_title(table, values[~np.isnan(values)])
-    return IndexTable(table, line, columns, whens, values.reshape(cells.shape), series)
+    values = values.reshape(cells.shape)
+    return IndexTable(table, line, columns, whens, values, series, bool(forecasts.any()))
+
+
+def _without_forecasts(
+    table: FileTable, whens: Cells, columns: Columns, marked: Mask
+) -> tuple[FileTable, Cells, Columns]:
+    """Less the `marked` cells (rows, values), and the rows and columns that hold nothing else."""
+    used, cells = np.array(columns.values), table.cells.copy()
+    is_filled = cells[:, used] != ""
+    marked, is_kept = marked & is_filled, is_filled & ~marked
+    if not is_kept.any():
+        raise NoLevelsError(
+            "Every value is marked as a forecast. Import published values, and give a forecast as "
+            "a house view in the settings."
+        )
+    whole_columns = np.asarray(marked.any(axis=0) & ~is_kept.any(axis=0))
+    rows = np.asarray(marked.any(axis=1) & ~is_kept.any(axis=1))
+    noted = [
+        (int(table.rows[row]), f"{A_FORECAST}, under '{table.headings[used[at]]}'")
+        for row, at in np.argwhere(marked & ~whole_columns & ~rows[:, None])
+    ] + [(row, A_FORECAST) for row in table.rows[rows].tolist()]
+    cells[:, used] = np.where(marked, "", cells[:, used])
+    table = replace(
+        table, cells=cells[~rows], rows=table.rows[~rows], left_out=table.left_out + noted
+    )
+    values, forecasts = used[~whole_columns].tolist(), used[whole_columns].tolist()
+    return (
+        table,
+        whens[~rows][:, ~whole_columns],
+        replace(columns, values=values, forecasts=forecasts),
+    )
 
 
 def _check_title(table: FileTable, values: Floats) -> None:
     if is_small(values):
-        raise OnlyChangesError(
+        raise NoLevelsError(
             f"The title '{next(filter(is_change, table.title))}' and the values' size say that "
             "these are changes, not index levels. Export the index itself."
         )
@@ -220,7 +257,7 @@ def _check_title(table: FileTable, values: Floats) -> None:
 def _check_rows(table: FileTable) -> None:
     if not len(table.rows):
         row, reason = table.left_out[-1]
-        raise (OnlyChangesError if reason.startswith(A_CHANGE) else NoIndexError)(
+        raise (NoLevelsError if reason.startswith(A_CHANGE) else NoIndexError)(
             f"No row holds an index level for a period. Row {row}, for one, is {reason}. Export "
             "the index itself."
         )

@@ -44,8 +44,8 @@ class NoIndexError(InputError):
     """A table that holds something else. It is passed over if another holds the index."""
 
 
-class OnlyChangesError(NoIndexError):
-    """A table of changes, which offices publish beside the index."""
+class NoLevelsError(NoIndexError):
+    """A table of changes or of forecasts, which may stand beside the index and be larger."""
 
 
 @dataclass(frozen=True)

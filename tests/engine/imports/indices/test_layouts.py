@@ -6,7 +6,8 @@ from functools import partial
 import pytest
 
 from costcast.errors import InputError
-from costcast.imports.indices.index_file import NAMELESS, read_labels
+from costcast.imports.indices.columns import NAMELESS
+from costcast.imports.indices.labels import read_labels
 from costcast.tables.options import ReadOptions
 from index_files import plain, read_text
 

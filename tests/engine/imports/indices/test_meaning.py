@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from costcast.errors import InputError
-from costcast.imports.indices.index_file import NAMELESS
+from costcast.imports.indices.columns import NAMELESS
 from index_files import read_text
 
 MONTHS = pd.period_range("2021-01", periods=42, freq="M")

@@ -5,7 +5,9 @@ import csv
 import pytest
 
 from costcast.errors import InputError
-from costcast.imports.indices.index_file import NAMELESS, read_indices, read_labels
+from costcast.imports.indices.columns import NAMELESS
+from costcast.imports.indices.index_file import read_indices
+from costcast.imports.indices.labels import read_labels
 from costcast.tables.options import ReadOptions
 from index_files import plain
 from needs import shared

@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from costcast.errors import InputError
-from costcast.imports.indices.index_file import NAMELESS, read_indices
+from costcast.imports.indices.columns import NAMELESS
+from costcast.imports.indices.index_file import read_indices
 from costcast.tables.options import ReadOptions
 from index_files import plain, read_text, workbook
 

@@ -82,6 +82,29 @@ def test_a_new_base_with_too_little_overlap_stops(team, factor, start, count):
     assert f"{VALUES[35]:g}" in said
 
 
+@pytest.mark.parametrize(
+    ("start", "values"),
+    [
+        ("2012", [118.2, 120.1, 123.5, 126, 130.9, 135.1, 100, 102.7, 105.9, 118.3, 124]),
+        ("2019", [410, 422, 431, 319]),
+        ("2015-Q1", [*VALUES[:30], *(round(0.74 * value, 1) for value in VALUES[30:])]),
+    ],
+)
+def test_a_new_base_within_a_first_file_stops(team, start, values):
+    assert "If the base year changes there" in team.refusal("indices", index_file(values, start))
+
+
+def test_a_fall_that_undoes_a_boom_passes(team):
+    team.add("indices", index_file([100, 103, 102, 124, 151, 118, 120], "2018"))
+
+
+@pytest.mark.parametrize("start", ["2020-Q3", "2021-Q1"])
+def test_an_interest_rate_as_a_fraction_does_not_join_one_in_percent(team, start):
+    team.add("indices", STORED, index_file([4.1, 4.2, 4.4, 4.5], series="TB3MS"))
+    fractions = index_file([0.044, 0.045, 0.046], start, "TB3MS")
+    assert "If the unit differs" in team.refusal("indices", fractions)
+
+
 def test_older_years_on_an_older_base_stop(team):
     team.add("indices", index_file(VALUES[20:], "2020-Q1"))
     earlier = [round(1.3 * value, 1) for value in VALUES[:20]]

@@ -1,0 +1,176 @@
+"""The values of an index file that it marks as forecasts, which must not pass for published ones.
+
+An office's own flags for a provisional or an estimated figure, such as `104.2 (e)`, mark no
+forecast unless a footnote says that they do.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from costcast.arrays import Mask
+from costcast.imports.indices.timeline import Timeline
+from costcast.tables.cells import NO, YES, Cell, Cells, each, text, words
+from costcast.tables.dates import is_date, is_year, part_of_year
+from costcast.tables.table import FileTable
+
+A_FORECAST = "a forecast, not a published value"
+_FORECAST = (
+    r"forecast\w*|fcs?t|fcast|project(?:ed|ions?)|predict(?:ed|ions?)|extrapolat\w+|\w*prognose\w*"
+    r"|prognostiziert|vorhersage|pr[ée]visions?|previsi[óo]ne?|previs[ãa]o|proyecci[óo]n|pron[óo]stico"
+)
+# These words also occur in the names of series, so they mark a value only if they stand alone.
+_ESTIMATE = (
+    r"estimat(?:es?|ed|ion)|est|proj|assum(?:ed|ptions?)|expected|anticipated|outlook|budget(?:ed)?"
+    r"|plan(?:ned)?|scenario|geschätzt|schätzung|estimé|estimado"
+)
+_SAYS_FORECAST = re.compile(rf"\b(?:{_FORECAST})\b")
+_SAYS_ESTIMATE = re.compile(
+    rf"(?:(?:our|own|internal|staff|house) )?(?:{_ESTIMATE})(?: (?:values?|figures?|data|only))?"
+)
+# "Actual and forecast" and "above forecast" speak of forecasts, and mark no value as one.
+_MIXED = re.compile(
+    r"\b(?:actuals?|histor\w+|with|incl\w*|above|below|than|vs|versus|not?|was|replaces)\b"
+    rf"|\band (?:{_FORECAST})"
+)
+_ACTUAL = re.compile(r"(?:[ah]$|(?:act|actuals?|histor\w+|published|observed|ist)\b)")
+_STATUS = re.compile(r"\b(?:status|flags?|symbol|type|notes?)\b")
+_SIGN = r"\*+|†|\([a-z]\)|\b[a-z](?= ?[=:])"
+_FOOTNOTE = re.compile(rf"({_SIGN})\W*([^*†;,=(]+?)(?=$|[*†;,(]| \w ?[=:])")
+_ENDING = re.compile(r"(.*?[^\W_])\s*(\*+|†|[(\[][^()]+[)\]]|(?<=[\d ])[^\W\d_]+\.?)")
+
+
+def is_mark(cell: Cell) -> bool:
+    """Whether a cell says that the values beside or under it are forecasts."""
+    said = words(cell)
+    if _SAYS_FORECAST.search(said):
+        return not _MIXED.search(said)
+    parts = [said, *map(words, re.findall(r"\((.*?)\)", text(cell)))]
+    return any(map(_SAYS_ESTIMATE.fullmatch, parts))
+
+
+def mention_of_forecasts(table: FileTable) -> str | None:
+    """A title, a heading or a note that speaks of forecasts."""
+    texts = [*map(text, table.head.ravel()), *(said for _, said in _notes(table))]
+    return next((said for said in texts if _SAYS_FORECAST.search(words(said))), None)
+
+
+@dataclass(frozen=True)
+class ForecastMarks:
+    """`signs` are those that stand for a forecast in this table, such as `f` or `*`.
+
+    `rows` are the numbers of the rows whose period is marked, or that stand under a marked title.
+    """
+
+    signs: set[str]
+    rows: set[int]
+
+    @classmethod
+    def take_from(cls, table: FileTable, line: Timeline) -> tuple["ForecastMarks", FileTable]:
+        """The marks, and the table with plain periods in place of those such as `2026F`."""
+        notes = [*table.title, *(said for _, said in _notes(table))]
+        keys = (key for said in notes for key in _FOOTNOTE.findall(said.casefold()))
+        # An office may well note that a figure is estimated, and has still published it.
+        signs = {sign.strip("()") for sign, meaning in keys if _is_forecast_key(sign, meaning)}
+        marks = cls(signs | {"f"}, _rows_under_marks(table))
+        for column in line.down:
+            periods = each(marks._marked_period, table.cells[:, column])
+            if (is_marked := periods != "").any():
+                marks.rows.update(table.rows[is_marked].tolist())
+                table = replace(table, cells=table.cells.copy())
+                table.cells[is_marked, column] = periods[is_marked]
+        return marks, table
+
+    def _marked_period(self, cell: Cell) -> str:
+        """The period in a cell such as `2026 (forecast)` or `2026E`, and "" for any other cell."""
+        if not (found := _ENDING.fullmatch(text(cell))):
+            return ""
+        period, ending = found[1], found[2].strip("()[]").casefold()
+        is_marked = ending in self.signs or is_mark(ending) or (ending == "e" and is_year(period))
+        is_period = is_marked and (is_year(period) or is_date(period) or part_of_year(period))
+        return period if is_period else ""
+
+    def _is_marked_value(self, cell: Cell) -> bool:
+        if not isinstance(cell, str) or cell[-1:].isdigit():
+            return False
+        found = _ENDING.fullmatch(cell)
+        ending = found[2].strip("()[]").casefold() if found and found[1][-1].isdigit() else ""
+        return ending in self.signs or is_mark(ending)
+
+    def find(self, table: FileTable, line: Timeline, values: list[int], *, headings: bool) -> Mask:
+        """Which cells (rows, values) are forecasts. With `headings`, a whole column may be."""
+        cells = table.cells[:, values]
+        marked = each(self._is_marked_value, cells.ravel(), bool).reshape(cells.shape)
+        marked[np.isin(table.rows, list(self.rows))] = True
+        if headings:
+            marked[:, [self._is_marked_column(table, line, column) for column in values]] = True
+        for column in range(len(table.own)):
+            # A column of ones and zeros that is headed "Forecast" looks like one of values.
+            is_beside = column not in (*values, *line.down) or is_mark(table.own[column])
+            if is_beside and (is_flagged := self._flags(table, column)).any():
+                marked[np.ix_(is_flagged, _flagged_by(column, values, cells))] = True
+        return marked
+
+    def _is_marked_column(self, table: FileTable, line: Timeline, column: int) -> bool:
+        above = [table.own[column], *table.groups[column], *table.head[table.above + 1 :, column]]
+        if line.across:
+            above += list(table.head[: table.above, column][-1:]) if column > 1 else []
+            above += [c for c in pd.unique(table.cells[:, column]) if not re.search(r"\d", text(c))]
+        return any(
+            is_mark(cell) or self._marked_period(cell) or (line.across and words(cell) == "f")
+            for cell in above
+        )
+
+    def _flags(self, table: FileTable, column: int) -> Mask:
+        """The rows that a column beside the values marks, such as a `Status` or a `Forecast?`."""
+        cells = table.cells[:, column]
+        said = {cell: words(cell) or text(cell) for cell in pd.unique(cells)}
+        others = set(said.values()) - {""}
+        if is_mark(table.own[column]) and others <= {*YES, *NO}:
+            return each(lambda cell: said[cell] in YES, cells, bool)
+        # A letter may as well name a series, unless its column holds nothing but flags.
+        is_status = _STATUS.search(words(table.own[column])) or "" in said.values()
+        is_paired = len(others) == 2 and any(map(_ACTUAL.match, others))
+        signs = self.signs | ({"e"} if is_paired else set()) if is_status or is_paired else set()
+        flagged = {cell for cell in said if said[cell] in signs or is_mark(cell)}
+        # The same word in every row, such as "Estimate", says what the office measures.
+        if len(said) == 1 and not _SAYS_FORECAST.search(said[cells[0]]):
+            flagged = set()
+        return each(flagged.__contains__, cells, bool) if flagged else np.zeros(len(cells), bool)
+
+
+def _is_forecast_key(sign: str, meaning: str) -> bool:
+    return bool(_SAYS_FORECAST.search(meaning)) or (sign[0] in "*†" and is_mark(meaning))
+
+
+def _notes(table: FileTable) -> list[tuple[int, str]]:
+    """The rows of text that were left out of a table, by their numbers."""
+    noted = ((row, reason.partition(": ")) for row, reason in sorted(table.left_out))
+    return [(row, said) for row, (kind, _, said) in noted if kind in ("a note", "above the data")]
+
+
+def _rows_under_marks(table: FileTable) -> set[int]:
+    """A row that says only "Forecast" holds for the rows below it, down to the next such title."""
+    notes = [(row, said) for row, said in _notes(table) if row > table.header_row]
+    titles = [
+        (row, said)
+        for row, said in notes
+        if (is_mark(said) and " | " not in said and not _FOOTNOTE.match(said.casefold()))
+        or _ACTUAL.match(words(said))
+    ]
+    return {
+        row
+        for (start, said), (end, _) in pairwise([*titles, (np.inf, "")])
+        if is_mark(said)
+        for row in table.rows[(table.rows > start) & (table.rows < end)].tolist()
+    }
+
+
+def _flagged_by(flags: int, values: list[int], cells: Cells) -> Mask:
+    """Where each series has a column of flags after it, that series. Otherwise all of them."""
+    filled = np.array(values)[(cells != "").any(axis=0)]
+    has_own = len(filled) > 1 and flags - 1 in filled and (np.diff(filled) > 1).all()
+    return np.array(values) == flags - 1 if has_own else np.ones(len(values), bool)
