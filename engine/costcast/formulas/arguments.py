@@ -1,7 +1,7 @@
 """Reading one cell as the kind of argument that a declaration asks for."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
@@ -10,7 +10,7 @@ from typing import Any
 
 from costcast.calendar.dates import read_date
 from costcast.errors import InputError, UnavailableError, quoted
-from costcast.formulas.cells import is_blank
+from costcast.formulas.cells import are_plain, is_blank
 from costcast.formulas.signature import Argument
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, level_of
 from costcast.names import plain, suggestion
@@ -26,6 +26,8 @@ cached_date = lru_cache(maxsize=16384, typed=True)(read_date)
 
 
 def read_number(cell: object) -> float:
+    if type(cell) is float and abs(cell) < _LARGEST:
+        return cell
     if isinstance(cell, float | int | Real | Decimal) and not isinstance(cell, bool):
         with suppress(OverflowError, ValueError):
             if abs(number := float(cell)) < _LARGEST:
@@ -97,6 +99,12 @@ def refuse_error_cell(cell: object) -> None:
         raise failure(f"Its cell holds the error {quoted(code)}. Fix that cell first.")
     if isinstance(cell, list | tuple):
         raise InputError("A cell holds a list. Give a value, or a list of rows of values.")
+
+
+def refuse_error_cells(cells: Sequence[object]) -> None:
+    if not are_plain(cells):
+        for cell in cells:
+            refuse_error_cell(cell)
 
 
 def reader(argument: Argument, date1904: bool) -> Callable[[Any], Any]:

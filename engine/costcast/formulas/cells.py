@@ -14,6 +14,8 @@ BLANK = ""
 Cell = float | str | CostcastError
 Table = list[list[Cell]]
 Result = Cell | Table
+# The types of nearly all cells. Testing a whole range for them is quicker than examining each cell.
+_PLAIN_TYPES = {str, float, int, type(None)}
 
 
 class CellRange(NamedTuple):
@@ -37,8 +39,8 @@ class CellRange(NamedTuple):
             return cls.of(value.tolist() if hasattr(value, "tolist") else list(value))
         if not value or not isinstance(value[0], list | tuple):
             return cls(len(value), 1, value) if value else cls.of(None)
-        width = len(value[0])
-        if not width or any(not isinstance(r, list | tuple) or len(r) != width for r in value):
+        are_rows = all(issubclass(kind, list | tuple) for kind in set(map(type, value)))
+        if not (width := len(value[0])) or not are_rows or set(map(len, value)) != {width}:
             raise InputError("A range's rows differ in length, or are empty. Give a rectangle.")
         return cls(len(value), width, list(chain.from_iterable(value)))
 
@@ -68,6 +70,11 @@ Lines = dict[int, PlanRow]
 
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def are_plain(cells: Iterable[object]) -> bool:
+    """Whether each cell holds a number, text or nothing, so that none is an error or a list."""
+    return set(map(type, cells)) <= _PLAIN_TYPES
 
 
 def check_size(cells: int) -> None:

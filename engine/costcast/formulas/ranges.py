@@ -1,13 +1,13 @@
 """From a call's values and ranges to rows of arguments that a formula's body can take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from costcast.editions.pins import Pins
 from costcast.errors import CostcastError, InputError, about, quoted
-from costcast.formulas.arguments import default, read_cell, read_name, reader, refuse_error_cell
-from costcast.formulas.cells import CellRange, Lines, PlanRow, check_size, is_blank
+from costcast.formulas.arguments import default, read_cell, read_name, reader, refuse_error_cells
+from costcast.formulas.cells import CellRange, Lines, PlanRow, are_plain, check_size, is_blank
 from costcast.formulas.plan_tables import HeadedRange, is_total_label, sums_lines
 from costcast.formulas.schedules import read_schedule
 from costcast.formulas.signature import Argument, Formula
@@ -74,13 +74,12 @@ class CallArguments:
         return lines
 
     def _read_rows(self, given: _Given, height: int, width: int) -> list[Row]:
-        read = [
-            CellRange(g.height, g.width, list(self._read(argument, g))) for argument, g in given
-        ]
+        read = [CellRange(g.height, g.width, self._read(argument, g)) for argument, g in given]
         names = [argument.name for argument, _ in given]
         cells = zip(*(grid.stretched(height, width) for grid in read), strict=True)
         rows: list[Row] = [dict(zip(names, values, strict=True)) for values in cells]
-        if not any(isinstance(value, CostcastError) for grid in read for value in grid.cells):
+        kinds = {kind for grid in read for kind in set(map(type, grid.cells))}
+        if not any(issubclass(kind, CostcastError) for kind in kinds):
             return rows
         # A row is blank when its amount is, or when all that it alone supplies is.
         needed = [pair for pair in given if pair[0].required and not pair[0].may_be_blank]
@@ -94,21 +93,32 @@ class CallArguments:
                 rows[place] = None if unused or (subject and is_blank(subject[place])) else failure
         return rows
 
-    def _read(self, argument: Argument, grid: CellRange) -> Iterator[Any]:
-        """Each cell's value, or its failure."""
-        read = reader(argument, self._date1904)
-        for cell in grid.cells:
+    def _read(self, argument: Argument, grid: CellRange) -> list[Any]:
+        """Each cell's value, or its failure. A value that fills many cells is read once."""
+        read = self._reader(argument)
+
+        def attempt(cell: Any) -> Any:
             try:
-                if argument.kind in ("list", "schedule"):
-                    yield cell if cell or not argument.required else default(argument)
-                elif argument.kind == "table":
-                    yield HeadedRange(cell, self._date1904) if cell else default(argument)
-                elif argument.kind == "edition":
-                    yield self._pins.edition(read_cell(cell, argument, read))
-                else:
-                    yield read(cell) if type(cell) is float else read_cell(cell, argument, read)
+                return read(cell)
             except CostcastError as error:
-                yield error.within(argument.name)
+                return error.within(argument.name)
+
+        if grid.is_single or argument.kind == "number" or not are_plain(grid.cells):
+            return list(map(attempt, grid.cells))
+        values = {cell: attempt(cell) for cell in set(grid.cells)}
+        return [values[cell] for cell in grid.cells]
+
+    def _reader(self, argument: Argument) -> Callable[[Any], Any]:
+        read = reader(argument, self._date1904)
+        match argument.kind:
+            case "list" | "schedule":
+                return lambda cell: cell if cell or not argument.required else default(argument)
+            case "table":
+                return lambda cell: HeadedRange(cell, self._date1904) if cell else default(argument)
+            case "edition":
+                return lambda cell: self._pins.edition(read_cell(cell, argument, read))
+            case _:
+                return lambda c: read(c) if type(c) is float else read_cell(c, argument, read)
 
 
 def _subtotals(columns: list[Sequence[Any]], rows: list[Row]) -> set[int]:
@@ -163,8 +173,7 @@ def _as_list(argument: Argument, grid: CellRange) -> CellRange:
     """A range's cells up to the last filled one, with None for a blank."""
     cells = [None if is_blank(cell) else cell for cell in grid.cells]
     with about(argument.name):
-        for cell in cells:
-            refuse_error_cell(cell)
+        refuse_error_cells(cells)
     while cells and cells[-1] is None:
         cells.pop()
     return CellRange(1, 1, [cells])
@@ -175,8 +184,7 @@ def _projects(names: CellRange, values: CellRange) -> CellRange:
     with about("attribute_names"):
         if min(names.height, names.width) > 1:
             raise InputError("They fill a block. Give one row or one column of names.")
-        for cell in names.cells:
-            refuse_error_cell(cell)
+        refuse_error_cells(names.cells)
         labels = [None if is_blank(cell) else read_name(cell) for cell in names.cells]
     count, (height, width, cells) = len(labels), values
     if width == count and (height != count or names.height == 1):
@@ -192,19 +200,24 @@ def _projects(names: CellRange, values: CellRange) -> CellRange:
 
 def _known(labels: list[str | None], cells: Sequence[Any]) -> dict[str, Any] | CostcastError:
     """A name with no value is kept, so that a misspelt one is refused all the same."""
-    known: dict[str, Any] = {}
     try:
-        for label, cell in zip(labels, cells, strict=True):
-            refuse_error_cell(cell)
-            if label is None and not is_blank(cell):
-                raise InputError(f"{quoted(cell)} has no name. Name it, or leave it out.")
-            if label in known:
-                raise InputError(f"{quoted(label)} is given twice. Keep one.")
-            if label is not None:
-                known[label] = None if is_blank(cell) else cell
+        refuse_error_cells(cells)
+        values = [None if isinstance(cell, str) and not cell.strip() else cell for cell in cells]
+        known: dict[Any, Any] = dict(zip(labels, values, strict=True))
+        if len(known) < len(labels) or None in known:
+            _check_labels(labels, values)
+            known.pop(None)
     except CostcastError as error:
         return error.within("attribute_values")
     return known
+
+
+def _check_labels(labels: list[str | None], values: list[Any]) -> None:
+    for place, (label, value) in enumerate(zip(labels, values, strict=True)):
+        if label is None and value is not None:
+            raise InputError(f"{quoted(value)} has no name. Name it, or leave it out.")
+        if label is not None and labels.index(label) < place:
+            raise InputError(f"{quoted(label)} is given twice. Keep one.")
 
 
 def _mismatch(given: _Given) -> InputError:
