@@ -1,10 +1,8 @@
 """A trade's index under one scenario and basis, and the factors that it gives."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
-from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +10,12 @@ from costcast.arrays import Floats
 from costcast.calendar.dates import When
 from costcast.calendar.periods import MONTHLY
 from costcast.errors import InputError, UnavailableError
+from costcast.escalation.spending import Profile, Spending, even
 from costcast.escalation.trades import Trade
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, SCENARIOS
 from costcast.limits import FORECAST_YEARS
 
 _REMEMBERED = 256
-# The share of a cost that is spent once a share of the time has passed.
-Profile = Callable[[Floats], Floats]
-
-
-def even(time: Floats) -> Floats:
-    return time
-
-
-def s_curve(time: Floats) -> Floats:
-    return time * time * (3 - 2 * time)
-
-
-def sliced(weights: list[float]) -> Profile:
-    """Equal slices of the time, each taking its weight's share evenly."""
-    spent = np.cumsum([0, *weights]) / sum(weights)
-    return lambda time: np.interp(time, np.linspace(0, 1, len(spent)), spent)
-
-
-class Spending(NamedTuple):
-    """The shares of a cost that fall in consecutive columns, from `first`."""
-
-    first: int
-    shares: tuple[float, ...] = (1.0,)
-
-    @property
-    def last(self) -> int:
-        return self.first + len(self.shares) - 1
 
 
 class Curve:
@@ -110,42 +82,28 @@ class Curve:
                 f"The spending ends ({self.panel.period(last)}) before it starts "
                 f"({self.panel.period(first)}). Give an end_date on or after its start."
             )
-        return Spending(first, _shares(begin, finish, months, profile))
+        if first == last:
+            return Spending(first)
+        offset = begin - months * (outlook.first + first)
+        return Spending(first, last - first + 1, months, offset, finish - begin, profile)
 
     def mean_level(self, spending: Spending) -> float:
-        first, shares = spending
-        if len(shares) == 1:
-            return self.levels[first]
-        return math.fsum(map(float.__mul__, shares, self.levels[first : first + len(shares)]))
-
-    def is_certain(self, base: int | None, spending: Spending) -> bool:
-        return spending.last <= self.certain and (base is None or base <= self.certain)
+        if spending.columns == 1:
+            return self.levels[spending.first]
+        levels = self.levels[spending.first : spending.last + 1]
+        return math.fsum(map(float.__mul__, spending.shares.tolist(), levels))
 
     def paths(self, first: int, last: int) -> Floats:
-        """The index on each path, as (columns, paths), from `first` to `last` inclusive."""
+        """The index on each path, as (columns, paths), from `first` to `last` inclusive.
+
+        If all of those columns are certain, one path stands for them all.
+        """
+        if first > self.certain:
+            return self._future(self)[first - self.certain - 1 : last - self.certain]
         known = np.array(self.levels[first : min(last, self.certain) + 1])[:, None]
         if last <= self.certain:
             return known
-        drawn = self._future(self)[max(first - self.certain - 1, 0) : last - self.certain]
-        return np.vstack([known.repeat(PATH_COUNT, axis=1), drawn]) if len(known) else drawn
-
-    def outcomes(self, carried: Sequence[tuple[int | None, Spending]]) -> Floats:
-        """(carried, paths): each spending's mean index on each path, over its base's if it has one.
-
-        They are centred on the same sum of P50 levels, so that P50 can be worked by hand.
-        """
-        first = min(spending.first for _, spending in carried)
-        last = max(spending.last for _, spending in carried)
-        shares, central = np.zeros((len(carried), last - first + 1)), np.empty((len(carried), 1))
-        for row, (base, spending) in enumerate(carried):
-            shares[row, spending.first - first : spending.last - first + 1] = spending.shares
-            central[row] = self.mean_level(spending) / (1 if base is None else self.levels[base])
-        drawn = shares @ np.broadcast_to(self.paths(first, last), (shares.shape[1], PATH_COUNT))
-        bases = {b: self.paths(b, b)[0] for b in {base for base, _ in carried} if b is not None}
-        for outcomes, (base, _) in zip(drawn, carried, strict=True):
-            outcomes /= 1 if base is None else bases[base]
-        drawn += central - np.partition(drawn, MEDIAN_RANK)[:, [MEDIAN_RANK]]
-        return drawn
+        return np.vstack([known.repeat(PATH_COUNT, axis=1), self.paths(self.certain + 1, last)])
 
     def level(self, spending: Spending, rank: int) -> float:
         """The spending's mean index at a rank among the paths."""
@@ -160,11 +118,16 @@ class Curve:
         return self._ranked(base, spending, rank) * self.levels[base]
 
     def _ranked(self, base: int | None, spending: Spending, rank: int) -> float:
+        """The spending's mean index at a rank, over the same path's index at any `base`."""
         key = base, spending, rank
         if (found := self._remembered.get(key)) is None:
             if len(self._remembered) >= _REMEMBERED:
                 self._remembered.clear()
-            found = self._remembered[key] = at_rank(self.outcomes([(base, spending)])[0], rank)
+            drawn = spending.shares @ self.paths(spending.first, spending.last)
+            at_p50 = self.mean_level(spending)
+            if base is not None:
+                drawn, at_p50 = drawn / self.paths(base, base)[0], at_p50 / self.levels[base]
+            found = self._remembered[key] = at_rank(centred(drawn, at_p50), rank)
         return found
 
     def _gap(self, column: int) -> UnavailableError:
@@ -194,11 +157,10 @@ def at_rank(outcomes: Floats, rank: int) -> float:
     return float(np.partition(outcomes, rank)[rank])
 
 
-@lru_cache(maxsize=4096)
-def _shares(begin: float, finish: float, months: int, profile: Profile) -> tuple[float, ...]:
-    edges = months * np.arange(math.floor(begin / months), math.ceil(finish / months) + 1)
-    spent = profile(((edges - begin) / (finish - begin)).clip(0, 1))
-    return tuple((spent[1:] - spent[:-1]).tolist())
+def centred(drawn: Floats, at_p50: Floats | float) -> Floats:
+    """Shifts each row of paths, in place, so that its median is the P50 that is worked by hand."""
+    drawn += at_p50 - np.partition(drawn, MEDIAN_RANK)[..., MEDIAN_RANK, None]
+    return drawn
 
 
 def future_paths(curve: Curve) -> Floats:

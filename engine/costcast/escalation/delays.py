@@ -1,8 +1,7 @@
 """The escalation that delays add to a plan, by moving its spending to later periods."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +10,9 @@ from costcast.arrays import Floats, Integers
 from costcast.calendar.dates import When
 from costcast.calendar.periods import MONTHLY
 from costcast.errors import UnavailableError
-from costcast.escalation.curves import Curve
-from costcast.escalation.plans import Plan
+from costcast.escalation.plans import Outlay, Plan
 from costcast.escalation.trades import FittedPanel
 from costcast.indices.outlook import PATH_COUNT
-
-# By a curve and the column of its base date, the amount that is spent in each column.
-Spent = dict[tuple[Curve, int], dict[int, float]]
 
 
 class Delay(NamedTuple):
@@ -36,9 +31,8 @@ class Delay(NamedTuple):
     def size(self, plan: Plan) -> float:
         """Its months times the base cost that it moves."""
         moved = (
-            abs(cost)
-            for (curve, _, column), (cost, _) in plan.by_column.items()
-            if column >= self.first_column(curve.panel)
+            np.abs(each.costs[each.columns >= self.first_column(each.curve.panel)]).sum()
+            for each in plan.outlays
         )
         return self.months * math.fsum(moved)
 
@@ -48,38 +42,38 @@ def delay_costs(
 ) -> Floats:
     """(paths, repeats). Delays that occur together add up, so a period has their total so far."""
     costs = np.zeros((PATH_COUNT, repeats))
-    for panel in dict.fromkeys(line.curve.panel for line in plan.costs) if delays else ():
+    for panel in dict.fromkeys(each.curve.panel for each in plan.outlays) if delays else ():
         starts = sorted({delay.first_column(panel) for delay in delays})
         steps = np.zeros((PATH_COUNT, repeats))
         for start, end in zip(starts, [*starts[1:], panel.columns], strict=True):
             for delay in delays:
                 if delay.first_column(panel) == start:
                     steps.ravel()[delay.places] += delay.months * panel.outlook.per_year / MONTHLY
-            if spent := _spent(plan, panel, range(start, end)):
+            if spent := list(_spent(plan, panel, start, end)):
                 later = _cost_by_shift(spent, math.ceil(steps.max()))
                 costs += _interpolated(later.T[path_order[panel.path_group]], steps)
     return costs
 
 
-def _spent(plan: Plan, panel: FittedPanel, columns: range) -> Spent:
-    spent: Spent = defaultdict(dict)
-    for (curve, base, column), (_, amount) in plan.by_column.items():
-        if curve.panel is panel and column in columns:
-            spent[curve, base][column] = amount
-    return spent
+def _spent(plan: Plan, panel: FittedPanel, start: int, end: int) -> Iterator[Outlay]:
+    """What the plan spends in a panel's columns from `start` on, and before `end`."""
+    for curve, base, columns, costs, amounts in plan.outlays:
+        kept = (start <= columns) & (columns < end) & (amounts != 0)
+        if curve.panel is panel and kept.any():
+            yield Outlay(curve, base, columns[kept], costs[kept], amounts[kept])
 
 
-def _cost_by_shift(spent: Spent, longest: int) -> Floats:
+def _cost_by_shift(spent: list[Outlay], longest: int) -> Floats:
     """(longest + 1, paths): what this spending costs more if it comes that many columns later."""
     totals, shifts = np.zeros((longest + 1, PATH_COUNT)), np.arange(longest + 1)[:, None]
-    for (curve, base), amounts in spent.items():
-        first, last = min(amounts), max(amounts) + longest
+    for curve, base, columns, _, amounts in spent:
+        first, last = int(columns[0]), int(columns[-1]) + longest
         try:
             curve.checked(last)
         except UnavailableError as error:
             raise error.within("The delays together move spending too far") from None
         moved = np.zeros((longest + 1, last - first + 1))
-        moved[shifts, shifts + np.array(list(amounts)) - first] = list(amounts.values())
+        moved[shifts, shifts + columns - first] = amounts
         totals += moved @ curve.paths(first, last) / curve.paths(base, base)
     totals -= totals[0].copy()
     return totals

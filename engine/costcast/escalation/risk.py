@@ -6,7 +6,7 @@ of outcomes have the shape (paths, repeats).
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from costcast.escalation.draws import (
     two_piece_normal,
     uniforms,
 )
-from costcast.escalation.plans import CarriedLine, Plan, factors_by_path
+from costcast.escalation.plans import CarriedLine, Plan
 from costcast.indices.outlook import PATH_COUNT, level_of
 
 DEFAULT_CORRELATION = 0.3
@@ -104,7 +104,7 @@ class Simulation:
         self.lines, self.risks = sorted(lines, key=_line_order), sorted(risks, key=_risk_order)
         self.plan = Plan((each.line, each.cost.middle) for each in self.lines)
         self._correlation = correlation
-        self._costs = np.array([each.cost.middle for each in self.lines])
+        self._costs = self.plan.costs
         self._ranged = [n for n, each in enumerate(self.lines) if each.has_range]
         drawn = len(self._ranged) * _REPEATS
         self._blocks = next((n for n in _BLOCK_COUNTS if n * drawn <= _MOST_LINE_DRAWS), 13)
@@ -141,7 +141,7 @@ class Simulation:
 
     @cached_property
     def _unordered_factors(self) -> Floats:
-        return factors_by_path([each.line for each in self.lines])
+        return self.plan.factors_by_path()
 
     @cached_property
     def _path_order(self) -> dict[object, Integers]:
@@ -158,14 +158,13 @@ class Simulation:
             orders[group] = totals.astype(np.float32).argsort(kind="stable")
         return orders
 
-    def _in_order(self, lines: Sequence[CarriedLine], factors: Floats) -> Floats:
-        orders = (self._path_order[line.curve.panel.path_group] for line in lines)
-        return np.array([row.take(order) for row, order in zip(factors, orders, strict=True)])
-
     @cached_property
     def _factors(self) -> Floats:
         """(lines, paths): what one unit of each line's cost comes to."""
-        return self._in_order([each.line for each in self.lines], self._unordered_factors)
+        factors = np.empty_like(self._unordered_factors)
+        for row, own, line in zip(factors, self._unordered_factors, self.plan.lines, strict=True):
+            own.take(self._path_order[line.curve.panel.path_group], out=row, mode="clip")
+        return factors
 
     @cached_property
     def _price_totals(self) -> Floats:
@@ -218,16 +217,19 @@ class Simulation:
     def _risk_factors(self, risk: Risk) -> Floats:
         """(paths,)"""
         if not risk.carried:
-            return self._weights @ self._factors
-        lines, shares = zip(*risk.carried, strict=True)
-        factors: Floats = np.dot(shares, self._in_order(lines, factors_by_path(lines)))
+            return self._plan_factors
+        own = Plan(_on_latest_bases(risk.carried).items())
+        factors = np.full(PATH_COUNT, own.at_p50)
+        for group, excess in own.excess_by_path().items():
+            factors += excess[self._path_order[group]]
         return factors
 
     @cached_property
-    def _weights(self) -> Floats:
+    def _plan_factors(self) -> Floats:
+        """(paths,): what one unit of cost comes to, if it is shared as the lines' costs are."""
         sizes = np.abs(self._costs) if self._costs.any() else np.ones(len(self._costs))
-        weights: Floats = sizes / sizes.sum()
-        return weights
+        factors: Floats = sizes / sizes.sum() @ self._factors
+        return factors
 
     @cached_property
     def _delays(self) -> dict[int, Delay]:
@@ -250,8 +252,7 @@ class Simulation:
     def _line_parts(self, weights: Floats) -> Floats:
         """(lines, 3): the weighted means of the excess through prices, cost and delay."""
         parts = np.zeros((len(self.lines), 3))
-        at_p50 = np.array([each.line.factor for each in self.lines])
-        parts[:, 0] = self._costs * (self._factors @ weights.sum(axis=1) - at_p50)
+        parts[:, 0] = self._costs * (self._factors @ weights.sum(axis=1) - self.plan.factors)
         overruns = self._by_block(weights) @ self._overruns.swapaxes(1, 2)
         parts[self._ranged, 1] = (overruns * self._ranged_factors).sum(axis=(0, 1))
         return parts
@@ -275,8 +276,19 @@ def quantile(ordered: Floats, level: float) -> float:
     return float(ordered[round(level * (len(ordered) - 1))])
 
 
+def _on_latest_bases(costs: Iterable[tuple[CarriedLine, float]]) -> dict[CarriedLine, float]:
+    """Published bases differ by a known factor, so lines that differ only in them become one."""
+    merged = defaultdict[CarriedLine, float](float)
+    for (curve, base, spending), cost in costs:
+        latest = max(base, curve.certain)
+        merged[CarriedLine(curve, latest, spending)] += (
+            cost * curve.levels[latest] / curve.levels[base]
+        )
+    return merged
+
+
 def _identity(line: CarriedLine) -> tuple[object, ...]:
-    return line.curve.trade.full_name, line.base, line.spending
+    return line.curve.trade.full_name, line.base, line.spending.first, line.spending.shares.tolist()
 
 
 def _line_order(each: RangedLine) -> tuple[object, ...]:

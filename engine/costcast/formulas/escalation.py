@@ -10,8 +10,9 @@ from costcast.calendar.dates import When, read_date
 from costcast.calendar.periods import QUARTERLY
 from costcast.editions.edition import Edition
 from costcast.errors import CostcastError, InputError, UnavailableError, about
-from costcast.escalation.curves import Curve, Profile, Spending, even, s_curve, sliced
+from costcast.escalation.curves import Curve
 from costcast.escalation.plans import CarriedLine, Plan
+from costcast.escalation.spending import Profile, Spending, even, s_curve, sliced
 from costcast.escalation.trades import Trade
 from costcast.formulas.arguments import REPLAY, read_choice, read_month, read_name, read_number
 from costcast.formulas.cells import Lines, Table

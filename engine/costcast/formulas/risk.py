@@ -9,6 +9,7 @@ import numpy as np
 from costcast.arrays import Floats
 from costcast.editions.edition import Edition
 from costcast.errors import InputError, about, quoted
+from costcast.escalation.curves import Curve
 from costcast.escalation.plans import Plan
 from costcast.escalation.risk import (
     DEFAULT_CORRELATION,
@@ -42,9 +43,33 @@ class RiskModel(NamedTuple):
     risks: tuple[Risk, ...]
     correlation: float
 
-    @property
-    def plan(self) -> Plan:
-        return Plan((each.line, each.cost.middle) for each in self.lines)
+
+class _Results:
+    """What is kept of a model's simulations, whose working arrays are too large to keep."""
+
+    def __init__(self, model: RiskModel) -> None:
+        self._model = model
+        self._outcomes: Floats | None = None
+        self._drivers: dict[int, list[RiskDriver]] = {}
+
+    def outcomes(self) -> Floats:
+        if self._outcomes is None:
+            self._outcomes = Simulation(*self._model).outcomes
+        return self._outcomes
+
+    def total(self, level: float) -> float:
+        return quantile(self.outcomes(), level)
+
+    def drivers(self, rank: int) -> list[RiskDriver]:
+        """The largest first."""
+        if (found := self._drivers.get(rank)) is None:
+            simulation = Simulation(*self._model)
+            found = sorted(simulation.drivers(rank), key=lambda d: (-d.amount, d.item.name))
+            self._drivers[rank], self._outcomes = found, simulation.outcomes
+        return found
+
+
+_results = lru_cache(maxsize=8)(_Results)
 
 
 @lru_cache(maxsize=1)  # A range of percentiles or budgets reads its tables once.
@@ -64,17 +89,12 @@ def risk_model(
     return RiskModel(tuple(lines), tuple(events), chosen)
 
 
-@lru_cache(maxsize=8)
-def _outcomes(model: RiskModel) -> Floats:
-    return Simulation(*model).outcomes
-
-
 def cost_risk(percentile: int, **shared: Any) -> float:
-    return quantile(_outcomes(risk_model(**shared)), level_of(percentile))
+    return _results(risk_model(**shared)).total(level_of(percentile))
 
 
 def cost_chance(budget: float, **shared: Any) -> float:
-    outcomes = _outcomes(risk_model(**shared))
+    outcomes = _results(risk_model(**shared)).outcomes()
     if budget < _SMALLEST_BUDGET * (middle := quantile(outcomes, 0.5)) and middle > 0:
         raise InputError(
             f"budget is {quoted(budget)} for a plan of about {middle:,.0f}. Give an amount of "
@@ -84,13 +104,8 @@ def cost_chance(budget: float, **shared: Any) -> float:
     return float(np.searchsorted(outcomes, budget + 0.005, "right") / len(outcomes))
 
 
-@lru_cache(maxsize=8)
-def _drivers(model: RiskModel, rank: int) -> list[RiskDriver]:
-    return sorted(Simulation(*model).drivers(rank), key=lambda d: (-d.amount, d.item.name))
-
-
 def cost_drivers(percentile: int, **shared: Any) -> Table:
-    drivers = _drivers(risk_model(**shared), percentile)
+    drivers = _results(risk_model(**shared)).drivers(percentile)
     allowance = math.fsum(each.amount for each in drivers)
     table: Table = [
         ["Driver", "Kind", "Allowance", "Share", "From prices", "From cost", "From delay"]
@@ -105,7 +120,7 @@ def cost_drivers(percentile: int, **shared: Any) -> Table:
 
 def explain_cost_risk(percentile: int, **shared: Any) -> Table:
     model = risk_model(**shared)
-    drivers, label = _drivers(model, percentile), percentile_label(percentile)
+    drivers, label = _results(model).drivers(percentile), percentile_label(percentile)
     events = [each for each in drivers if isinstance(each.item, Risk)]
     lines = [each for each in drivers if isinstance(each.item, RangedLine)]
     note = f"Its part of the allowance, in the outcomes near {label}"
@@ -116,40 +131,40 @@ def explain_cost_risk(percentile: int, **shared: Any) -> Table:
         [each.delay for each in events],
     )
     causes: Table = [[c, math.fsum(part), note] for c, part in zip(CAUSES, parts, strict=True)]
-    return [
-        *_plan_rows(model),
-        *causes,
-        ["Result", quantile(_outcomes(model), level_of(percentile)), "Sum at P50 + the four parts"],
-        *_method_rows(model, shared["edition"]),
-    ]
+    result: list[Cell] = ["Result", cost_risk(percentile, **shared), "Sum at P50 + the four parts"]
+    return _working(model, [*causes, result], shared["edition"])
 
 
 def explain_cost_chance(budget: float, **shared: Any) -> Table:
     model, chance = risk_model(**shared), cost_chance(budget, **shared)
-    levels: Table = [
-        [f"Total at P{p}", quantile(_outcomes(model), p / 100), ""] for p in (10, 50, 80, 95)
-    ]
-    return [
-        *_plan_rows(model),
-        *levels,
-        ["Budget", budget, ""],
-        ["Result", chance, "The share of the outcomes that are within the budget"],
-        *_method_rows(model, shared["edition"]),
-    ]
+    total = _results(model).total
+    rows: Table = [[f"Total at P{p}", total(p / 100), ""] for p in (10, 50, 80, 95)]
+    rows.append(["Budget", budget, ""])
+    rows.append(["Result", chance, "The share of the outcomes that are within the budget"])
+    return _working(model, rows, shared["edition"])
 
 
-def _plan_rows(model: RiskModel) -> Table:
-    plan = model.plan
-    base = math.fsum(plan.costs.values())
+def _working(model: RiskModel, own_rows: Table, edition: Edition) -> Table:
+    """A formula's own rows, between those on the plan and those on the method."""
+    plan = Plan((each.line, each.cost.middle) for each in model.lines)
+    judged = "The estimator's judgement, which no back-test covers"
+    outcomes = len(_results(model).outcomes())
     return [
-        [BASE_COST, base, f"{counted(len(model.lines), 'line')}, without any subtotals"],
-        ["Escalation", plan.at_p50 - base, "Each line on its trade's index at P50"],
+        [BASE_COST, plan.base_cost, f"{counted(len(plan.lines), 'line')}, without any subtotals"],
+        ["Escalation", plan.at_p50 - plan.base_cost, "Each line on its trade's index at P50"],
         [SUM_AT_P50, plan.at_p50, "Base cost + Escalation"],
+        *own_rows,
+        *_price_rows(plan),
+        ["Lines with a range", sum(each.has_range for each in model.lines), judged],
+        ["Risks", len(model.risks), judged],
+        ["Correlation", model.correlation, "Between any two lines' costs"],
+        ["Outcomes", outcomes, "Each is drawn on one of the edition's price paths"],
+        *closing(list(plan.by_curve()), edition),
     ]
 
 
 def _price_rows(plan: Plan) -> Table:
-    trades = {line.curve.trade for line in plan.costs}
+    trades = {line.curve.trade for line in plan.lines}
     ends = [trade.panel.published_period(trade.span[1]) for trade in trades]
     oldest = min(ends, key=lambda period: (period.middle_month, period.per_year))
     return [
@@ -164,25 +179,14 @@ def _price_rows(plan: Plan) -> Table:
 
 def _yearly_rate(plan: Plan) -> Cell:
     """Blank for a plan that is spent when it is priced, or that is a credit."""
-    base = math.fsum(plan.costs.values())
-    cost_years = math.fsum(
-        cost * share * (column - line.base) / line.curve.panel.outlook.per_year
-        for line, cost in plan.costs.items()
-        for column, share in enumerate(line.spending.shares, line.spending.first)
-    )
-    if min(base, plan.at_p50) <= 0 or abs(years := cost_years / base) < 1 / 24:
+    base = plan.base_cost
+    spent = sum(each.costs @ _years(each.curve, each.columns) for each in plan.outlays)
+    priced = plan.costs @ [_years(line.curve, line.base) for line in plan.lines]
+    if min(base, plan.at_p50) <= 0 or abs(years := (spent - priced) / base) < 1 / 24:
         return BLANK
     return math.pow(plan.at_p50 / base, 1 / years) - 1
 
 
-def _method_rows(model: RiskModel, edition: Edition) -> Table:
-    ranged = sum(each.has_range for each in model.lines)
-    judged = "The estimator's judgement, which no back-test covers"
-    return [
-        *_price_rows(model.plan),
-        ["Lines with a range", ranged, judged],
-        ["Risks", len(model.risks), judged],
-        ["Correlation", model.correlation, "Between any two lines' costs"],
-        ["Outcomes", len(_outcomes(model)), "Each is drawn on one of the edition's price paths"],
-        *closing(list(dict.fromkeys(each.line.curve for each in model.lines)), edition),
-    ]
+def _years(curve: Curve, columns: Any) -> Any:
+    """From the start of the curve's calendar to a column, or to each of an array of them."""
+    return columns / curve.panel.outlook.per_year

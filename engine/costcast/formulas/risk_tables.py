@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition
@@ -148,7 +149,7 @@ def _plan_row(row: TableRow) -> PlanRow:
 def read_risks(table: HeadedRange, given: Lines, edition: Edition) -> list[Risk]:
     rows, risks = [row for row in table.rows(_RISKS) if row.cells.keys() - {"Name"}], []
     _check_count(len(rows), RISKS, "risks")
-    mix = _Mix.of(given.values())
+    mix = _Mix(given.values(), edition)
     for row in rows:
         if "Chance" not in row.cells and is_total_label(row.cells.get("Name")):
             continue
@@ -160,7 +161,7 @@ def read_risks(table: HeadedRange, given: Lines, edition: Edition) -> list[Risk]
             if cost is None and months is None:
                 raise InputError("It has no Cost and no Delay months. Give either, or both.")
             start = row.read("Start", row.read_date)
-            carried = _carried(row, start, mix, edition) if cost or high else ()
+            carried = mix.carried(row, start) if cost or high else ()
             name, chance = row.read("Name", _name), row.require("Chance", _chance)
             risks.append(
                 Risk(
@@ -175,36 +176,40 @@ def read_risks(table: HeadedRange, given: Lines, edition: Edition) -> list[Risk]
     return risks
 
 
-class _Mix(NamedTuple):
-    """A plan as a whole: its cost by trade and base date, and its first and last date."""
+class _Mix:
+    """A plan as a whole, which supplies whatever a risk does not state about its prices."""
 
-    costs: dict[tuple[str, When], float]
-    first: When
-    last: When
+    def __init__(self, lines: Collection[PlanRow], edition: Edition) -> None:
+        self._lines, self._edition = lines, edition
+        self._first = min((line.start_date for line in lines), key=lambda when: when.start)
+        self._last = max((line.end_date or line.start_date for line in lines), key=lambda w: w.end)
+        self._shares = cache(self._shares_by_base)
 
-    @classmethod
-    def of(cls, lines: Collection[PlanRow]) -> "_Mix":
-        costs = defaultdict[tuple[str, When], float](float)
-        for line in lines:
-            costs[line.trade, line.base_date] += abs(line.cost) or 1e-9
-        first = min((line.start_date for line in lines), key=lambda when: when.start)
-        last = max((line.end_date or line.start_date for line in lines), key=lambda when: when.end)
-        return cls(costs, first, last)
+    def carried(self, row: TableRow, start: When | None) -> tuple[tuple[CarriedLine, float], ...]:
+        """The lines whose prices a risk's cost follows. With none, it follows the plan itself."""
+        trade, base = row.read("Trade", read_name), row.read("Base date", row.read_date)
+        if not (trade or base or start):
+            return ()
+        shares, dates = (
+            self._shares(trade, base),
+            (start, None) if start else (self._first, self._last),
+        )
+        spending = {curve: curve.spending(*dates) for curve in dict.fromkeys(c for c, _ in shares)}
+        return tuple(
+            (CarriedLine(curve, column, spending[curve]), share)
+            for (curve, column), share in shares.items()
+        )
 
-
-def _carried(
-    row: TableRow, start: When | None, mix: _Mix, edition: Edition
-) -> tuple[tuple[CarriedLine, float], ...]:
-    """What a risk does not state is the plan's: its mix of trades and base dates, and its time."""
-    trade, base = row.read("Trade", read_name), row.read("Base date", row.read_date)
-    if not (trade or base or start):
-        return ()
-    shares, total = defaultdict[CarriedLine, float](float), math.fsum(mix.costs.values())
-    for (own_trade, own_base), cost in mix.costs.items():
-        curve = _curve(trade or own_trade, edition)
-        spending = curve.spending(start, None) if start else curve.spending(mix.first, mix.last)
-        shares[CarriedLine(curve, curve.column(base or own_base), spending)] += cost / total
-    return tuple(shares.items())
+    def _shares_by_base(
+        self, trade: str | None, base: When | None
+    ) -> dict[tuple[Curve, int], float]:
+        """The plan's shares of cost by curve and base column, with any given trade or base date."""
+        sizes = [abs(line.cost) or 1e-9 for line in self._lines]
+        shares, total = defaultdict[tuple[Curve, int], float](float), math.fsum(sizes)
+        for line, size in zip(self._lines, sizes, strict=True):
+            curve = _curve(trade or line.trade, self._edition)
+            shares[curve, curve.column(base or line.base_date)] += size / total
+        return shares
 
 
 def _range(row: TableRow, cost: float) -> Range:

@@ -15,7 +15,8 @@ from costcast.editions.backtest_records import panel_record, trade_record
 from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet
 from costcast.errors import UnavailableError
-from costcast.escalation.curves import Curve, Spending
+from costcast.escalation.curves import Curve
+from costcast.escalation.spending import Spending
 from costcast.escalation.trades import Trade
 from costcast.formulas.declarations import FORMULAS
 from costcast.indices.outlook import RANKS, SCENARIOS

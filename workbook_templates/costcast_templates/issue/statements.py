@@ -85,9 +85,10 @@ def _growth(plan: Plan, last_month: int) -> float:
     def level(curve: Curve, month: int) -> float:
         return curve.levels[curve.column(When.of_period(Period(MONTHLY, month)))]
 
-    weights = {line: abs(cost) / line.curve.levels[line.base] for line, cost in plan.costs.items()}
+    costs = zip(plan.lines, plan.costs.tolist(), strict=True)
+    weights = [(line, abs(cost) / line.curve.levels[line.base]) for line, cost in costs]
     start, end = (
-        math.fsum(weight * level(line.curve, month) for line, weight in weights.items())
+        math.fsum(weight * level(line.curve, month) for line, weight in weights)
         for month in (last_month - MONTHLY, last_month)
     )
     return end / start - 1

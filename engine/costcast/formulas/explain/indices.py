@@ -1,14 +1,14 @@
 """EXPLAIN's tables for the escalation formulas: rows of an item, its value and a note."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 from costcast.calendar.dates import When
 from costcast.calendar.periods import MONTHLY
 from costcast.editions.edition import Edition
-from costcast.escalation.curves import Curve, Spending
+from costcast.escalation.curves import Curve
 from costcast.escalation.plans import Plan
+from costcast.escalation.spending import Spending
 from costcast.formulas import escalation
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Lines, Table
@@ -104,14 +104,11 @@ def price_adjust(amount: float, fixed_share: float, edition: Edition, **clause: 
 
 
 def _plan(plan: Plan, rank: int, edition: Edition) -> Table:
-    costs, escalated = defaultdict[Curve, float](float), defaultdict[Curve, float](float)
-    for line, value in plan.escalated.items():
-        costs[line.curve] += plan.costs[line]
-        escalated[line.curve] += value
+    costs = plan.by_curve()
     note = f"{percentile_label(rank)} of the total on {PATH_COUNT:,} joint paths, less that sum"
     trades: Table = [
-        [curve.trade.full_name, value, f"Its lines at P50, from a cost of {costs[curve]:,.2f}"]
-        for curve, value in escalated.items()
+        [curve.trade.full_name, value, f"Its lines at P50, from a cost of {cost:,.2f}"]
+        for curve, (cost, value) in costs.items()
     ]
     at_p50, allowance = plan.at_p50, plan.allowance(rank)
     return [
