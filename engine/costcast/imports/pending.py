@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from costcast import remedies
-from costcast.errors import InputError, quoted
+from costcast.errors import CostcastError, InputError, quoted
 from costcast.imports.checks import Doubt, doubt_error
 from costcast.workspace.journal import Action, Journal, Values
 
@@ -83,6 +83,20 @@ def common_obstacle(imports: Sequence[Pending]) -> InputError | None:
     problems = [each.problem for each in imports if each.problem]
     doubts = [doubt for each in imports if not each.decisions.accept for doubt in each.doubts]
     return next(iter(problems), doubt_error(list(dict.fromkeys(doubts))) if doubts else None)
+
+
+def save_all(imports: Sequence[Pending]) -> None:
+    """Each data set has a journal of its own, so a failure says which of them have the files."""
+    for place, pending in enumerate(imports):
+        try:
+            pending.save()
+        except CostcastError as error:
+            if not (saved := [str(each.journal.key) for each in imports[:place]]):
+                raise
+            raise error.within(
+                f"The files are saved in {' and '.join(saved)}. Repeat the import for "
+                f"{pending.journal.key}, which lacks them"
+            ) from None
 
 
 def some_revisions(lines: list[str], count: int, name: str) -> list[str]:

@@ -31,7 +31,7 @@ def undo(journal: Journal, position: int | None, *, accept: bool = False) -> str
             f"Entry {position} of {journal.key} is out of force already, by entry "
             f"{journal.position(by)}. To bring it back, undo that entry."
         )
-    entry = journal.entry("undo", cancels=[undone])
+    entry = journal.entry("undo", cancels=[undone], accepted=accept)
     after = journal.with_entry(entry)
     after.data()
     if journal.key.kind == "indices" and not accept:

@@ -16,8 +16,14 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
-    """Write under a temporary name, then rename. A private file is for this user's eyes only."""
+def write_whole(
+    path: Path, content: bytes, *, private: bool = False, replacing: bytes | None = None
+) -> None:
+    """Write under a temporary name, then rename. A private file is for this user's eyes only.
+
+    `replacing` is what the file held when it was read. If a colleague has changed it since, the
+    write is refused. That is checked just before the rename, which is as near to a lock as it gets.
+    """
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
     mode = 0o600 if private else 0o666
     try:
@@ -27,6 +33,11 @@ def write_whole(path: Path, content: bytes, *, private: bool = False) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            if replacing is not None and path.read_bytes() not in (replacing, content):
+                raise UnavailableError(
+                    f"A colleague changed {path} at the same moment, so nothing was saved. Try "
+                    "again."
+                )
             _replace(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
@@ -51,10 +62,29 @@ def read_whole(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise UnavailableError(
-            f"{path} cannot be read ({error.strerror}). Check that the drive is connected and "
-            "has finished syncing."
-        ) from None
+        raise _unreadable(path, error) from None
+
+
+def content_or_nothing(path: Path) -> bytes:
+    """For a file that counts as not synced yet if it cannot be read, as a placeholder cannot."""
+    with suppress(OSError):
+        return path.read_bytes()
+    return b""
+
+
+def is_present(path: Path) -> bool:
+    """Whether the file exists. A drive that does not answer must not pass for an empty one."""
+    try:
+        return path.is_file()
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: Path, error: OSError) -> UnavailableError:
+    return UnavailableError(
+        f"{path} cannot be read ({error.strerror}). Check that the drive is connected and has "
+        "finished syncing."
+    )
 
 
 def check_format(path: Path, found: object) -> None:
@@ -67,6 +97,6 @@ def check_format(path: Path, found: object) -> None:
 
 def write_new(path: Path, content: bytes) -> None:
     """For a user's own file, which is never overwritten."""
-    if path.exists():
+    if is_present(path):
         raise InputError(f"{path} exists, and Costcast overwrites no workbook. Choose a new name.")
     write_whole(path, content)

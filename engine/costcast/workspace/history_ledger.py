@@ -10,6 +10,7 @@ from costcast.errors import InputError
 from costcast.kinds import KINDS
 from costcast.names import plain
 from costcast.projects import REMAINDER
+from costcast.workspace.base_years import relative_gap
 from costcast.workspace.datasets import HistoryData, ProjectColumns
 
 # A column's group (date, size, bidders, amount or attribute), and its name within the group.
@@ -22,6 +23,8 @@ _REST = ("amount", REMAINDER)
 _FREQUENT, _FREQUENT_SHARE = 20, 0.1
 # Trades that are each rounded miss their total by this share at most.
 _ROUNDING = 1e-4
+# Sizes that differ by a larger share than this are of two projects, whatever their ids.
+_LARGEST_CORRECTION = 0.25
 
 
 class HistoryValues(ProjectColumns[float | None]):
@@ -176,6 +179,8 @@ class HistoryLedger:
         for place, origin in given.origins.items():
             origins[place] = origin
         start = len(self.rows)
+        if any(origin[0] in self.rows and origin not in self.origins for origin in origins):
+            origins = self._with_corrections_joined(origins)
         rows = [self.origins.setdefault(origin, len(self.origins)) for origin in origins]
         for (label, _, _), row in zip(origins, rows, strict=True):
             if row >= start and self.rows.setdefault(label, row) != row:
@@ -185,6 +190,21 @@ class HistoryLedger:
         for column in self.columns.values():
             column.extend(repeat(None, len(self.rows) - start))
         return rows
+
+    def _with_corrections_joined(self, origins: list[Origin]) -> list[Origin]:
+        """Two colleagues may import one letting at once, one of them from a corrected file.
+
+        Its id and date then come twice, with nearly the same size, and it must count only once.
+        """
+        named = set(origins)
+        stored = {each[:2]: each for each in self.origins if each[1] and each not in named}
+
+        def joined(own: Origin) -> Origin:
+            other = own if own in self.origins else stored.get(own[:2], own)
+            is_near = own[2] and other[2] and relative_gap(own[2], other[2]) < _LARGEST_CORRECTION
+            return other if is_near else own
+
+        return list(map(joined, origins))
 
     def _column(self, field: Field) -> list[Any]:
         if field not in self.columns:

@@ -5,11 +5,11 @@ needs no lock and no common clock. This is a released format: later releases mus
 """
 
 import getpass
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -22,17 +22,23 @@ from costcast.errors import InputError, UnavailableError, quoted
 from costcast.frozen import Frozen
 from costcast.kinds import dataset_kinds
 from costcast.names import suggestion
-from costcast.workspace.datasets import BY_KIND, NAME, Data, IndexData, Key, Kind, dataset_name
-from costcast.workspace.files import FORMAT, check_format, read_whole, write_whole
+from costcast.workspace.datasets import BY_KIND, Data, IndexData, Key, Kind, dataset_name
+from costcast.workspace.files import (
+    FORMAT,
+    check_format,
+    content_or_nothing,
+    is_present,
+    write_whole,
+)
 from costcast.workspace.folder import Workspace
 from costcast.workspace.history_ledger import HistoryLedger, HistoryValues, new_ledger
 from costcast.workspace.index_ledger import IndexLedger, IndexValues
+from costcast.workspace.journal_files import entry_files, format_1_file, journal_folder, stored_keys
 from costcast.workspace.migration import entry_id, format_1_entry, migrate
 
 Action = Literal["import", "fetch", "undo", "remove", "migration"]
 Values = Annotated[IndexValues, Tag("indices")] | Annotated[HistoryValues, Tag("history")]
 Ledger = TypeVar("Ledger", IndexLedger, HistoryLedger)
-_ENTRY_ID = re.compile(r"\d{6}-[0-9a-f]{12}")
 # Stands for the file of a data set that an edition of format 1 holds, until that file arrives.
 _FORMAT_1_FILE = "000000-000000000000"
 
@@ -64,25 +70,26 @@ class Entry(Frozen):
 class Journal:
     """`entries` is by id and in order, with None for one that is damaged or has not synced yet.
 
-    `published` has the ids that the latest edition has.
+    `editions` has the ids that the latest edition has. There are several latest editions where
+    colleagues refreshed at once.
     """
 
     workspace: Workspace
     key: Key
     entries: dict[str, Entry | None]
-    published: frozenset[str] = frozenset()
+    editions: list[set[str]]
 
     @classmethod
     def open(cls, workspace: Workspace, key: Key) -> "Journal":
         """It is empty for a new name."""
         key = Key(key.kind, dataset_name(key.name))
-        editions = published_datasets(workspace).get(key, [])
-        found = dict(_read_entries(_folder(workspace, key), key.kind))
+        published = published_datasets(workspace).get(key, [])
+        found = _read_entries(workspace, key)
         migrated = [each for each in found if _number(each) == 0] or [_FORMAT_1_FILE]
-        published = [each for dataset in editions for each in dataset.entries or migrated]
+        editions = [set(dataset.entries or migrated) for dataset in published]
         earlier = [each for entry in found.values() if entry for each in entry.after]
-        entries = dict.fromkeys([*published, *earlier]) | found
-        return cls(workspace, key, dict(sorted(entries.items(), key=_order)), frozenset(published))
+        entries = dict.fromkeys(set(earlier).union(*editions)) | found
+        return cls(workspace, key, dict(sorted(entries.items(), key=_order)), editions)
 
     @classmethod
     def named(cls, workspace: Workspace, kind: Kind, name: str) -> "Journal":
@@ -112,8 +119,20 @@ class Journal:
         cancelled: dict[str, str] = {}
         for own, entry in reversed(self.entries.items()):
             if entry and own not in cancelled:
-                cancelled |= dict.fromkeys(entry.cancels, own)
+                cancelled |= dict.fromkeys(self._cancelled_by(entry), own)
         return cancelled
+
+    def _cancelled_by(self, entry: Entry) -> set[str]:
+        """A removal or a replacement also covers what came before the entries that it names.
+
+        Its author may have known such an entry only by its id, and nothing of those before it.
+        """
+        covered = set(entry.cancels)
+        if covered and entry.action != "undo":
+            for own, earlier in reversed(self.entries.items()):
+                if earlier and own in covered:
+                    covered.update(earlier.after)
+        return covered
 
     @cached_property
     def in_force(self) -> dict[str, Entry]:
@@ -128,7 +147,25 @@ class Journal:
     @cached_property
     def unpublished(self) -> set[str]:
         """An edition has no record of a data set that it leaves out, so none of those waits."""
-        return self.entries.keys() - self.published if self.published or self.in_force else set()
+        is_waiting = self.editions or self.in_force
+        return set(self.entries).difference(*self.editions) if is_waiting else set()
+
+    @property
+    def unchecked(self) -> list[str]:
+        """The entries in force that no Refresh has yet checked against all those before them.
+
+        An entry that arrives late may sort before published ones, and an undo may change what any
+        entry follows. An undo that its author confirmed vouches for the entries before it.
+        """
+        checked = set.intersection(*self.editions) if self.editions else set()
+        ids = list(self.entries)
+        undos = {own: e for own, e in self.entries.items() if e and e.action == "undo"}
+        confirmed = [self.position(own) for own, entry in undos.items() if entry.accepted]
+        later = ids[max(confirmed, default=1) :]
+        if undos.keys() <= checked:
+            new = set(dropwhile(checked.__contains__, ids))
+            later = [own for own in later if own in new]
+        return [own for own in later if own in self.in_force]
 
     def position(self, entry: str) -> int:
         """The number by which users know an entry."""
@@ -139,7 +176,7 @@ class Journal:
             place = self.position(entry)
             raise UnavailableError(
                 f"Entry {place} of {self.key} is damaged, or has not synced to "
-                f"{_folder(self.workspace, self.key)}. Wait, or restore it from a backup.",
+                f"{self._folder}. Wait, or restore it from a backup.",
                 remedies.undo(self.key, place, "If it is lost for good, pass over it"),
             )
 
@@ -190,14 +227,17 @@ class Journal:
 
     def with_entry(self, entry: Entry) -> "Journal":
         """The journal as it would be."""
-        entries = self.entries | {entry_id(self._next_number, b""): entry}
-        return Journal(self.workspace, self.key, entries, self.published)
+        return replace(self, entries=self.entries | {entry_id(self._next_number, b""): entry})
 
     def write(self, entry: Entry) -> None:
         migrate(self.workspace)
         content = entry.model_dump_json().encode()
         name = f"{entry_id(self._next_number, content)}.json"
-        write_whole(_folder(self.workspace, self.key) / name, content)
+        write_whole(self._folder / name, content)
+
+    @property
+    def _folder(self) -> Path:
+        return journal_folder(self.workspace, self.key)
 
     @property
     def _next_number(self) -> int:
@@ -206,19 +246,8 @@ class Journal:
 
 def dataset_keys(workspace: Workspace) -> list[Key]:
     """Of every journal, even one that is removed or that only an edition shows. Indices first."""
-    keys = set(published_datasets(workspace))
-    for kind in dataset_kinds():
-        folder = workspace.folder / "data" / kind
-        names = {path.stem for path in folder.glob("*.json")}
-        names |= {p.parent.name for p in folder.glob("*/*.json") if _ENTRY_ID.fullmatch(p.stem)}
-        keys |= {Key(kind, name) for name in names if NAME.fullmatch(name)}
+    keys = stored_keys(workspace).union(published_datasets(workspace))
     return sorted(keys, key=lambda key: (dataset_kinds().index(key.kind), key.name))
-
-
-def entry_ids(workspace: Workspace, key: Key) -> list[str]:
-    """Those that have arrived, found without reading any."""
-    names = (path.stem for path in _folder(workspace, key).glob("*.json"))
-    return sorted(filter(_ENTRY_ID.fullmatch, names))
 
 
 def dataset_names(workspace: Workspace) -> list[str]:
@@ -245,10 +274,6 @@ def store_dataset(workspace: Workspace, name: str, data: Data) -> None:
         journal.write(journal.entry("import", [values], cancels=list(journal.entries)))
 
 
-def _folder(workspace: Workspace, key: Key) -> Path:
-    return workspace.folder / "data" / key.kind / key.name
-
-
 def _number(entry: str) -> int:
     return int(entry.partition("-")[0])
 
@@ -261,14 +286,16 @@ def _order(item: tuple[str, Entry | None]) -> tuple[int, float, str]:
     return _number(own), len(entry.model_dump_json()) if entry else 0, own
 
 
-def _read_entries(folder: Path, kind: Kind) -> Iterator[tuple[str, Entry | None]]:
+def _read_entries(workspace: Workspace, key: Key) -> dict[str, Entry | None]:
     # This is read first, since a migration writes the entry before the marker that names it.
-    if (path := folder.with_suffix(".json")).is_file():
+    found: dict[str, Entry | None] = {}
+    if is_present(path := format_1_file(workspace, key)):
         own, content = format_1_entry(path)
-        yield own, _decoded(path, own, content, kind) if content else None
-    for path in folder.glob("*.json"):
-        if _ENTRY_ID.fullmatch(path.stem):
-            yield path.stem, _decoded(path, path.stem, read_whole(path), kind)
+        found[own] = _decoded(path, own, content, key.kind) if content else None
+    for own, paths in entry_files(workspace, key).items():
+        copies = (_decoded(path, own, content_or_nothing(path), key.kind) for path in paths)
+        found[own] = found.get(own) or next(filter(None, copies), None)
+    return found
 
 
 def _decoded(path: Path, own: str, content: bytes, kind: Kind) -> Entry | None:

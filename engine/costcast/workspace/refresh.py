@@ -4,7 +4,6 @@ import getpass
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import pairwise
 from typing import NamedTuple
 
 from costcast import __version__, remedies
@@ -25,11 +24,12 @@ from costcast.kinds import dataset_kinds
 from costcast.methods import NamedProgress
 from costcast.names import suggestion
 from costcast.starter.ready_trades import lost_names, with_ready_trades
+from costcast.workspace.conflicts import conflict_copies, lost_settings
 from costcast.workspace.datasets import Data, IndexData, Key, view_value
 from costcast.workspace.fits import Fitter
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.journal import Journal, dataset_keys
-from costcast.workspace.migration import conflict_copies, migrate
+from costcast.workspace.migration import migrate
 from costcast.workspace.settings import Settings, View
 
 
@@ -59,6 +59,7 @@ def refresh(
     with suppress(CostcastError):
         last = newest_edition(workspace)
     notes += lost_names(last.manifest.settings, settings) if last else []
+    notes += lost_settings(last.manifest.settings, settings) if last else []
     earlier = {each.key: each for each in last.manifest.datasets} if last else {}
     manifest = Manifest(
         number=0,
@@ -129,15 +130,10 @@ def snapshots(workspace: Workspace, notes: list[str]) -> dict[Key, Snapshot]:
 def _checked_data(journal: Journal) -> Data | None:
     journal.check_whole()
     data = journal.data()
-    unseen = [
-        own
-        for before, own in pairwise(journal.entries)
-        if own in journal.in_force and before not in journal.in_force[own].after
-    ]
     if isinstance(data, IndexData):
-        for doubt in broken_joins(journal, set(unseen) - journal.published)[:1]:
+        for doubt in broken_joins(journal, journal.unchecked)[:1]:
             raise UnavailableError(
-                f"Two imports into {journal.key} were made at once, and seem to be on different "
+                f"Two changes to {journal.key} were made at once, and seem to be on different "
                 f"base years. {doubt.finding}",
                 remedies.undo(journal.key, "N", "To import its file again, first take it back"),
             )

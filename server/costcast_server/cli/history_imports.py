@@ -85,7 +85,7 @@ for _kind in KINDS.values():
 
 def _import(kind: str, given: dict[str, Any]) -> None:
     from costcast.imports.history_import import preview_histories
-    from costcast.imports.pending import Decisions, common_obstacle
+    from costcast.imports.pending import Decisions, common_obstacle, save_all
     from costcast.workspace.registry import workspace_for_import
 
     choices = choices_in(given)
@@ -100,8 +100,8 @@ def _import(kind: str, given: dict[str, Any]) -> None:
         _print_accounts(pending, is_stopped=obstacle is not None)
     if obstacle:
         raise obstacle
+    save_all(imports)
     for pending in imports:
-        pending.save()
         print_saved(pending, pending.outcome)
 
 

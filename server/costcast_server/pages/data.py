@@ -13,7 +13,8 @@ from costcast.imports.checks import DoubtError
 from costcast.imports.undo import remove, undo
 from costcast.workspace.datasets import IndexData, Key
 from costcast.workspace.folder import Workspace
-from costcast.workspace.journal import Journal, dataset_names, entry_ids, load_dataset
+from costcast.workspace.journal import Journal, dataset_names, load_dataset
+from costcast.workspace.journal_files import journal_state
 from costcast.workspace.journal_tables import entry_rows, holding, revision_rows, table_of
 from costcast_server.pages.home import dataset_states, newest_or_none
 from costcast_server.pages.imports import CONTENTS, typed_labels
@@ -49,12 +50,12 @@ def journal(kind: str, name: str) -> ResponseReturnValue:
             return redirect(f"{request.path}?changed", 303)
         except CostcastError as error:
             problem = error
-    edition, entries = newest_or_none(g.workspace), tuple(entry_ids(g.workspace, key))
-    listing = _listing(g.workspace, key, entries, edition and edition.id)
+    edition, state = newest_or_none(g.workspace), journal_state(g.workspace, key)
+    listing = _listing(g.workspace, key, state, edition and edition.id)
     facts = {
         "problem": problem,
         "is_doubted": isinstance(problem, DoubtError),
-        "seen": len(entries),
+        "seen": state,
     }
     return render_template(
         "journal.html", key=key, listing=listing, **facts
@@ -78,7 +79,7 @@ def csv_file(text: str, name: str) -> Response:
 def _change(journal: Journal) -> None:
     """Entries go by their numbers, so a page that is out of date must not act on them."""
     form = request.form
-    if form.get("seen", type=int) != len(entry_ids(journal.workspace, journal.key)):
+    if form.get("seen") != journal_state(journal.workspace, journal.key):
         raise CostcastError("A colleague has changed this data set. Look at it, and try again.")
     if "undo" in form:
         undo(journal, form.get("undo", 0, type=int), accept="accept" in form)
@@ -94,10 +95,8 @@ def _change(journal: Journal) -> None:
 
 
 @lru_cache(maxsize=8)
-def _listing(
-    workspace: Workspace, key: Key, entries: tuple[str, ...], edition: str | None
-) -> _Listing:
-    """Entries never change, so their ids and the edition's stand for all that is read here."""
+def _listing(workspace: Workspace, key: Key, state: str, edition: str | None) -> _Listing:
+    """The state of the journal's files and the edition's id stand for all that is read here."""
     journal, series, revisions = Journal.named(workspace, *key), [], []
     try:
         revisions, data = revision_rows(journal), journal.data()

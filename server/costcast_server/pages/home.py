@@ -21,7 +21,8 @@ from costcast.phrases import counted
 from costcast.starter import CREDIT, EXAMPLE_FORMULA, rests_on_starter
 from costcast.workspace.datasets import Key
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
-from costcast.workspace.journal import Journal, dataset_keys, entry_ids
+from costcast.workspace.journal import Journal, dataset_keys
+from costcast.workspace.journal_files import entry_files
 from costcast.workspace.registry import Registry
 from costcast_server.buttons.caller import Caller
 from costcast_server.buttons.choices import use_workspace
@@ -58,7 +59,7 @@ def dataset_states(workspace: Workspace, edition: Edition | None) -> list[DataSe
     states = []
     for key in dataset_keys(workspace):
         if edition and (dataset := published.get(key)):
-            unseen = set(entry_ids(workspace, key)) - set(dataset.entries)
+            unseen = set(entry_files(workspace, key)) - set(dataset.entries)
             waiting = sum(not each.startswith("000000") for each in unseen)
             states.append(
                 DataSetState(key, dataset, waiting, _age(dataset), _record(edition, dataset))

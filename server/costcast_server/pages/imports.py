@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from costcast.errors import CostcastError, InputError, quoted
 from costcast.imports.histories.roles import Choices
-from costcast.imports.pending import Decisions, common_obstacle, read_links
+from costcast.imports.pending import Decisions, common_obstacle, read_links, save_all
 from costcast.kinds import KINDS
 from costcast.remedies import MEANINGS
 from costcast.tables.options import ReadOptions
@@ -87,8 +87,7 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
         elif common_obstacle(pending):
             problem = "Nothing is saved, because some values look wrong. See below."
         else:
-            for each in pending:
-                each.save()
+            save_all(pending)
             upload.discard()
             return _show(saved=f"{name} now holds {preview.outcome}.")
     facts = {"upload": upload, "chosen": choices.roles, "name": name, "fed": kinds}

@@ -38,6 +38,7 @@ class Upload:
                 (folder := upload._folder / f"{number:05}").mkdir(mode=0o700, parents=True)
                 file.save(folder / name)
         except OSError as error:
+            upload.discard()
             raise UnavailableError(
                 f"The upload cannot be kept in {home()} ({error.strerror}). Make room there."
             ) from None

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from costcast.editions.edition import newest_edition
 from costcast.errors import CostcastError, InputError
+from costcast.workspace.files import write_whole
 from costcast_server.pages.home import newest_or_none
 from costcast_server.pages.uploads import Upload
 
@@ -99,7 +100,7 @@ def _issue(path: Path, entries: Path | None = None) -> Made:
     """A program without the add-in saves errors in Costcast's cells, so it is calculated first."""
     from costcast_templates.issue import basis_of, basis_workbook, export_values
 
-    path.write_bytes(*_calculate(path).files.values())
+    write_whole(path, *_calculate(path).files.values(), private=True)
     basis, copy = (
         basis_of(path, g.choice, path.name, entries),
         export_values(path, g.choice, ".xlsx"),
