@@ -14,6 +14,7 @@ from costcast.imports.histories.lines import is_lump_unit
 from costcast.limits import check_bid_lines
 from costcast.phrases import counted
 from costcast.unitprices.bid_lines import BidLines, grouped, keys_of
+from costcast.unitprices.catalogue import unit_key, words_of
 from costcast.unitprices.ledger import UnitPriceLedger
 from costcast.unitprices.revisions import Replacement, line_name
 from costcast.workspace.history_ledger import BIDDERS, DATE
@@ -29,6 +30,9 @@ _TOKENS = (0.01, 0.1, 1)
 _RECENT_CONTRACTS = 500
 # The usual price of an item is the median of at least this many.
 _FEWEST_PRICES = 3
+# Even a bridge contract and a paving contract of one agency share this part of their pay items,
+# provided that the file and the history have enough items to tell.
+_LEAST_SHARED, _FEWEST_GIVEN_ITEMS, _FEWEST_STORED_ITEMS = 0.05, 10, 50
 
 
 class UnitPriceCheck(HistoryCheck):
@@ -44,7 +48,11 @@ class UnitPriceCheck(HistoryCheck):
         ledger = cast(UnitPriceLedger, self.ledger)
         check_bid_lines(sum(ledger.bid_counts.values()), "The history would hold")
         others = np.setdiff1d(np.arange(self.stored), self.rows)[-_RECENT_CONTRACTS:]
-        yield from self._other_scales(ledger.lines(np.append(others, self.rows)))
+        lines = ledger.lines(np.append(others, self.rows))
+        item = grouped(keys_of(lines.names()[0]), keys_of(lines.schedule["unit"], unit_key))
+        is_given = np.isin(lines.schedule["contract"], self.rows)
+        yield from _other_agency(lines, item, is_given)
+        yield from self._other_scales(lines, item, is_given)
         yield from self._lost_lines()
         yield from self._future_lettings()
 
@@ -101,7 +109,7 @@ class UnitPriceCheck(HistoryCheck):
                 finding = f"contract {self.labels[row]} is dated {day}, which is after today"
                 yield Doubt(Cause.SLIP, f"{finding}, {today}.")
 
-    def _other_scales(self, lines: BidLines) -> Iterator[Doubt]:
+    def _other_scales(self, lines: BidLines, item: Array, is_given: Array) -> Iterator[Doubt]:
         """Bids and estimates whose prices are nearly all far from the usual, as if in cents."""
         schedule, rank = lines.schedule, lines.bids["rank"]
         prices, own = lines.bids["unit_price"], schedule["own_price"]
@@ -109,8 +117,7 @@ class UnitPriceCheck(HistoryCheck):
         own = np.log(np.where(own > 0, own, np.nan))
         low = np.full(len(own), np.nan)
         low[lines.line[rank == 1]] = prices[rank == 1]
-        is_given = np.isin(schedule["contract"], self.rows)
-        usual = _usual_prices(lines, low, is_given)
+        usual = _usual_prices(lines, item, low, is_given)
         contract, low = schedule["contract"], np.where(is_given, low, np.nan)
         comparisons: list[tuple[str, str, Floats, Array, Array | int]] = [
             ("the low bidder's prices", "the history's", low - usual, contract, 0),
@@ -132,10 +139,30 @@ class UnitPriceCheck(HistoryCheck):
                 )
 
 
-def _usual_prices(lines: BidLines, low: Floats, is_given: Array) -> Floats:
+def _other_agency(lines: BidLines, item: Array, is_given: Array) -> Iterator[Doubt]:
+    """A file that shares almost no pay items with the history. The arrays are (lines,)."""
+    if is_given.all():
+        return
+    descriptions = lines.schedule["description"]
+    if all(np.mean(descriptions[side] != "") > 0.5 for side in (is_given, ~is_given)):
+        # Two agencies may use one code for different work.
+        item = grouped(item, keys_of(descriptions, lambda text: "".join(words_of(text)[:1])))
+    given, stored = np.unique(item[is_given]), np.unique(item[~is_given])
+    if len(given) < _FEWEST_GIVEN_ITEMS or len(stored) < _FEWEST_STORED_ITEMS:
+        return
+    shared = len(np.intersect1d(given, stored))
+    if shared < _LEAST_SHARED * min(len(given), len(stored)):
+        example = line_name(lines.schedule, int(np.argmax(~np.isin(item, stored))))
+        yield Doubt(
+            Cause.OTHER_AGENCY,
+            f"The history has {f'only {shared:,}' if shared else 'none'} of the file's "
+            f"{len(given):,} pay items. For example, it lacks that of {example}.",
+        )
+
+
+def _usual_prices(lines: BidLines, item: Array, low: Floats, is_given: Array) -> Floats:
     """(lines,): each measured item's median log price in other files, or else in this file."""
     unit = lines.schedule["unit"]
-    item = grouped(keys_of(lines.names()[0]), keys_of(unit))
     is_measured = ~is_lump_unit(pd.Series(unit, dtype=object)) & np.isfinite(low)
 
     def medians(counted: Array, fewest: int) -> Floats:

@@ -228,6 +228,24 @@ def test_a_file_that_looks_wrong_stops_until_it_is_accepted(stored, file, findin
     assert stored.last.is_news
 
 
+def test_another_agencys_tab_stops_even_with_the_same_codes(importer):
+    def items(work, numbers):
+        return [(f"07{n:02}", f"{work}, type {n}", "LF", 100 + n, 50) for n in numbers]
+
+    importer.add(KIND, text(tab(items=items("Pipe", range(60)))))
+    refusal = importer.refusal(KIND, text(tab("B", items=items("Fence", range(20)))))
+    assert "The history has none of the file's 20 pay items" in refusal
+    assert "import them under a name of their own" in refusal
+    importer.add(KIND, text(tab("B", items=items("Pipe", range(55, 99)))))
+
+
+def test_north_carolinas_tab_does_not_join_michigans(importer):
+    folder = shared("data/formats/bid_tabs")
+    importer.add(KIND, folder / "michigan_2024-02-09.xlsx")
+    assert "another agency's" in importer.refusal(KIND, folder / "north_carolina_2024-05-07.xls")
+    importer.add(KIND, folder / "michigan_2015-10-07.xlsx")
+
+
 def test_an_estimate_in_other_units_stops_even_a_first_import(importer):
     rows = tab()
     rows.loc[2::3, "Unit Price"] /= 1000

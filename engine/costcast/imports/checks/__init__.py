@@ -39,6 +39,10 @@ class Cause(Enum):
         "whole contract with all its bids."
     )
     OTHER_SERIES = "If it is another series, import it under a name of its own."
+    OTHER_AGENCY = (
+        "If the bids are another agency's, import them under a name of their own, since its codes "
+        "and prices would be mixed with the stored ones."
+    )
     OLDER = (
         "If the file is out of date, leave it, or import only the rows that are new. A wrong "
         "import can be undone."
