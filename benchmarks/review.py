@@ -10,6 +10,7 @@ from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.review.contracts import contract_of
 from costcast.unitprices.review.flags import FlagKind
 from costcast.unitprices.review.letting import review_contract
+from costcast.unitprices.schedule_reader import ScheduleReader
 
 # By state: the history's first day, and the first day of the lettings that are reviewed.
 SPANS = {"michigan": ("2021", "2024"), "colorado": ("2015", "2020")}
@@ -17,10 +18,10 @@ SPANS = {"michigan": ("2021", "2024"), "colorado": ("2015", "2020")}
 
 def findings(bids: pd.DataFrame, predictor: UnitPricePredictor | None) -> pd.DataFrame:
     """A row for each contract that can be read whole."""
-    found = []
+    found, reader = [], predictor and ScheduleReader(predictor)
     for _, rows in bids.groupby(["contract", "letting_date"]):
         try:
-            review = review_contract(contract_of(rows), predictor)
+            review = review_contract(contract_of(rows), reader)
         except InputError:
             continue
         row = {"lines": len(review.contract.lines), "flags": len(review.flags)}

@@ -40,6 +40,22 @@ def test_the_summary_links_each_contract_and_names_those_not_reviewed(tmp_path):
     assert row[-1].value == "Low bidder could change"
 
 
+def test_the_contracts_that_matter_most_come_first(tmp_path):
+    rival = {"Birch Construction": bid(1.5)}
+    contracts = [
+        tab({"Acme Paving": bid()} | rival, "Plain"),
+        tab({"Acme Paving": bid(rock=0.01)} | rival, "Small"),
+        tab({"Acme Paving": bid(aggregate=0.01)} | rival, "Large"),
+        tab({"Acme Paving": bid(rock=0.01), "Birch Construction": bid(0.96)}, "Close"),
+    ]
+    book = workbook(saved(tmp_path, *contracts))
+    for name in ("Summary", "Flagged prices"):
+        linked = [row[0].value for row in book[name].rows if row[0].hyperlink]
+        assert linked[:3] == ["Close", "Large", "Small"]
+    assert "Read Close first" in words(book["Summary"])
+    assert "The most is at stake on Large (149,950, or 17.6%" in words(book["Summary"])
+
+
 def test_the_memo_states_the_facts_on_one_page_and_decides_nothing(tmp_path):
     memo = workbook(saved(tmp_path, tab(UNBALANCED)))["C-1"]
     for fact in (

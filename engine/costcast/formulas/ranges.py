@@ -144,6 +144,7 @@ def _gathered(given: _Given) -> Iterator[tuple[Argument, CellRange]]:
     """Each list as one cell, and the two attribute ranges as one cell for each project."""
     names = CellRange.of(None)
     yield from _schedule([pair for pair in given if pair[0].kind == "schedule"])
+    yield from _row_numbers(given)
     for argument, grid in (pair for pair in given if pair[0].kind != "schedule"):
         if argument.name == "attribute_names":
             names = grid
@@ -167,6 +168,16 @@ def _schedule(given: _Given) -> Iterator[tuple[Argument, CellRange]]:
     yield replace(items[0], name="schedule"), CellRange(1, 1, [schedule])
     for argument, grid in others:
         yield replace(argument, kind="number"), CellRange.of(None) if has_lines else grid
+
+
+def _row_numbers(given: _Given) -> Iterator[tuple[Argument, CellRange]]:
+    """Where a formula prices every row of its own schedule, each result is given its row."""
+    grids = {argument.name: grid for argument, grid in given}
+    if "quantity" not in grids or grids["item"].is_single:
+        return
+    if (grids["item"], grids["quantity"]) == (grids["items"], grids["quantities"]):
+        rows = grids["item"]._replace(cells=range(1, len(grids["item"].cells) + 1))
+        yield Argument("row_number", "schedule", "", False), rows
 
 
 def _as_list(argument: Argument, grid: CellRange) -> CellRange:

@@ -6,7 +6,7 @@ unit; a *group* is a family and a unit; a *family* is the start of a code, or it
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -21,6 +21,11 @@ from costcast.phrases import some_of
 
 _WORD = re.compile(r"\d+(?:[./]\d+)?[^\W_]*|[^\W_]+")
 _CODE = re.compile(r"[^\W\d_]{0,3}[ .-]?\d{2}")
+_UNIT_IN_BRACKETS = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*")
+# A shorter number before a name is more likely a size, as in "24 inch pipe".
+_SHORTEST_CODE = 4
+# Brackets with no more characters than this hold a unit, even one that the history lacks.
+_LONGEST_UNKNOWN_UNIT = 3
 _UNIT_SPELLINGS = {
     "ls": "lsum lumpsum lump lpsm sum psch pauschal",
     "ea": "each",
@@ -117,6 +122,8 @@ class Catalogue:
     item_of: (variants,). group_of, contracts: (items,). unit_of, family_of: (groups,).
     is_lump_sum, is_allowance: (units,). An allowance is a sum of money, priced at 1.
     digits: how many characters of a code name its family.
+    reads_free_wording: whether a lump sum's "Max" or "Min" may be left out, and a code may be
+        followed by a new description. Editions before 0.3.0 price such lines as unknown items.
     """
 
     written: Array
@@ -128,6 +135,7 @@ class Catalogue:
     is_lump_sum: Array
     is_allowance: Array
     digits: int
+    reads_free_wording: bool = False
 
     @cached_property
     def texts(self) -> Texts:
@@ -163,8 +171,9 @@ class Catalogue:
         self, name: str, unit: str | None = None, description: str | None = None
     ) -> PayItem | None:
         """As `find`, but None for an item that the history lacks."""
+        name, unit, description = self.split(name, unit, description)
         variants = self._named(name)
-        if not variants and (ending := re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*", name)):
+        if not variants and (ending := _UNIT_IN_BRACKETS.fullmatch(name)):
             variants, unit = self._named(ending[1]), ending[2]
         if unit:
             wanted = self._units.get(unit_key(unit))
@@ -175,6 +184,31 @@ class Catalogue:
             words, written = words_of(description), self.texts.descriptions
             variants = [v for v in variants if words_of(written[v]) == words] or variants
         return self._usual(name, variants)
+
+    def has_wording(self, name: str) -> bool:
+        """Whether the history has this item with this description, if the name gives one."""
+        return self.split(name)[2] is None and self.match(name) is not None
+
+    def split(
+        self, name: str, unit: str | None = None, description: str | None = None
+    ) -> tuple[str, str | None, str | None]:
+        """A name such as "8507050 Bat House (Ea)" as its code, its unit and its description.
+
+        A name that the history has is kept whole, apart from its unit.
+        """
+        if not self.reads_free_wording or self._named(name):
+            return name, unit, description
+        if ending := _UNIT_IN_BRACKETS.fullmatch(name):
+            head, key = ending[1], unit_key(ending[2])
+            if self._named(head):
+                return head, ending[2], description
+            if key in self._units or len(key) <= _LONGEST_UNKNOWN_UNIT:
+                name, unit = head, ending[2]
+        code, _, words = name.strip().partition(" ")
+        # A code that is followed by another item's description is a mistake, and stays unknown.
+        if words and len(code) >= _SHORTEST_CODE and is_code(code) and not self._named(words):
+            return code, unit, words
+        return name, unit, description
 
     def unknown(self, name: str, unit: str | None = None) -> UnavailableError:
         """The error for an item that the history lacks, with the nearest that it has."""
@@ -224,7 +258,14 @@ class Catalogue:
         ]
 
     def _named(self, name: str) -> list[int]:
-        return self._codes.get(plain(name)) or self._spellings.get(spelling(name), [])
+        """The variants with this code, this description, or both."""
+        key = spelling(name)
+        found = self._codes.get(plain(name)) or self._spellings.get(key, [])
+        if found or not self.reads_free_wording:
+            return found
+        others = f"{key}max", f"{key}min", key.removesuffix("max"), key.removesuffix("min")
+        variants = (variant for each in others for variant in self._spellings.get(each, []))
+        return sorted(variant for variant in variants if self[variant].is_lump_sum)
 
     @cached_property
     def _codes(self) -> dict[str, list[int]]:
@@ -250,19 +291,31 @@ class Catalogue:
         return [" ".join(words_of(f"{self.texts.codes[item]} {text}")) for item, text in pairs]
 
     @cached_property
-    def _nearest(self) -> Any:
-        """A search by spelling. It is cached, since one mistyped item may fill a whole range."""
+    def _sorted_words(self) -> list[str]:
+        """Each variant's description, or else its code, with the words in alphabetical order."""
+        pairs = zip(self.item_of.tolist(), self.texts.descriptions, strict=True)
+        return [" ".join(sorted(words_of(text or self.texts.codes[item]))) for item, text in pairs]
 
-        @lru_cache(maxsize=1024)
-        def nearest(name: str) -> list[PayItem]:
-            typed = " ".join(words_of(name))
-            labels = self._labels
-            if is_code(name) and len(typed.split()) < 3:
-                labels = [label[: len(typed)] for label in labels]
-            near = process.extract(typed, labels, scorer=fuzz.QRatio, score_cutoff=55, limit=20)
-            return [self[place] for _, _, place in near]
+    @cached_property
+    def _nearest(self) -> Callable[[str], list[PayItem]]:
+        """The search is cached, since one mistyped item may fill a whole range."""
+        return lru_cache(maxsize=1024)(self._search_by_spelling)
 
-        return nearest
+    def _search_by_spelling(self, name: str) -> list[PayItem]:
+        """The most similar names, with their words in the typed order or in any other."""
+        words, labels = words_of(name), self._labels
+        typed = " ".join(words)
+        if is_code(name) and len(words) < 3:
+            labels = [label[: len(typed)] for label in labels]
+        searches = (typed, labels), (" ".join(sorted(words)), self._sorted_words)
+        near = sorted(
+            (-score, variant)
+            for search in searches
+            for _, score, variant in process.extract(
+                *search, scorer=fuzz.QRatio, score_cutoff=55, limit=20
+            )
+        )
+        return [self[variant] for variant in dict.fromkeys(variant for _, variant in near)]
 
     @cached_property
     def _units(self) -> dict[str, int]:

@@ -8,6 +8,7 @@ from datetime import date
 import numpy as np
 
 from costcast.arrays import Array
+from costcast.errors import quoted
 from costcast.phrases import counted
 from costcast.projects.predictor import Driver, Working
 from costcast.projects.rows import year_of
@@ -112,6 +113,11 @@ def _warnings(
         found["item"] = (
             f"The item was in only {counted(item.contracts, 'contract')}, so its price borrows "
             "from like items."
+        )
+    elif item.description and predictor.catalogue.split(line.item)[2]:
+        found["item"] = (
+            "The history has this code only with other descriptions, such as "
+            f"{quoted(item.description)}."
         )
     quantities = past.quantity[past.lines(item.item)]
     low, high = float(quantities.min()), float(quantities.max())

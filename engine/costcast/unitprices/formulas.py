@@ -7,13 +7,13 @@ from typing import Any, cast
 from costcast import remedies
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition
-from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.errors import InputError, UnavailableError, quoted
 from costcast.formulas.projects import Job, Known
 from costcast.formulas.schedules import Schedule
 from costcast.indices.outlook import level_of
 from costcast.unitprices.kind import UNIT_PRICES
 from costcast.unitprices.published import AskedLines, PublishedUnitPrices
-from costcast.unitprices.schedule import Letting
+from costcast.unitprices.schedule import Letting, Line
 
 
 def line(
@@ -25,21 +25,24 @@ def line(
     schedule: Schedule | None,
     own_prices: float | None,
     edition: Edition,
+    row_number: int | None = None,
 ) -> Job:
-    """`own_prices` is the line's own price where there is no schedule to hold it."""
+    """`own_prices` is the line's own price where there is no schedule to hold it.
+
+    `row_number` is the line's row in the schedule, where one formula prices all of its rows.
+    """
     model = history_for(edition, item, schedule)
-    asked = model.line(item, quantity, own_prices)
-    lines, place = (asked,), 0
+    asked = model.schedules.line(item, quantity, own_prices)
+    lines: tuple[Line, ...] = (asked,)
+    place = 0
     if schedule:
         contract = model.contract(schedule)
-        found = contract.places.get((item, quantity), contract.places.get(asked[:2]))
-        if isinstance(found, CostcastError):
-            raise found.with_traceback(None)
-        is_listed = found is not None and asked.limits in (None, contract.lines[found].limits)
-        placed = (
-            (contract.lines, found) if is_listed else model.predictor.placed(asked, contract.lines)
-        )
-        lines, place = cast(Any, placed)
+        row = row_number or contract.row_of(item, quantity) or contract.row_of(*asked[:2])
+        if row in contract.problems:
+            raise contract.problems[row].with_traceback(None)
+        lines, place = contract.lines, contract.places.get(row or 0, -1)
+        if place < 0 or asked.limits not in (None, lines[place].limits):
+            lines, place = model.predictor.placed(asked, lines)
     if problem := model.predictor.problem(lines[place]):
         raise problem
     question = AskedLines(lines, place, model.letting(letting_date.day, attribute_values))
@@ -56,7 +59,7 @@ def whole_bid(
 ) -> Job:
     """Every line must have a price, since a total without one would be too low."""
     model = history_for(edition, "", schedule)
-    lines, numbers, _, problems = model.contract(schedule)
+    lines, numbers, problems, *_ = model.contract(schedule)
     for number, problem in problems.items():
         raise problem.within(f"Line {number}")
     if not lines:

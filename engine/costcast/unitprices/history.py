@@ -316,6 +316,7 @@ def _catalogue(
         np.array([key == "ls" for key in units]),
         _nearly_all(unit, lines["price"].to_numpy() == 1, len(units)),
         digits,
+        reads_free_wording=True,
     )
     return catalogue, terms, variant
 

@@ -115,6 +115,8 @@ class UnitPricePredictor:
         It takes the place of the line with its item and quantity, or else of the first with its
         item, and keeps that line's own price unless it has one. Otherwise it is added at the end.
         """
+        if line in schedule:
+            return tuple(schedule), schedule.index(line)
         lines = list(schedule)
         same = [place for place, each in enumerate(lines) if each.item == line.item]
         same = [place for place in same if not _differ(line, lines[place])]
@@ -222,6 +224,7 @@ class UnitPricePredictor:
         if not name.strip():
             raise InputError("The item is blank. Give its code or its description.")
         catalogue, curves = self.catalogue, self.knowledge.curves
+        name, unit, description = catalogue.split(name, unit, description)
         found = catalogue.match(name, unit, description)
         words = words_of(description or "")
         if found and not (words and found.description and words != words_of(found.description)):

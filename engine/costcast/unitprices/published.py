@@ -1,6 +1,5 @@
 """A unit-price model in an edition: the lines that formulas ask of it, and how it is listed."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,35 +9,18 @@ from typing import Any, NamedTuple
 
 from costcast.editions.backtest_records import BacktestRecord, model_record
 from costcast.editions.histories import Model
-from costcast.errors import CostcastError, InputError, quoted
-from costcast.formulas.plan_tables import is_total_label
-from costcast.formulas.schedules import Schedule, ScheduleRow
+from costcast.errors import InputError
+from costcast.formulas.schedules import Schedule
 from costcast.formulas.signature import Formula
-from costcast.names import plain
 from costcast.phrases import counted
 from costcast.unitprices.catalogue import PayItem
 from costcast.unitprices.explain import warnings
-from costcast.unitprices.item_names import lump_sum_name, measured_name, printed_limits
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.report import Accuracy, UnitPriceReport
 from costcast.unitprices.schedule import Letting, Line
+from costcast.unitprices.schedule_reader import ScheduleLines, ScheduleReader, names_dataset
 
 _MENU_ITEMS, _LISTED_ITEMS = 100, 5
-_MANY_UNITS, _LINES_CHECKED = 50, 9
-_UNIT = re.compile(r"^(.*\S)( *\([^()\d]+\))$")
-
-
-class Contract(NamedTuple):
-    """A schedule as one history reads it, without its headings.
-
-    numbers: each line's place in the ranges, from 1. places: each line's place in `lines`, or why
-    it has none, by item and quantity. problems: the same reasons, by place in the ranges.
-    """
-
-    lines: tuple[Line, ...]
-    numbers: tuple[int, ...]
-    places: dict[tuple[str, float | None], int | CostcastError]
-    problems: dict[int, CostcastError]
 
 
 class AskedLines(NamedTuple):
@@ -71,10 +53,12 @@ class PublishedUnitPrices(Model):
     def outliers(self) -> tuple[()]:
         return ()
 
+    @cached_property
+    def schedules(self) -> ScheduleReader:
+        return ScheduleReader(self.predictor, self.dataset.name)
+
     def is_named_in(self, item: str) -> bool:
-        """Whether an item starts with this data set's name, as in `michigan/Clearing`."""
-        name, slash, _ = item.partition("/")
-        return bool(slash) and plain(name) == self.dataset.name
+        return names_dataset(item, self.dataset.name)
 
     @cached_property
     def is_named_in_any(self) -> Callable[[tuple[str, ...]], bool]:
@@ -84,29 +68,14 @@ class PublishedUnitPrices(Model):
     def knows_most(self) -> Callable[[tuple[str, ...]], bool]:
         return lru_cache(maxsize=32)(lambda items: 2 * sum(map(self.knows, items)) > len(items))
 
-    @cached_property
-    def item_name(self) -> Callable[[str], str]:
-        """From an item as typed to the name that the history knows it by, if it knows it."""
-        return lru_cache(maxsize=20_000)(self._item_name)
-
-    def _item_name(self, typed: str) -> str:
-        name = typed.partition("/")[2].strip() if self.is_named_in(typed) else typed
-        match = self.predictor.catalogue.match
-        with suppress(InputError):
-            if not match(name):
-                # A lump sum's particulars may be followed by its unit.
-                for each in (lump_sum_name(name), _UNIT.sub(_without_particulars, name)):
-                    if (found := match(each)) and found.is_lump_sum:
-                        return each
-                return measured_name(name) if match(measured_name(name)) else name
-        return name
+    def item_name(self, typed: str) -> str:
+        return self.schedules.item_name(typed)
 
     def knows(self, typed: str) -> bool:
-        """An item that is bid in several units is known, though it needs its unit."""
-        try:
-            return self.predictor.catalogue.match(self.item_name(typed)) is not None
-        except InputError:
-            return True
+        return self.schedules.knows(typed)
+
+    def contract(self, schedule: Schedule) -> ScheduleLines:
+        return self.schedules.read(schedule)
 
     def letting(self, day: date, attributes: Mapping[str, Any]) -> Letting:
         return self._letting(day, tuple((*each, type(each[1])) for each in attributes.items()))
@@ -115,57 +84,6 @@ class PublishedUnitPrices(Model):
     def _letting(self) -> Callable[[date, tuple[Any, ...]], Letting]:
         check = self.predictor.letting
         return lru_cache(maxsize=256)(lambda day, given: check(day, {n: v for n, v, _ in given}))
-
-    @cached_property
-    def contract(self) -> Callable[[Schedule], Contract]:
-        """Many cells name one schedule, which is read once."""
-        return lru_cache(maxsize=32)(self._contract)
-
-    def _contract(self, schedule: Schedule) -> Contract:
-        lines, numbers = list[Line](), list[int]()
-        found = Contract((), (), {}, {})
-        for row in schedule.rows:
-            if row.may_be_heading and not self.knows(row.item):
-                continue
-            if problem := row.problem or self._problem(row):
-                found.problems[row.number] = problem
-            else:
-                lines.append(self._line(row))
-                numbers.append(row.number)
-            found.places.setdefault((row.item, row.quantity), problem or len(lines) - 1)
-        self._refuse_amounts(lines)
-        # The wording comes first, as it alone tells apart one item's lines for two structures.
-        for (typed, quantity), place in list(found.places.items()):
-            found.places.setdefault((self.item_name(typed), quantity), place)
-        return found._replace(lines=tuple(lines), numbers=tuple(numbers))
-
-    def line(self, typed: str, quantity: float, own_price: float | None) -> Line:
-        return Line(self.item_name(typed), quantity, own_price, limits=printed_limits(typed))
-
-    def _line(self, row: ScheduleRow) -> Line:
-        return self.line(row.item, row.quantity or 0, row.own_price)
-
-    def _problem(self, row: ScheduleRow) -> CostcastError | None:
-        if row.own_price and is_total_label(row.item) and not self.knows(row.item):
-            return InputError(
-                f"{quoted(row.item)} reads as a subtotal, and would be counted twice. Clear its "
-                "quantity if it is one, or else rename it."
-            )
-        return self.predictor.problem(self._line(row))
-
-    def _refuse_amounts(self, lines: list[Line]) -> None:
-        """The lines with the largest quantities show whether own prices are extended amounts."""
-        owned = [line for line in lines if line.has_own_price and line.quantity >= _MANY_UNITS]
-        are_amounts, predictor = [], self.predictor
-        for line in sorted(owned, key=lambda each: -each.quantity)[:_LINES_CHECKED]:
-            if item := predictor.catalogue.match(line.item):
-                ratio = (line.own_price or 0) / predictor.past.average(item.item).price
-                are_amounts.append(ratio > max(line.quantity / 5, 10))
-        if sum(are_amounts) >= max(2, len(are_amounts) / 2):
-            raise InputError(
-                "own_prices holds amounts, to judge by the history's prices. Give the column of "
-                "prices for one unit."
-            )
 
     def warnings(self, question: AskedLines) -> dict[str, str]:
         """One on a line names its item. A total has the first of each cause, with their count."""
@@ -215,10 +133,6 @@ class PublishedUnitPrices(Model):
             if item < count and item not in found:
                 found[item] = catalogue[variant]
         return list(found.values())
-
-
-def _without_particulars(parts: re.Match[str]) -> str:
-    return lump_sum_name(parts[1]) + parts[2]
 
 
 def _label(item: PayItem) -> str:

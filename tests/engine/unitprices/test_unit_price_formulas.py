@@ -217,6 +217,29 @@ def test_each_structures_lump_sum_follows_its_own_price(ask):
     assert ask("UNITPRICE", "Mobilization", 1, DAY, **told) == small
 
 
+def test_identically_worded_rows_each_follow_their_own_price(ask):
+    items, quantities = ["Milling", "Mobilization", "Mobilization"], [40_000, 1, 1]
+    schedule = {"items": items, "quantities": quantities, "own_prices": [None, 20_000, 200_000]}
+    found = ask("UNITPRICE", items, quantities, DAY, **schedule)
+    apart = ["Milling", "Mobilization (Site 1)", "Mobilization (Site 2)"]
+    assert found == ask("UNITPRICE", apart, quantities, DAY, **schedule | {"items": apart})
+    assert found[1] < found[2]
+    with pytest.raises(InputError, match=r"Lines 2, 3 all have .* Use one formula"):
+        ask("UNITPRICE", "Mobilization", 1, DAY, **schedule)
+    assert ask("UNITPRICE", "Mobilization", 1, DAY, items=items, quantities=quantities) > 0
+    table = ask("EXPLAIN", "UNITPRICE", apart[2], 1, DAY, **schedule | {"items": apart})
+    assert {row[0]: row[1] for row in table}["P50"] == found[2][0]
+
+
+def test_a_code_may_have_a_new_description_but_not_another_items(ask):
+    reworded = "432-500 Cold planing, 2 inch (SY)", 40_000, DAY
+    assert ask("UNITPRICE", *reworded) == approx(ask("UNITPRICE", "Milling", 40_000, DAY), rel=0.1)
+    assert "only with other descriptions" in str(ask("EXPLAIN", "UNITPRICE", *reworded))
+    for name in ("432-500 Guardrail", "432-500 Cold planing (m2)"):
+        with pytest.raises(UnavailableError, match="no bids for"):
+            ask("UNITPRICE", name, 100, DAY)
+
+
 def test_a_pasted_total_or_a_column_of_amounts_gives_no_total(ask):
     with pytest.raises(InputError, match=r"Line 6.*reads as a subtotal"):
         ask("BIDTOTAL", [*ITEMS, "Total"], [*QUANTITIES, 1], DAY, own_prices=[*[None] * 5, 9e5])

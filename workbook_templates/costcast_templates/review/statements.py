@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costcast.phrases import counted, shortened
+from costcast.phrases import counted, shortened, some_of
 from costcast.unitprices.review import flags
 from costcast.unitprices.review.break_even import LARGEST_OVERRUN
 from costcast.unitprices.review.contracts import PENNY
@@ -16,6 +16,8 @@ DEFINITIONS = (
     "responsive or responsible is for the agency to decide."
 )
 RULES = (
+    "Contracts whose low bidder could change are listed first, and the others by the amount at "
+    "stake.",
     "The reference price is the estimate's, or else the expected P50, or else the other bidders' "
     "median. At stake is the quantity times the distance from that price.",
     f"Penny: a price of {PENNY} or less, where such prices together have {flags.PENNY_SHARE:.0%} "
@@ -30,7 +32,26 @@ RULES = (
     "Break-even: the change in one line's quantity at which another bid would cost the same as the "
     "low bid. The expected range, P10 to P90, should hold eight in ten low bids.",
 )
-_LARGEST_EXCESSES = 3
+_LARGEST_EXCESSES, _LARGEST_STAKES = 3, 3
+
+
+def first_to_read(reviews: list[ContractReview]) -> list[str]:
+    """The few contracts of a letting whose flags matter most."""
+    said = []
+    ranked = sorted(reviews, key=lambda each: -each.at_stake)
+    if doubtful := [each.contract.name for each in ranked if each.decisive]:
+        said.append(
+            f"Read {some_of(doubtful)} first: a change of {COMMON_CHANGE:.0%} or less in a flagged "
+            "line's quantity would alter the low bidder."
+        )
+    if largest := [each for each in ranked[:_LARGEST_STAKES] if each.at_stake]:
+        listed = (
+            f"{each.contract.name} ({each.at_stake:,.0f}, or "
+            f"{each.at_stake / each.contract.low_bid:.1%} of its low bid)"
+            for each in largest
+        )
+        said.append(f"The most is at stake on {'; '.join(listed)}.")
+    return said
 
 
 def points(review: ContractReview) -> str:

@@ -10,6 +10,7 @@ from costcast_templates.review.bids import write_bids
 from costcast_templates.review.common import FLAGS, SUMMARY, SheetNames, quantity_style
 from costcast_templates.review.memo import write_memo
 
+_Ranked = list[tuple[ContractReview, SheetNames]]
 _CONTRACTS = [
     SheetColumn("Contract", "left long", 16),
     SheetColumn("Low bidder", "left long", 35),
@@ -56,8 +57,10 @@ def review_workbook(letting: LettingReview) -> bytes:
         )
         for each in letting.reviews
     ]
-    _write_summary(book, letting, names)
-    _write_flags(book, letting, names)
+    pairs = zip(letting.reviews, names, strict=True)
+    ranked = sorted(pairs, key=lambda pair: pair[0].urgency, reverse=True)
+    _write_summary(book, letting, ranked)
+    _write_flags(book, letting, ranked)
     for review, own in zip(letting.reviews, names, strict=True):
         write_memo(book, own, review, letting.source)
         write_bids(book, own, review, letting.source)
@@ -75,7 +78,7 @@ def overview(letting: LettingReview) -> list[str]:
         f"{counted(sum(bool(each.flags) for each in reviews), 'contract')}."
     )
     unread = [f"NOT REVIEWED: {name}. {reason}" for name, reason in letting.unread]
-    return [said, letting.basis.statement, *unread]
+    return [" ".join([said, *statements.first_to_read(reviews)]), letting.basis.statement, *unread]
 
 
 def _sheet(
@@ -87,14 +90,14 @@ def _sheet(
     return ReportSheet(book, name, title, basis, [column.width for column in columns])
 
 
-def _write_summary(book: Report, letting: LettingReview, names: list[SheetNames]) -> None:
+def _write_summary(book: Report, letting: LettingReview, ranked: _Ranked) -> None:
     sheet = _sheet(book, SUMMARY, "Bid review", letting, _CONTRACTS)
     sheet.row = 3
     for place, text in enumerate(overview(letting)):
         sheet.add_text(text, "warning" * (place > 1 or (place == 1 and not letting.basis.edition)))
     top = sheet.row
     sheet.add_heads(_CONTRACTS, has_filter=True)
-    for review, own in zip(letting.reviews, names, strict=True):
+    for review, own in ranked:
         values = _summed_up(review)
         styles = [
             f"row {column.style} {'flagged' * bool(value and column.heading in _MARKED)}"
@@ -124,14 +127,14 @@ def _summed_up(review: ContractReview) -> list[object]:
     ]
 
 
-def _write_flags(book: Report, letting: LettingReview, names: list[SheetNames]) -> None:
+def _write_flags(book: Report, letting: LettingReview, ranked: _Ranked) -> None:
     sheet = _sheet(book, FLAGS, "Flagged prices in the low bids", letting, _FLAGS)
     sheet.row = 3
     if not any(review.flags for review in letting.reviews):
         sheet.add_text("No price is flagged.")
         return
     sheet.add_heads(_FLAGS, has_filter=True)
-    for review, own in zip(letting.reviews, names, strict=True):
+    for review, own in ranked:
         contract, changes = review.contract, {b.line: b.change for b in review.break_evens}
         for n, kind, price, reference, source, others, at_stake in review.flags:
             line = contract.lines[n]

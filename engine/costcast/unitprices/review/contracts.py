@@ -12,7 +12,6 @@ from costcast.arrays import Floats, Mask
 from costcast.errors import InputError
 from costcast.imports.histories.lines import is_lump_unit
 from costcast.phrases import some_of
-from costcast.unitprices.item_names import printed_limits
 from costcast.unitprices.schedule import Line
 
 PENNY = 0.01
@@ -39,7 +38,7 @@ class Particulars:
 class ContractBids:
     """`prices` (lines, bidders) has the unit prices with the low bid first, and NaN for none.
 
-    `numbers` and `labels` are as the tab prints them, and `lines` as the model takes them.
+    `numbers` and `labels` are as the tab prints them, and `lines` as a history stores them.
     """
 
     name: str
@@ -131,10 +130,10 @@ def _texts(rows: pd.DataFrame, name: str) -> list[str]:
 def _lines(schedule: pd.DataFrame) -> list[Line]:
     own = schedule["own_price"].tolist() if "own_price" in schedule else [0] * len(schedule)
     own = [price if abs(price) > 0 else None for price in own]
-    texts = (_texts(schedule, name) for name in ("item", "unit", "description", "label"))
+    texts = (_texts(schedule, name) for name in ("item", "unit", "description"))
     return [
-        Line(item, quantity, price, unit or None, description or None, printed_limits(label))
-        for item, unit, description, label, quantity, price in zip(
+        Line(item, quantity, price, unit or None, description or None)
+        for item, unit, description, quantity, price in zip(
             *texts, schedule["quantity"].tolist(), own, strict=True
         )
     ]

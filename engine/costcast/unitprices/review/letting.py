@@ -9,7 +9,6 @@ import numpy as np
 from costcast.errors import InputError, Remedy
 from costcast.imports.checks import doubt_error
 from costcast.imports.histories.roles import Choices
-from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.review.break_even import (
     BreakEven,
     JointBreakEven,
@@ -21,6 +20,7 @@ from costcast.unitprices.review.editions import ReviewBasis, find_basis
 from costcast.unitprices.review.expected import Expected, expected_of
 from costcast.unitprices.review.flags import Flag, FlagKind, References, flags_of, references_of
 from costcast.unitprices.review.tab import Unread, read_opening
+from costcast.unitprices.schedule_reader import ScheduleReader
 from costcast.workspace.registry import Choice
 
 # Quantities commonly differ from the plan by this share.
@@ -54,6 +54,22 @@ class ContractReview:
     def remarks(self) -> list[str]:
         return [*self.contract.remarks, *filter(None, [self.expected.remark])]
 
+    @property
+    def at_stake(self) -> float:
+        """The amount on all flagged lines together."""
+        return self.flagged(*FlagKind)[1]
+
+    @property
+    def urgency(self) -> tuple[bool, float, bool, bool]:
+        """A key that is greater for a contract that a reviewer should read sooner.
+
+        A doubt about who is lowest comes first, then the amount at stake on flagged prices, then a
+        total outside the expected range, and then the tab's irregularities.
+        """
+        is_outside = self.position in ("Above", "Below")
+        is_irregular = bool(self.flags or self.contract.remarks)
+        return bool(self.decisive), self.at_stake, is_outside, is_irregular
+
     def flagged(self, *kinds: FlagKind) -> tuple[int, float]:
         """The number of lines with such flags, and the amount known to be at stake."""
         stakes = [flag.at_stake for flag in self.flags if flag.kind in kinds]
@@ -68,8 +84,8 @@ class LettingReview(NamedTuple):
     notes: list[str]
 
 
-def review_contract(contract: ContractBids, predictor: UnitPricePredictor | None) -> ContractReview:
-    expected = expected_of(contract, predictor)
+def review_contract(contract: ContractBids, reader: ScheduleReader | None) -> ContractReview:
+    expected = expected_of(contract, reader)
     references = references_of(contract, expected.prices)
     flags = flags_of(contract, references)
     return ContractReview(
@@ -97,6 +113,7 @@ def review_letting(
         reasons = "".join(f"\n  {name}: {reason}" for name, reason in unread)
         raise InputError(f"No contract in {path.name} can be read whole.{reasons}")
     basis = find_basis(contracts, workspace, pin)
-    reviews = [review_contract(contract, basis.predictor) for contract in contracts]
+    reader = ScheduleReader(basis.predictor) if basis.predictor else None
+    reviews = [review_contract(contract, reader) for contract in contracts]
     notes += [f"Accepted as it stands: {doubt.finding}" for doubt in doubts]
     return LettingReview(path.name, basis, reviews, unread, notes)

@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -12,10 +13,12 @@ import pytest
 from pytest import approx
 
 from costcast import InputError, UnavailableError
+from costcast.projects.price_level import SteadyRate
 from costcast.unitprices import explain
+from costcast.unitprices.history import read_bids
 from costcast.unitprices.predictor import load_unit_prices
 from costcast.unitprices.schedule import Line
-from simulated_bids import split
+from simulated_bids import simulated_bids, split
 
 SCHEDULE = [
     Line("Mobilization", 1),
@@ -37,6 +40,7 @@ def letting(predictor):
         ("403100", "403-100", "TON"),
         (" asphalt  SURFACE course ", "403-100", "TON"),
         ("403-100 Asphalt Surface Course", "403-100", "TON"),
+        ("Mobilization, Max", "626-000", "LS"),
         ("63010", "0630-10", "HOUR"),
         ("202-300 (each)", "202-300", "EA"),
         ("Removal of Curb [Ft]", "202-300", "LF"),
@@ -50,6 +54,7 @@ def test_items_are_found_as_people_type_them(predictor, typed, code, unit):
     ("line", "kind", "message"),
     [
         (Line("Asphalt Surfase Course", 9), UnavailableError, r'Did you mean "403-100 \(TON\)"'),
+        (Line("Sidewalk Removal", 9), UnavailableError, r'Did you mean "202-100 \(SY\)"'),
         (Line("403-101", 9), UnavailableError, r'Did you mean "403-100 \(TON\)"'),
         (Line("403-100", 9, unit="SY"), UnavailableError, r'by the "SY"\. Did you mean "403-100'),
         (Line("202-300", 9), InputError, r'more than one unit.*"202-300 \(EA\)"'),
@@ -66,6 +71,14 @@ def test_a_bad_line_fails_alone_and_fails_the_total(predictor, letting, line, ki
         prices.total()
     with pytest.raises(kind, match=message):
         predictor.unit_price(line, letting)
+
+
+def test_a_lump_sum_needs_no_max_except_in_an_edition_from_before_that_rule():
+    bids = simulated_bids(12).replace({"Mobilization": "Mobilization, Max"})
+    catalogue = read_bids(bids, SteadyRate(0, 0)).catalogue
+    assert catalogue.find("mobilization").code == "626-000"
+    with pytest.raises(UnavailableError, match='which is "Mobilization, Max"'):
+        replace(catalogue, reads_free_wording=False).find("Mobilization")
 
 
 def test_search_finds_by_words_or_by_spelling(predictor):

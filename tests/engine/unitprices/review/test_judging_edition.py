@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from costcast import calc
 from costcast.editions.edition import edition_ids
 from costcast.errors import InputError
 from costcast.unitprices.review.letting import review_letting
@@ -69,12 +70,16 @@ def test_a_contract_that_is_let_again_is_new(tmp_path, letting, workspace):
     assert reviewed(tmp_path, again, workspace).basis.edition.manifest.number == 2
 
 
-def test_the_range_is_the_models_and_ignores_the_bids(tmp_path, letting, workspace):
+def test_the_range_is_bidtotals_and_ignores_the_bids(tmp_path, letting, workspace):
+    new_names = {"Flagging": "Flagging by night", "Incentive": "Odd job", "700-000": "999-999"}
+    letting = letting.replace(new_names)
     found = reviewed(tmp_path, letting, workspace)
-    review, predictor = found.reviews[0], found.basis.predictor
-    told = predictor.letting(review.contract.day, {"county": letting["county"].iloc[0]})
-    totals = predictor.price(review.contract.lines, told).totals([0.1, 0.5, 0.9])
-    assert review.expected.total == approx(totals)
+    review, low = found.reviews[0], letting.query("contract == 'C46' and bidder_rank == 1")
+    items = low["item"] + " " + low["description"] + " (" + low["unit"] + ")"
+    given = items, low["quantity"], review.contract.day, "county", low["county"].iloc[0]
+    pin, folder = found.basis.edition.pin, workspace.folder
+    totals = calc("BIDTOTAL", *given, [[10, 50, 90]], low["own_price"], pin, workspace=folder)
+    assert review.expected.total == approx(totals[0], abs=0.01)
     tripled = letting.assign(unit_price=3 * letting["unit_price"])
     dearer = reviewed(tmp_path, tripled, workspace).reviews[0]
     assert (dearer.expected.total, dearer.position) == (review.expected.total, "Above")
