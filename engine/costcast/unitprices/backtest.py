@@ -80,14 +80,14 @@ def _described(
         setting = Setting(setting.year, [t if keep else (t[0][:0], t[1][:0]) for t, keep in pairs])
         own = np.where(rng.random(len(rows)) < (rng.random() if is_schedule else 1), own, np.nan)
     seen = Description(known, lines._replace(own=own), setting, is_schedule, trusts_own=False)
-    inputs = seen.inputs(at_knots=False)
     share = learner.sample.share[rows] * np.exp(seen.price - learner.history.pooled[rows])
     weight = (share / share.sum()).clip(1e-4) ** _IMPORTANCE * np.where(seen.is_new, 0.5, 1)
     if rng:
         # A sample of these lines is enough, and they count for less than the whole ones.
-        chosen = np.flatnonzero(rng.random(len(rows)) < weight / 0.05)
-        return inputs.rows(chosen), rows[chosen], 0.7 * weight[chosen].clip(0.05), chosen < 0
-    return inputs, rows, weight, rows >= 0
+        chosen = rng.random(len(rows)) < weight / 0.05
+        inputs = seen.inputs(at_knots=False, wanted=chosen).rows(chosen)
+        return inputs, rows[chosen], 0.7 * weight[chosen].clip(0.05), np.full(chosen.sum(), False)
+    return seen.inputs(at_knots=False), rows, weight, np.full(len(rows), True)
 
 
 def joined(blocks: list[Examples]) -> Examples:
@@ -110,8 +110,9 @@ def tried(
         rows = np.flatnonzero((tested.contract >= first) & (tested.contract < end))
         if len(rows):
             inputs = tested.inputs.rows(rows)
-            modelled = corrections.modelled(inputs)
-            found[:, :, rows] = np.array([modelled, corrections.weighed(inputs, modelled)])[..., 0]
+            modelled = corrections.modelled(inputs, np.float32)
+            weighed = corrections.weighed(inputs, modelled, np.float32)
+            found[:, :, rows] = np.array([modelled, weighed])[..., 0]
     history, row, is_new = learner.history, tested.row, tested.inputs.is_new
     quantity, own = history.quantity[row], learner.sample.own[row]
     amount = quantity * history.price[row] / np.exp(history.contracts.levels[tested.contract])

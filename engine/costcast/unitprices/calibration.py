@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.stats import t as student
+from scipy.special import stdtrit as student_quantile
 
 from costcast.arrays import Array
 from costcast.projects.spread import MIDDLE, ODDS
@@ -13,8 +13,8 @@ from costcast.unitprices.ranges import Calibration, Ranges, Sums
 
 _LEVELS = logistic(ODDS)
 _PRIOR = Calibration(
-    student.ppf(_LEVELS, 3) / student.ppf(0.9, 3),
-    student.ppf(_LEVELS, 5) / student.ppf(0.9, 5),
+    student_quantile(3, _LEVELS) / student_quantile(3, 0.9),
+    student_quantile(5, _LEVELS) / student_quantile(5, 0.9),
     np.array([0, 0.2, 0.15, 0, 0.3]),
     np.array([1, 0.15, 0.1**2]),
 )
@@ -85,7 +85,7 @@ def _total_errors(
     sums: Sums, miss: Array, weights: Array, prior: Calibration
 ) -> tuple[Array, Array]:
     """The most probable shifts and squares, for errors from Student's t."""
-    count, width = len(prior.shifts), student.ppf(0.9, 5)
+    count, width = len(prior.shifts), student_quantile(5, 0.9)
 
     def parts(steps: Array) -> tuple[Array, Array]:
         shifts = prior.shifts + _SHIFT_DEVIATIONS * steps[:count]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,26 +67,41 @@ class Records:
     value: Array
     weight: Array
 
-    def under(self, keys: Array) -> tuple[Array, Array]:
-        """The places of each key's records, one key after another, and how many each has."""
+    def under(self, keys: Array, wanted: Array | bool = True) -> "Selection":
+        """The records of each key in turn. A key that is not `wanted` has none."""
         firsts = self.starts[keys]
-        counts = self.starts[keys + 1] - firsts
-        return np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(
-            counts.sum()
-        ), counts
+        counts = (self.starts[keys + 1] - firsts) * wanted
+        places = np.repeat(firsts - np.cumsum(counts) + counts, counts)
+        places += np.arange(len(places))
+        contract = self.contract.take(places).astype(np.intp)
+        return Selection(
+            counts, places, contract, self.value.take(places), self.weight.take(places)
+        )
 
-    def means(self, keys: Array, likeness: Array) -> Array:
+
+class Selection(NamedTuple):
+    """The records of some keys. `counts` (keys,) has the number for each key."""
+
+    counts: Array
+    places: Array
+    contract: Array
+    value: Array
+    weight: Array
+
+    def means(self, likeness: Array) -> Array:
         """(keys, 2 x kernels): the mean under each kernel, shrunk toward zero, and its weight.
 
         likeness: (kernels, contracts).
         """
-        places, counts = self.under(keys)
-        found, has_any = np.zeros((2, len(keys), len(likeness)), np.float32), counts > 0
-        if len(places):
+        counts = self.counts
+        found, has_any = np.zeros((2, len(counts), len(likeness)), np.float32), counts > 0
+        if len(self.places):
             firsts = (np.cumsum(counts) - counts)[has_any]
-            weights = likeness.take(self.contract[places], axis=1) * self.weight[places]
+            weights = likeness.take(self.contract, axis=1)
+            weights *= self.weight
             found[1, has_any] = np.add.reduceat(weights, firsts, axis=1).T
-            found[0, has_any] = np.add.reduceat(weights * self.value[places], firsts, axis=1).T
+            weights *= self.value
+            found[0, has_any] = np.add.reduceat(weights, firsts, axis=1).T
         return np.hstack([found[0] / (found[1] + 0.5), np.log1p(found[1])])
 
 
@@ -119,6 +135,10 @@ class PriceEvidence:
         return np.asarray(self.signed.astype(np.float32) / 127)
 
     @cached_property
+    def _lowest_bidders(self) -> Array:
+        return self.bidders[:, :3].astype(np.intp)
+
+    @cached_property
     def recency(self) -> Array:
         """(2, contracts): weights with a long memory and a short one."""
         return np.asarray(0.5 ** (self.ages / np.array([[2.0], [0.4]])), dtype=np.float32)
@@ -134,9 +154,9 @@ class PriceEvidence:
         compared = terms[:COMPARED]
         found = np.zeros((len(compared) + 5, count), np.float32)
         for row, (keys, values) in zip(found[5:], compared, strict=True):
-            places, counts = self.terms.under(keys)
-            products = np.repeat(values, counts) * self.terms.value[places]
-            row[:] = np.bincount(self.terms.contract[places], products, count) ** 2
+            records = self.terms.under(keys)
+            products = np.repeat(values, records.counts) * records.value
+            row[:] = np.bincount(records.contract, products, count) ** 2
         placed = found[5:].sum(axis=0) / max(len(compared), 1)
         if signature is not None:
             alike = (self._signatures @ signature.astype(np.float32)).clip(0) ** 2
@@ -151,9 +171,9 @@ class PriceEvidence:
 
     def _bidders(self, likeness: Array) -> Array:
         """(contracts,): how likely each one's low bidder is to win the new contract."""
-        lowest, count = self.bidders[:, :3], int(self.bidders.max()) + 1
+        lowest, weight = self._lowest_bidders, (likeness**1.5).astype(float)
         votes = np.bincount(
-            lowest.ravel(), (likeness[:, None] ** 1.5 * [1, 0.5, 0.3]).ravel(), count
+            lowest.ravel(), np.column_stack([weight, weight / 2, 0.3 * weight]).ravel()
         )
         votes[0] = 0
         return np.asarray((votes / (votes.max() + 1e-9))[lowest[:, 0]] ** 2)

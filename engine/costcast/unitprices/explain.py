@@ -21,7 +21,6 @@ from costcast.unitprices.schedule import Letting, Line
 
 MODEL = "item curves + neural networks"
 _FEW_CONTRACTS, _FAR_FACTOR = 3, 5
-_UNKNOWN = "The history lacks this item, so its own price is the only source."
 
 
 def working(
@@ -51,12 +50,12 @@ def working(
     if item is None:
         own = line.own_price or p50
         record = Driver("Record of own prices", p50 / own)
-        doubts = {"item": _UNKNOWN}
+        doubts = _line_warnings(predictor, line, math.nan)
         return Working(MODEL, "own price", own, own, (record,), p50, doubts)
     average = predictor.past.average(item.item)
     moved = average.price / float(predictor.price_level(np.array([average.year]))[0])
     steps = [("Market level", moved), *_steps(predictor, item, lines, place, letting)]
-    doubts = _warnings(predictor, item, line, letting, steps[-1][1])
+    doubts = _line_warnings(predictor, line, steps[-1][1]) | letting_warnings(predictor, letting)
     if line.has_own_price:
         steps.append(("Own price", p50))
     values = dict(steps)
@@ -95,20 +94,23 @@ def _steps(
     return steps
 
 
-def warnings(predictor: UnitPricePredictor, line: Line, letting: Letting) -> dict[str, str]:
-    """Those of `working`, for much less work. An own price is judged against the line alone."""
-    item = predictor.catalogue.match(line.item, line.unit, line.description)
-    if item is None:
-        return {"item": _UNKNOWN}
-    modelled = predictor.unit_price(line._replace(own_price=None), letting) if line.own_price else 1
-    return _warnings(predictor, item, line, letting, modelled)
+def line_warnings(
+    predictor: UnitPricePredictor, lines: Sequence[Line], letting: Letting
+) -> list[dict[str, str]]:
+    """Each line's own warnings, as `working` gives them but judged without the schedule."""
+    owned = [line._replace(own_price=None) for line in lines if line.has_own_price]
+    modelled = iter(predictor.price_each(owned, letting).unit_prices().tolist() if owned else ())
+    return [
+        _line_warnings(predictor, line, next(modelled) if line.has_own_price else math.nan)
+        for line in lines
+    ]
 
 
-def _warnings(
-    predictor: UnitPricePredictor, item: PayItem, line: Line, letting: Letting, modelled: float
-) -> dict[str, str]:
-    """By field, where the history says little about a line."""
+def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -> dict[str, str]:
+    """By field, where the history says little. `modelled` is the P50 without the own price."""
     past, found = predictor.past, {}
+    if (item := predictor.catalogue.match(line.item, line.unit, line.description)) is None:
+        return {"item": "The history lacks this item, so its own price is the only source."}
     if item.contracts < _FEW_CONTRACTS:
         found["item"] = (
             f"The item was in only {counted(item.contracts, 'contract')}, so its price borrows "
@@ -131,28 +133,31 @@ def _warnings(
         found["own_price"] = (
             f"The own price, {own:,.2f}, is far from the history's {modelled:,.2f}. Check its unit."
         )
-    if not past.years[0] - 1 <= year_of(letting.day) <= past.years[-1] + 3:
+    return found
+
+
+def letting_warnings(predictor: UnitPricePredictor, letting: Letting) -> dict[str, str]:
+    """By field, where the date or an attribute is far from the history's."""
+    years, found = predictor.past.years, {}
+    if not years[0] - 1 <= year_of(letting.day) <= years[-1] + 3:
         span = " to ".join(predictor.dates)
         found["letting_date"] = f"{letting.day} is far from the history's dates, {span}."
-    known = set(predictor.vocabulary)
-    for place, (attribute, value) in enumerate(
-        zip(predictor.attributes, letting.values, strict=True)
-    ):
-        terms = {(place, term) for term in attribute_terms(attribute, value)}
-        if (doubt := attribute.doubt(value)) and not (isinstance(value, str) and terms <= known):
+    for place, attribute in enumerate(predictor.attributes):
+        value = letting.values[place]
+        # A list of known categories, such as "Denver, El Paso", needs no warning.
+        terms = attribute_terms(attribute, value)
+        is_known = isinstance(value, str) and all((place, t) in predictor.vocabulary for t in terms)
+        if not is_known and (doubt := attribute.doubt(value)):
             found[attribute.name] = doubt
     return found
 
 
 def past_bids(
-    predictor: UnitPricePredictor, item: PayItem, day: date | None = None, most_rank: int = 255
+    predictor: UnitPricePredictor, item: PayItem, day: date | None = None
 ) -> list[PastBid]:
-    """Every bid on an item from `catalogue.find`, oldest first, adjusted to `day`.
-
-    day: by default the history's last. most_rank: 1 gives the low bidders' prices alone.
-    """
-    bids, lines = predictor.past.bids(predictor.past.lines(item.item), most_rank)
-    return _records(predictor, bids, lines, day, [None] * len(bids))
+    """The low bids on an item, oldest first, adjusted to `day` or else to the history's last."""
+    lines = predictor.past.lines(item.item)
+    return _records(predictor, lines, day, [None] * len(lines))
 
 
 def comparables(
@@ -185,19 +190,17 @@ def comparables(
     similarity /= 1 + np.log(past.quantity[rows] / line.quantity) ** 2
     similarity *= np.where(past.variant[rows] == item.variant, 1, 0.3)
     best = np.argsort(-similarity, kind="stable")[:count]
-    bids = past.bid_starts[rows[best]]
-    return _records(predictor, bids, rows[best], letting.day, similarity[best].tolist())
+    return _records(predictor, rows[best], letting.day, similarity[best].tolist())
 
 
 def _records(
     predictor: UnitPricePredictor,
-    bids: Array,
     lines: Array,
     day: date | None,
     similarities: Sequence[float | None],
 ) -> list[PastBid]:
     past, descriptions = predictor.past, predictor.catalogue.texts.descriptions
-    contract, price = past.contract[lines], past.price[bids]
+    contract, price = past.contract[lines], past.prices(lines)
     level = predictor.price_level(np.array([year_of(day)])) if day else 1
     adjusted = price * level / predictor.price_level(past.years[contract])
     names = [attribute.name for attribute in predictor.attributes]
@@ -205,7 +208,7 @@ def _records(
     for place in np.unique(contract).tolist():
         name, let, values = past.contracts[place]
         contracts[place] = name, let, dict(zip(names, values, strict=True))
-    columns = contract, past.variant[lines], past.quantity[lines], past.rank[bids], price, adjusted
+    columns = contract, past.variant[lines], past.quantity[lines], price, adjusted
     rows = zip(*(column.tolist() for column in columns), similarities, strict=True)
     return [
         PastBid(*contracts[place], descriptions[variant], *rest) for place, variant, *rest in rows

@@ -13,7 +13,14 @@ from costcast.arrays import Array
 from costcast.projects.price_level import seasons
 from costcast.unitprices.catalogue import Catalogue
 from costcast.unitprices.curves import Curves, Fact
-from costcast.unitprices.evidence import COMPARED, LATEST, PriceEvidence, presence, signatures
+from costcast.unitprices.evidence import (
+    COMPARED,
+    LATEST,
+    PriceEvidence,
+    Selection,
+    presence,
+    signatures,
+)
 
 # Log quantities about an item's usual one. Log prices are straight between them, and level beyond.
 KNOTS = np.arange(-7.0, 6.0)
@@ -153,22 +160,31 @@ class Description:
         self.likeness = evidence.likeness(signature, self.setting.terms)
         self.support = self.likeness.sum(axis=1)
         self.outcomes = self.likeness @ evidence.outcomes / (self.support[:, None] + 2)
-        self.of_item = evidence.items.means(self.lines.item, self.likeness)
-        groups, places = np.unique(self.group, return_inverse=True)
-        self.of_group = evidence.groups.means(groups, self.likeness)[places]
 
-    def inputs(self, at_knots: bool) -> Inputs:
-        facts, own = self.facts, self.place[:, None]
+    def inputs(self, at_knots: bool, wanted: Array | bool = True) -> Inputs:
+        """Lines that are not `wanted` skip the slow look-up of past bids, so discard their rows."""
+        facts, own, evidence = self.facts, self.place[:, None], self.known.evidence
+        records = evidence.items.under(self.lines.item, wanted)
+        groups, places = np.unique(self.group, return_inverse=True)
+        of_groups = evidence.groups.under(
+            groups, np.bincount(places, np.broadcast_to(wanted, len(places))) > 0
+        )
+        means = records.means(self.likeness), of_groups.means(self.likeness)[places]
         u = np.where(self.is_lump_sum[:, None], own, KNOTS) if at_knots else own
         base = self.level[:, None] + facts[Fact.SLOPE, :, None] * u
         worth = np.exp(base + (facts[Fact.CENTRE, :, None] + u) * ~self.is_lump_sum[:, None])
         size = np.log(self.rest[:, None] + worth * self.is_measured[:, None])
-        size, nearby = size - facts[Fact.SIZE, :, None], self._nearby(u)
-        parts = self._line(), self._contract(), self._varying(u, worth, size, nearby), self._owned()
+        size, nearby = size - facts[Fact.SIZE, :, None], self._nearby(u, records)
+        parts = (
+            self._line(means),
+            self._contract(),
+            self._varying(u, worth, size, nearby),
+            self._owned(),
+        )
         line, contract, varying, owned = (part.astype(np.float32) for part in parts)
         return Inputs(
             base,
-            self._signals(u, size, nearby),
+            self._signals(u, size, means, nearby),
             np.sqrt(self.lines.variance + facts[Fact.SCATTER] ** 2),
             line,
             contract,
@@ -181,18 +197,20 @@ class Description:
             np.full(len(u), not (self.is_schedule or any(len(k) for k, _ in self.setting.terms))),
         )
 
-    def _signals(self, u: Array, size: Array, nearby: list[Array]) -> Array:
+    def _signals(
+        self, u: Array, size: Array, means: tuple[Array, Array], nearby: list[Array]
+    ) -> Array:
         kernels, facts = len(self.likeness), self.facts[:, :, None]
         unusual = (size - facts[Fact.IMPLIED_SIZE] * u).clip(-2.5, 2.5) * self.has_size
         found = np.empty((*u.shape, 3 * kernels + 5), np.float32)
-        found[:, :, :kernels] = self.of_item[:, None, :kernels]
-        found[:, :, kernels : 2 * kernels] = self.of_group[:, None, :kernels]
+        found[:, :, :kernels] = means[0][:, None, :kernels]
+        found[:, :, kernels : 2 * kernels] = means[1][:, None, :kernels]
         found[:, :, 2 * kernels : -3] = np.append(self.outcomes[:, 0], self.effects[:, 0])
         found[:, :, -3], found[:, :, -2] = nearby[::2]
         found[:, :, -1] = facts[Fact.SIZE_SLOPE] * unusual * self.is_measured[:, None]
         return found
 
-    def _line(self) -> Array:
+    def _line(self, means: tuple[Array, Array]) -> Array:
         """The item's facts, and how it and its group were bid in like contracts."""
         facts = self.facts
         plain = [Fact.SLOPE, Fact.SPREAD, Fact.LOW_BID, Fact.DRIFT, Fact.SIZE, Fact.OWN_BIAS]
@@ -210,7 +228,7 @@ class Description:
             facts[Fact.CENTRE] * ~self.is_lump_sum,
             *facts[plain],
         ]
-        return np.hstack([np.array(described).T, self.of_item, self.of_group, self._families()])
+        return np.hstack([np.array(described).T, *means, self._families()])
 
     def _families(self) -> Array:
         """(n, families): 1 for each line's own."""
@@ -247,13 +265,12 @@ class Description:
         found = [u, u * facts[Fact.SLOPE], np.log(worth), np.log1p(in_group[:, None] / worth)]
         return np.stack([*found, *(scheduled * self.has_size), *nearby], axis=2)
 
-    def _nearby(self, u: Array) -> list[Array]:
+    def _nearby(self, u: Array, records: Selection) -> list[Array]:
         """How the item was bid at about this quantity: of late, and in like contracts."""
-        evidence, records = self.known.evidence, self.known.evidence.items
-        places, counts = records.under(self.lines.item)
-        cells = np.repeat(np.arange(len(u)) * len(KNOTS), counts) + evidence.places[places]
+        evidence = self.known.evidence
+        cells = np.repeat(np.arange(len(u)) * len(KNOTS), records.counts)
+        cells += evidence.places.take(records.places)
         kernel = np.exp(-(((u[:, :, None] - KNOTS) / _BANDWIDTH) ** 2) / 2)
-        contract, weight = records.contract[places], records.weight[places]
 
         def smoothed(values: Array) -> Array:
             sums = np.bincount(cells, values, len(u) * len(KNOTS)).reshape(len(u), -1, 1)
@@ -261,9 +278,9 @@ class Description:
 
         found = []
         for likeness in (evidence.recency[0], self.likeness[:3].sum(axis=0)):
-            weights = likeness.take(contract) * weight
+            weights = likeness.take(records.contract) * records.weight
             total = smoothed(weights)
-            found += [smoothed(weights * records.value[places]) / (total + 1), np.log1p(total)]
+            found += [smoothed(weights * records.value) / (total + 1), np.log1p(total)]
         return found
 
     def _owned(self) -> Array:

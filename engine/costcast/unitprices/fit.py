@@ -95,18 +95,11 @@ def _runner(progress: Progress | None, steps: int) -> Callable[[Iterable[Any]], 
 
 
 def _past_bids(history: BidHistory) -> PastBids:
-    contracts, bids = history.contracts, history.bids
-    lines = np.argsort(history.item, kind="stable")
-    ordered = np.argsort(history.item[bids.line], kind="stable")
+    contracts, lines = history.contracts, np.argsort(history.item, kind="stable")
     written = zip(contracts.names, map(str, contracts.days), contracts.values, strict=True)
+    columns = history.contract, history.variant, history.quantity, history.price
+    contract, variant, quantity, price = (Numbers.of(column[lines]) for column in columns)
+    starts = np.append(0, np.cumsum(np.bincount(history.item))).astype(np.int32)
     return PastBids(
-        as_bytes(list(written)),
-        contracts.years,
-        np.append(0, np.cumsum(np.bincount(history.item))).astype(np.int32),
-        Numbers.of(history.contract[lines]),
-        Numbers.of(history.variant[lines]),
-        Numbers.of(history.quantity[lines]),
-        np.append(0, np.cumsum(np.bincount(bids.line)[lines])).astype(np.int32),
-        bids.rank[ordered],
-        Numbers.of(bids.price[ordered]),
+        as_bytes(list(written)), contracts.years, starts, contract, variant, quantity, price
     )

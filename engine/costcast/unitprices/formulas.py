@@ -13,7 +13,7 @@ from costcast.formulas.schedules import Schedule
 from costcast.indices.outlook import level_of
 from costcast.unitprices.kind import UNIT_PRICES
 from costcast.unitprices.published import AskedLines, PublishedUnitPrices
-from costcast.unitprices.schedule import Letting, Line
+from costcast.unitprices.schedule import Letting, Line, Prices
 
 
 def line(
@@ -77,13 +77,16 @@ def answers(jobs: list[Job]) -> list[float]:
     predictor = parts_of(jobs[0])[0].predictor
     questions, levels = [parts_of(job)[1] for job in jobs], [level_of(job.rank) for job in jobs]
     found, alone = [0.0] * len(jobs), defaultdict[Letting, list[int]](list)
+    # Finding a schedule in the predictor's cache reads all its lines, so that is done once here.
+    priced: dict[tuple[int, Letting], Prices] = {}
     for at, (lines, place, letting, _) in enumerate(questions):
-        if place is None:
-            found[at] = predictor.price(lines, letting).total(levels[at])
-        elif len(lines) > 1:
-            found[at] = predictor.price(lines, letting).unit_price(place, levels[at])
-        else:
+        if place is not None and len(lines) == 1:
             alone[letting].append(at)
+            continue
+        if (key := (id(lines), letting)) not in priced:
+            priced[key] = predictor.price(lines, letting)
+        prices, level = priced[key], levels[at]
+        found[at] = prices.total(level) if place is None else prices.unit_price(place, level)
     for letting, places in alone.items():
         prices = predictor.price_each([questions[at].lines[0] for at in places], letting)
         for at, price in zip(places, prices.unit_prices([levels[p] for p in places]), strict=True):

@@ -61,22 +61,13 @@ class Contracts:
 
 
 @dataclass(frozen=True)
-class BidArrays:
-    """Every usable bid, in the order of their lines and then of rank. Each array is (bids,)."""
-
-    line: Array
-    rank: Array
-    price: Array
-
-
-@dataclass(frozen=True)
 class BidHistory:
     """The lines of the low bids, in the order of their contracts. Each array is (lines,).
 
     price, own_price: the low bidder's and the agency's, in the money of the day. NaN is no price.
     pooled: the mean log price of the lowest bids, each scaled to the low total, over the index.
     is_token: whether the low bidder's price is a token, such as a penny.
-    terms: (variants, terms), sparse.
+    terms: (variants, terms), sparse. bid_count: the number of usable rows, of all bidders.
     left_out: the number of rows, by reason.
     """
 
@@ -85,7 +76,7 @@ class BidHistory:
     attributes: tuple[Attribute, ...]
     index: PriceIndex | SteadyRate
     contracts: Contracts
-    bids: BidArrays
+    bid_count: int
     contract: Array
     variant: Array
     item: Array
@@ -114,8 +105,7 @@ def read_bids(table: pd.DataFrame, index: PriceIndex | SteadyRate) -> BidHistory
     attributes, contracts = _contracts(table, lines, bids, index)
     catalogue, terms, variant = _catalogue(table, lines, contracts)
     item, quantity = catalogue.item_of[variant], lines["quantity"].to_numpy()
-    every = BidArrays(*(bids[name].to_numpy() for name in ("line", "rank", "price")))
-    pooled, is_token = _pooled(every, places, item, quantity)
+    pooled, is_token = _pooled(bids, places, item, quantity)
     own = lines["own_price"].to_numpy()
     return BidHistory(
         catalogue,
@@ -123,7 +113,7 @@ def read_bids(table: pd.DataFrame, index: PriceIndex | SteadyRate) -> BidHistory
         attributes,
         index,
         contracts,
-        every,
+        len(bids),
         places,
         variant,
         item,
@@ -304,7 +294,7 @@ def _catalogue(
     described = zip(item_of.tolist(), descriptions, strict=True)
     vocabulary, terms = _terms([terms_of(codes[i], keys[i], text) for i, text in described])
     texts = Texts(codes, spelt_units, descriptions, list(units), list(families), vocabulary)
-    in_contract = np.unique(item.astype(np.int64) * len(contracts) + contract) // len(contracts)
+    in_contract = pd.unique(item.astype(np.int64) * len(contracts) + contract) // len(contracts)
     unit = unit_of[group_of[item]]
     catalogue = Catalogue(
         as_bytes(texts),
@@ -350,15 +340,17 @@ def _terms(variants: list[dict[str, float]]) -> tuple[list[str], sparse.csr_arra
     return list(places), sparse.csr_array((values[kept], (rows[kept], found[kept])), shape=shape)
 
 
-def _pooled(bids: BidArrays, contract: Array, item: Array, quantity: Array) -> tuple[Array, Array]:
+def _pooled(
+    bids: pd.DataFrame, contract: Array, item: Array, quantity: Array
+) -> tuple[Array, Array]:
     """Each line's pooled log price, and whether the low bidder's price is a token.
 
     Several bids say more of a line's worth than one does. A token is a price of at most 1 that is
     under a twentieth of the line's highest bid, or a price of a penny.
     """
-    lowest = bids.rank <= len(_RANK_WEIGHTS)
+    lowest = bids[bids["rank"] <= len(_RANK_WEIGHTS)]
     prices = np.full((len(item), len(_RANK_WEIGHTS)), np.nan)
-    prices[bids.line[lowest], bids.rank[lowest] - 1] = bids.price[lowest]
+    prices[lowest["line"], lowest["rank"] - 1] = lowest["price"]
     is_bid, highest = ~np.isnan(prices), np.fmax.reduce(prices, axis=1)[:, None]
     is_token = ((prices <= 1) & (prices < highest / 20)) | (prices <= 0.01)
     logs = np.log(np.where(is_bid, prices, 1))

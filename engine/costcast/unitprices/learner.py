@@ -158,5 +158,6 @@ def _records(
     order, counts = np.argsort(keys, kind="stable"), np.bincount(keys, minlength=count)
     kept = order[np.repeat(np.cumsum(counts), counts) - np.arange(len(keys)) <= most]
     starts = np.append(0, np.cumsum(np.minimum(counts, most))).astype(np.int32)
-    values, weights = value[kept].astype(np.float32), weight[kept].astype(np.float32)
+    # Three digits are plenty for a residual, and take half the room in a compressed edition.
+    values, weights = (each[kept].astype(np.float16).astype(np.float32) for each in (value, weight))
     return Records(starts, contract[kept].astype(np.int16), values, weights), kept

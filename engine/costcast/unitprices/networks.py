@@ -14,7 +14,13 @@ from costcast.unitprices.features import Inputs
 
 # The distance from P50 to P90 of a normal distribution, in standard deviations.
 NORMAL_WIDTH = 1.28
+# Standardised inputs are clipped at this many standard deviations.
 LIMIT = 4
+# Few enough for the working arrays to stay in the processor's cache.
+_ROWS_AT_ONCE = 1024
+# Fitting uses single precision for speed. Pricing needs double, or a line's cents would depend on
+# how many lines are priced with it.
+Precision = type[np.float32 | np.float64]
 
 
 @dataclass(frozen=True)
@@ -29,13 +35,18 @@ class Perceptrons:
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
 
-    def __call__(self, fixed: Array, varying: Array) -> Array:
+    def __call__(self, fixed: Array, varying: Array, precision: Precision) -> Array:
         """(n, k, outputs), from inputs (n, a) and (n, k, b)."""
+        step = _ROWS_AT_ONCE // varying.shape[1]
+        parts = (slice(start, start + step) for start in range(0, len(fixed), step))
+        return np.concatenate([self._mean(fixed[p], varying[p], precision) for p in parts])
+
+    def _mean(self, fixed: Array, varying: Array, precision: Precision) -> Array:
         (count, knots, _), width = varying.shape, fixed.shape[1]
         fixed = ((fixed - self.centre[:width]) * self.scale[:width]).clip(-LIMIT, LIMIT)
         varying = ((varying - self.centre[width:]) * self.scale[width:]).clip(-LIMIT, LIMIT)
-        # In single precision, a line's cents would depend on how many lines are priced with it.
-        fixed, varying = fixed.astype(float), varying.reshape(count * knots, -1).astype(float)
+        fixed = fixed.astype(precision, copy=False)
+        varying = varying.reshape(count * knots, -1).astype(precision, copy=False)
         total = np.zeros(1)
         for first, second, third, *biases in zip(*self.weights, *self.biases, strict=True):
             hidden = (varying @ first[width:]).reshape(count, knots, -1)
@@ -112,15 +123,17 @@ class Corrections:
     of_curves: Perceptrons | None
     of_own_prices: Perceptrons | None
 
-    def modelled(self, inputs: Inputs) -> Opinion:
+    def modelled(self, inputs: Inputs, precision: Precision = np.float64) -> Opinion:
         """Each array (n, k), with no regard to own prices."""
         outputs = np.zeros((*inputs.base.shape, 3))
         if self.of_curves:
-            outputs = self.of_curves(*curve_inputs(inputs))
+            outputs = self.of_curves(*curve_inputs(inputs), precision)
         middle = inputs.base + inputs.signals @ self.weights
         return adjusted(middle, NORMAL_WIDTH * inputs.deviation[:, None], outputs)
 
-    def weighed(self, inputs: Inputs, modelled: Opinion) -> Opinion:
+    def weighed(
+        self, inputs: Inputs, modelled: Opinion, precision: Precision = np.float64
+    ) -> Opinion:
         """Each array (n, k), with the own prices of the lines that have one."""
         rows = np.flatnonzero(~np.isnan(inputs.own))
         if not len(rows):
@@ -129,7 +142,7 @@ class Corrections:
         weighing = Weighing.of(owned, Opinion(*(each[rows] for each in modelled)))
         outputs = np.zeros((*owned.base.shape, 4))
         if self.of_own_prices:
-            outputs = self.of_own_prices(*own_inputs(owned, weighing))
+            outputs = self.of_own_prices(*own_inputs(owned, weighing), precision)
         found = np.array(modelled)
         found[:, rows] = weighing.opinion(outputs)
         return Opinion(*found)

@@ -1,4 +1,4 @@
-"""Every bid of a history, kept by item: the evidence that an estimator can look at."""
+"""The low bids of a history, by item: the evidence that an estimator can look at."""
 
 import json
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from costcast.projects.rows import Value
 
 
 class PastBid(NamedTuple):
-    """One bidder's unit price on one line of a past contract. Rank 1 is the low bid.
+    """The low bidder's unit price on one line of a past contract.
 
     attributes: the contract's, such as its place, by name.
     price: in the money of its day. adjusted: moved by the index and the market to the date asked.
@@ -25,7 +25,6 @@ class PastBid(NamedTuple):
     attributes: dict[str, Value]
     description: str
     quantity: float
-    rank: int
     price: float
     adjusted: float
     similarity: float | None = None
@@ -63,11 +62,12 @@ class Numbers:
 
 @dataclass(frozen=True)
 class PastBids:
-    """Lines are in the order of their items and then of date, and bids in the order of their lines.
+    """The lines of the low bids, in the order of their items and then of date.
 
     written: JSON, with each contract's name, date and attribute values. years: (contracts,).
-    line_starts: (items + 1,). contract, variant, quantity: (lines,). bid_starts: (lines + 1,).
-    rank, price: (bids,).
+    line_starts: (items + 1,). contract, variant, quantity, price: (lines,).
+    bid_starts, rank: only in editions before 0.3.0, whose `price` has every bidder's. There a
+        line's low bid is at its place in `bid_starts`.
     """
 
     written: Array
@@ -76,9 +76,9 @@ class PastBids:
     contract: Numbers
     variant: Numbers
     quantity: Numbers
-    bid_starts: Array
-    rank: Array
     price: Numbers
+    bid_starts: Array | None = None
+    rank: Array | None = None
 
     @cached_property
     def contracts(self) -> list[tuple[str, date, list[Value]]]:
@@ -88,18 +88,14 @@ class PastBids:
     def lines(self, item: int) -> Array:
         return np.arange(self.line_starts[item], self.line_starts[item + 1])
 
-    def bids(self, lines: Array, most_rank: int) -> tuple[Array, Array]:
-        """The places of the bids on a run of lines, and the line of each."""
-        places = np.arange(self.bid_starts[lines[0]], self.bid_starts[lines[-1] + 1])
-        owners = np.repeat(lines, self.bid_starts[lines + 1] - self.bid_starts[lines])
-        kept = self.rank[places] <= most_rank
-        return places[kept], owners[kept]
+    def prices(self, lines: Array) -> Array:
+        return self.price[lines if self.bid_starts is None else self.bid_starts[lines]]
 
     def average(self, item: int) -> Average:
         lines = self.lines(item)
         is_recent = self.years[self.contract[lines]] > self.years[-1] - 2
         lines = lines[is_recent] if is_recent.any() else lines
         contract, quantity = self.contract[lines], self.quantity[lines]
-        amount = quantity * self.price[self.bid_starts[lines]]
+        amount = quantity * self.prices(lines)
         price, year = amount.sum() / quantity.sum(), amount @ self.years[contract] / amount.sum()
         return Average(float(price), len(np.unique(contract)), bool(is_recent.any()), float(year))

@@ -1,5 +1,6 @@
 """A unit-price model in an edition: the lines that formulas ask of it, and how it is listed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from costcast.formulas.schedules import Schedule
 from costcast.formulas.signature import Formula
 from costcast.phrases import counted
 from costcast.unitprices.catalogue import PayItem
-from costcast.unitprices.explain import warnings
+from costcast.unitprices.explain import letting_warnings, line_warnings
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.report import Accuracy, UnitPriceReport
 from costcast.unitprices.schedule import Letting, Line
@@ -86,17 +87,17 @@ class PublishedUnitPrices(Model):
         return lru_cache(maxsize=256)(lambda day, given: check(day, {n: v for n, v, _ in given}))
 
     def warnings(self, question: AskedLines) -> dict[str, str]:
-        """One on a line names its item. A total has the first of each cause, with their count."""
+        """By field. A total has the warning on its first such line, and a count of the others."""
         lines, place, letting, _ = question
-        found: dict[str, dict[str, None]] = {}
-        for line in lines if place is None else [lines[place]]:
-            for name, doubt in warnings(self.predictor, line, letting).items():
-                is_own = name in ("item", "quantity", "own_price")
-                found.setdefault(name, {})[f"{line.item}: {doubt}" if is_own else doubt] = None
+        asked = lines if place is None else [lines[place]]
+        found = defaultdict[str, dict[str, None]](dict)
+        for line, each in zip(asked, line_warnings(self.predictor, asked, letting), strict=True):
+            for field, warning in each.items():
+                found[field][f"{line.item}: {warning}"] = None
         return {
-            name: first + f" The like holds for {counted(len(others), 'more line')}." * bool(others)
-            for name, (first, *others) in found.items()
-        }
+            field: first + f" The same holds for {counted(len(rest), 'more line')}." * bool(rest)
+            for field, (first, *rest) in found.items()
+        } | letting_warnings(self.predictor, letting)
 
     def doubts(self, project: Any) -> dict[str, str]:
         return self.warnings(project) | self.hindsight("letting_date", project.day)

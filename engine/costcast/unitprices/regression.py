@@ -76,13 +76,16 @@ class Sample:
         )
 
 
-def ridge(design: sparse.csr_array, values: Array, weights: Array) -> Array:
+def ridge(
+    design: sparse.csr_array, values: Array, weights: Array, start: Array | None = None
+) -> Array:
     """The posterior mean of coefficients with a standard normal prior, by conjugate gradients."""
-    across, shape = design.T.tocsr(), (design.shape[1],) * 2
-    diagonal = across.power(2) @ weights + 1
-    normal = LinearOperator(shape, lambda b: across @ (weights * (design @ b)) + b, dtype=float)
+    transposed, shape = design.T, (design.shape[1],) * 2
+    diagonal = transposed.power(2) @ weights + 1
+    normal = LinearOperator(shape, lambda b: transposed @ (weights * (design @ b)) + b, dtype=float)
     scaling = LinearOperator(shape, lambda b: b / diagonal, dtype=float)
-    return np.asarray(cg(normal, across @ (weights * values), rtol=3e-4, maxiter=80, M=scaling)[0])
+    target = transposed @ (weights * values)
+    return np.asarray(cg(normal, target, start, rtol=3e-4, maxiter=50, M=scaling)[0])
 
 
 class Regression:
@@ -281,8 +284,9 @@ class Regression:
         offset, of_items = means[seen].mean() + between * centre, self._item_design(centre)
         design = sparse.hstack([of_items[item_of], self.history.terms], format="csr")
         scatter, gaps = np.full(len(item_of), _VARIANT**2), means - offset[item_of]
+        of_seen, found = design[seen], np.zeros(design.shape[1])
         for _ in range(2):
-            found = ridge(design[seen], gaps[seen], 1 / (scatter + error)[seen])
+            found = ridge(of_seen, gaps[seen], 1 / (scatter + error)[seen], found)
             priors, trust = offset[item_of] + design @ found, scatter / (scatter + error)
             # Heavy tails: a variant that is clearly unlike its like ones keeps its own level.
             squares = (trust * (means - priors)) ** 2 + (1 - trust) * scatter

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from costcast.arrays import Array
 from costcast.methods import ForecasterKind
@@ -53,7 +54,7 @@ def report(
         notes.append("The history has few letting dates, so the back-test splits lettings.")
     return UnitPriceReport(
         model=MODEL,
-        rows_used=len(history.bids.line),
+        rows_used=history.bid_count,
         rows_left_out=sum(history.left_out.values()),
         contracts=len(history.contracts),
         items=len(history.catalogue),
@@ -140,7 +141,7 @@ def _averages(history: BidHistory, count: int) -> Array:
     first = np.searchsorted(contracts.years, contracts.years[count - 1] - 2, side="right")
     rows = slice(contracts.starts[first], contracts.starts[count])
     item, quantity = history.item[rows], history.quantity[rows]
-    pairs = np.unique(history.contract[rows].astype(np.int64) * width + item)
+    pairs = pd.unique(history.contract[rows].astype(np.int64) * width + item)
     is_common = np.bincount(pairs % width, minlength=width) >= 3
     amounts = np.where(is_common, np.bincount(item, quantity * history.price[rows], width), np.nan)
     return np.asarray(np.log(amounts / np.bincount(item, quantity, width)))

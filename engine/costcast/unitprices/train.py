@@ -73,7 +73,7 @@ def train(examples: Examples, end: int, effort: float) -> Corrections:
     owned = examples.rows(np.flatnonzero(~np.isnan(inputs.own)))
     if len(np.unique(owned.contract)) < _FEWEST_CONTRACTS:
         return first
-    weighing = Weighing.of(owned.inputs, first.modelled(owned.inputs))
+    weighing = Weighing.of(owned.inputs, first.modelled(owned.inputs, np.float32))
 
     def of_own_prices(outputs: Array, rows: Array) -> Array:
         prior = Weighing(*(each[rows, 0] for each in weighing))
@@ -143,14 +143,15 @@ def _fit(
     centre, scale = _standardise(inputs, chance.astype(np.float32))
     effective = 1 / (chance @ chance)
     steps = int(np.clip(_EPOCHS * effective / _BATCH, 100, effort * _MOST_STEPS))
-    draws = np.searchsorted(np.cumsum(chance)[:-1], rng.random((steps, _MEMBERS, _BATCH)))
+    draws = np.repeat(np.arange(len(chance)), rng.multinomial(steps * _MEMBERS * _BATCH, chance))
+    draws = rng.permutation(draws).reshape(steps, _MEMBERS, _BATCH)
     noise = np.full(inputs.shape[1], _LINE_NOISE, np.float32)
     noise[examples.inputs.line.shape[1] :][: examples.inputs.contract.shape[1]] = _CONTRACT_NOISE
     noise *= min((200 / len(np.unique(examples.contract))) ** 0.5, 2)
     noise = noise * rng.standard_normal((_MEMBERS * _BATCH + 1009, len(noise)), np.float32)
     layers = _Layers([inputs.shape[1], *_HIDDEN, outputs], rng, _PENALTY / effective**0.5)
     for step, rows in enumerate(draws):
-        batch = inputs[rows]
+        batch = inputs.take(rows, axis=0)
         batch += noise[37 * step % 1009 :][: rows.size].reshape(batch.shape)
         activations = layers.forward(batch)
         layers.backward(activations, gradient(activations[-1], rows).astype(np.float32) / _BATCH)
@@ -194,8 +195,9 @@ class _Layers:
     def forward(self, batch: Array) -> list[Array]:
         found = [batch]
         for weights, biases in zip(self.weights, self.biases, strict=True):
-            sums = found[-1] @ weights + biases
-            found.append(sums if weights is self.weights[-1] else np.maximum(sums, 0))
+            sums = found[-1] @ weights
+            sums += biases
+            found.append(sums if weights is self.weights[-1] else np.maximum(sums, 0, out=sums))
         return found
 
     def backward(self, activations: list[Array], slope: Array) -> None:
@@ -204,7 +206,8 @@ class _Layers:
             np.matmul(activations[layer].transpose(0, 2, 1), slope, out=self.gradients[layer])
             slope.sum(axis=1, keepdims=True, out=self.gradients[depth + layer])
             if layer:
-                slope = (slope @ self.weights[layer].transpose(0, 2, 1)) * (activations[layer] > 0)
+                slope = slope @ self.weights[layer].transpose(0, 2, 1)
+                slope *= activations[layer] > 0
 
     def update(self, step: int, rate: float) -> None:
         self.slopes += self.penalty * self.values

@@ -26,7 +26,7 @@ class ItemBids:
         self, predictor: UnitPricePredictor, item: PayItem, name: str, letting: Letting
     ) -> None:
         self._predictor, self._name, self._letting = predictor, name, letting
-        self._bids = past_bids(predictor, item, letting.day, most_rank=1)
+        self._bids = past_bids(predictor, item, letting.day)
         self._drawn = self._bids[:: len(self._bids) // _MOST_DOTS + 1]
         self.usual_quantity = float(f"{median(bid.quantity for bid in self._bids):.2g}")
         # The region that the user named, or else the coarsest that the history has.

@@ -172,11 +172,11 @@ def test_the_working_warns_where_the_history_says_little(predictor):
     assert explain.working(predictor, Line("Gazebo", 1, 50), letting).rule == "own price"
 
 
-def test_past_bids_are_the_history_exactly(predictor, bids):
-    given = split(bids)[0].query("item == '202-100'")
+def test_past_bids_are_the_low_bids_exactly(predictor, bids):
+    given = split(bids)[0].query("item == '202-100' and bidder_rank == 1")
     found = explain.past_bids(predictor, predictor.catalogue.find("202-100"))
-    columns = ["contract", "county", "quantity", "bidder_rank", "unit_price"]
-    rows = [(b.contract, b.attributes["county"], b.quantity, b.rank, b.price) for b in found]
+    columns = ["contract", "county", "quantity", "unit_price"]
+    rows = [(b.contract, b.attributes["county"], b.quantity, b.price) for b in found]
     assert sorted(rows) == sorted(given[columns].itertuples(index=False, name=None))
     assert found[0].adjusted / found[0].price == approx(1.03**3, rel=0.08)
 
@@ -184,7 +184,7 @@ def test_past_bids_are_the_history_exactly(predictor, bids):
 def test_comparables_are_near_in_place_and_quantity(predictor, letting):
     for schedule in ((), SCHEDULE):
         found = explain.comparables(predictor, Line("403-100", 5000), letting, 5, schedule)
-        assert {(bid.attributes["county"], bid.rank) for bid in found} == {("North", 1)}
+        assert {bid.attributes["county"] for bid in found} == {"North"}
         assert all(3000 < bid.quantity < 8500 and 0 < bid.similarity <= 1 for bid in found)
 
 
