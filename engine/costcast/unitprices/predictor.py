@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from costcast.arrays import Array
-from costcast.errors import CostcastError, InputError, UnavailableError, quoted
+from costcast.errors import CostcastError, InputError, Remedy, UnavailableError, quoted
 from costcast.limits import FORECAST_YEARS
 from costcast.names import plain, suggestion
 from costcast.projects.attributes import Attribute
@@ -268,11 +268,14 @@ def _differ(line: Line, other: Line) -> bool:
 class _UnknownItemError(UnavailableError):
     """An unknown item. Its suggestions are searched for only when the message is read."""
 
+    remedy = Remedy("", "")
+
     def __init__(self, catalogue: Catalogue, line: Line) -> None:
         self._catalogue, self._line = catalogue, line
 
-    def __str__(self) -> str:
-        return str(self._catalogue.unknown(self._line.item, self._line.unit))
+    @cached_property
+    def cause(self) -> str:  # type: ignore[override]
+        return self._catalogue.unknown(self._line.item, self._line.unit).cause
 
     def within(self, place: str) -> CostcastError:
         return UnavailableError(f"{place}: {self}")

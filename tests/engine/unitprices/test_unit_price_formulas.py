@@ -123,7 +123,7 @@ def test_a_bad_line_fails_alone_and_fails_the_total(ask, item, quantity, own, re
     )
     assert good == column(ask("UNITPRICE", ITEMS, QUANTITIES, DAY, **SCHEDULE))
     assert isinstance(bad, CostcastError)
-    assert reason in str(bad)
+    assert reason in bad.for_cell
     with pytest.raises(CostcastError, match=r"^Line 6: "):
         ask("BIDTOTAL", *schedule.values(), DAY, own_prices=own_prices)
 
