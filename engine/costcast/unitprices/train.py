@@ -143,8 +143,8 @@ def _fit(
     centre, scale = _standardise(inputs, chance.astype(np.float32))
     effective = 1 / (chance @ chance)
     steps = int(np.clip(_EPOCHS * effective / _BATCH, 100, effort * _MOST_STEPS))
-    draws = np.repeat(np.arange(len(chance)), rng.multinomial(steps * _MEMBERS * _BATCH, chance))
-    draws = rng.permutation(draws).reshape(steps, _MEMBERS, _BATCH)
+    drawn = np.repeat(np.arange(len(chance)), rng.multinomial(steps * _MEMBERS * _BATCH, chance))
+    draws = rng.permutation(drawn).reshape(steps, _MEMBERS, _BATCH)
     noise = np.full(inputs.shape[1], _LINE_NOISE, np.float32)
     noise[examples.inputs.line.shape[1] :][: examples.inputs.contract.shape[1]] = _CONTRACT_NOISE
     noise *= min((200 / len(np.unique(examples.contract))) ** 0.5, 2)
