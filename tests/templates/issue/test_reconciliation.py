@@ -6,6 +6,7 @@ from pytest import approx
 
 import costcast
 from commands import run
+from costcast_templates.issue import preview_move
 from costcast_templates.issue.reconciliation import reconcile
 from estimates import estimate
 
@@ -113,11 +114,9 @@ def test_typed_amounts_and_mark_ups_are_lines_too(first, tmp_path):
 def test_a_new_edition_has_the_causes_of_a_preview(layout, first, dearer, tmp_path):
     old, new = (issue(tmp_path / f"{e.id}.xlsx", e, OLD, layout) for e in (first, dearer))
     found = amounts(reconcile(old, new))
-    found.pop("Risk allowance", None)
-    moved = sum(price(dearer, c, t, when) - price(first, c, t, when) for _, t, c, when in OLD)
-    assert sum(found.values()) == approx(moved, abs=0.05)
+    previewed = {cause: amount for cause, amount in preview_move(old).causes.items() if amount}
     assert "Moved forecasts" in found
-    assert not {"Repriced", "Moved in time"} & found.keys()
+    assert found == approx(previewed, abs=0.05)
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from costcast.errors import UnavailableError
 from costcast.formulas.call import in_order
 from costcast_templates.xlsx.calculator import Calculator
 from costcast_templates.xlsx.package import Package, add_child
-from costcast_templates.xlsx.tokens import text_constant
+from costcast_templates.xlsx.tokens import copied, text_constant
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
 NAVY, TEAL, AMBER, GREY, RED = "#1F3A5F", "#2A9D8F", "#E9A23B", "#66707C", "#B3261E"
@@ -202,6 +202,11 @@ class Sheet:
         own = text.replace(self._prefix, "")
         self.page.write_formula(row, column, f"={own}", self.book.format(style))
         return self.cell(row, column, fixed)
+
+    def fill_down(self, rows: range, column: int, text: str, style: str = "") -> None:
+        """`text` is the formula of the first row."""
+        for down, row in enumerate(rows):
+            self.formula(row, column, copied(text, down), style)
 
     def array(self, rows: range, columns: range, text: str, style: str = "") -> str:
         """One formula that fills a block, as with Ctrl+Shift+Enter. Its result must be as large."""

@@ -46,6 +46,9 @@ class LineList:
     def formula(self, row: int, column: int, text: str) -> str:
         return self.sheet.formula(row, column, text, self.columns[column].style, fixed=False)
 
+    def fill_down(self, column: int, text: str) -> None:
+        self.sheet.fill_down(self.rows, column, text, self.columns[column].style)
+
     def cells(self, column: int) -> str:
         return self.sheet.cells(self.rows, column)
 

@@ -77,7 +77,7 @@ def basis_of(
         reason = [*outcome.failures, *outcome.unknown.values(), "Fill in the estimate first."][0]
         raise InputError(f"No Costcast formula in {path} gives a number. {reason}")
     earlier = earlier_basis(SavedWorkbook(entries) if entries else book)
-    own, (total, lines, amounts) = own_sections(earlier, book), _total(calculator, outcome, edition)
+    own, (total, lines, amounts) = own_sections(earlier, book), _total(calculator, outcome)
     notes = [*_warnings(calculator, outcome, bool(total)), *_doubts(usage)]
     notes += _signed_for_another(earlier, total)
     sections = {
@@ -123,7 +123,7 @@ def _lines(text: str, width: int) -> int:
 
 
 def _total(
-    calculator: Calculator, outcome: Outcome, edition: Edition
+    calculator: Calculator, outcome: Outcome
 ) -> tuple[list[Row], list[EstimateLine], list[float]]:
     """Its statement, and its lines with their amounts.
 
@@ -140,10 +140,10 @@ def _total(
     if len(numbers) < len(amounts):
         return [], [], []
     where = labelled(book, outcome, total.places[0]) if named else total.words
-    reader = TotalReader(calculator, outcome, edition)
+    reader = TotalReader(calculator, outcome)
     lines = reader.lines(total)
     stated = [("Total", f"{math.fsum(numbers):,.2f}, {'in ' * (len(numbers) == 1)}{where}")]
-    return stated, lines, [reader.amount(line, outcome, edition) for line in lines]
+    return stated, lines, [reader.amount(line, outcome) for line in lines]
 
 
 def _signed_for_another(earlier: dict[str, list[Row]], total: list[Row]) -> list[str]:

@@ -45,12 +45,12 @@ def export_values(path: Path, workspace: Choice = None, suffix: str = ".xlsx") -
     calculator = open_estimate(path)
     book = calculator.book
     notes = _settle_values(calculator, workspace)
-    filled = [place for each in book.formulas.values() for place in each.area.places()]
     try:
         notes += _strip(calculator, suffix)
     except (ValueError, LookupError, TypeError) as error:
         raise error if isinstance(error, CostcastError) else book.package.damaged() from None
-    return Export(book.package.to_bytes(), sum(place in book.values for place in filled), notes)
+    frozen = sum(place in book.values for place in book.formula_cells)
+    return Export(book.package.to_bytes(), frozen, notes)
 
 
 def _settle_values(calculator: Calculator, workspace: Choice) -> list[str]:

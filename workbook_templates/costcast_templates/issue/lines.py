@@ -67,11 +67,11 @@ class EstimateLine:
 
 
 class TotalReader:
-    """`outcome` is the workbook on `edition`, which is its own pin."""
+    """`outcome` is the workbook on its own pin."""
 
-    def __init__(self, calculator: Calculator, outcome: Outcome, edition: Edition) -> None:
+    def __init__(self, calculator: Calculator, outcome: Outcome) -> None:
         self._calculator, self._book = calculator, calculator.book
-        self._outcome, self._edition = outcome, edition
+        self._outcome, self._edition = outcome, outcome.edition
         self._sums = CostReader(calculator, outcome)
         self._in_row = defaultdict[tuple[str, int], list[Pricing]](list)
         self._plans: dict[Place, Pricing] = {}
@@ -81,7 +81,7 @@ class TotalReader:
             if any(FORMULAS[name].is_rate for name in translation.calls)
             for place in calculator.filled(start)
         }
-        for start, questions in sorted(calculator.calls_by_cell(edition).items()):
+        for start, questions in sorted(outcome.calls_by_cell.items()):
             for name, arguments in questions:
                 with suppress(CostcastError):
                     self._note_call(start, FORMULAS[name], arguments)
@@ -99,19 +99,20 @@ class TotalReader:
         for line in lines:
             # The call may give only a factor, so the cost is taken from the line's amount.
             if line.pricing and "cost" in line.pricing.arguments:
-                amount = self.amount(line, self._outcome, self._edition)
+                amount = self.amount(line, self._outcome)
                 with suppress(CostcastError):
                     line.base_cost = amount / line.pricing.amount(self._edition, cost=1.0)
         if not any(line.kind == "priced" for line in lines):
             return [each for line in lines for each in self._with_plan_lines(line)]
         return lines
 
-    def amount(self, line: EstimateLine, outcome: Outcome, edition: Edition) -> float:
+    def amount(self, line: EstimateLine, outcome: Outcome) -> float:
         """A cell that is not a number on that edition, such as an error, gives NaN."""
         values = ((outcome.at(cell, self._book), weight) for cell, weight in line.cells.items())
         amounts = [weight * v if isinstance(v, float) else math.nan for v, weight in values]
         with suppress(CostcastError):
-            return math.fsum([*amounts, *(w * each.amount(edition) for each, w in line.unlisted)])
+            unlisted = [weight * each.amount(outcome.edition) for each, weight in line.unlisted]
+            return math.fsum([*amounts, *unlisted])
         return math.nan
 
     def _note_call(self, start: Place, formula: Formula, arguments: list[Any]) -> None:

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from costcast.editions.attribution import steps_between
 from costcast.editions.edition import Edition
 from costcast.errors import CostcastError
 from costcast.names import plain
 from costcast.workspace.registry import Choice
-from costcast_templates.issue.estimate import open_estimate, pinned_edition
-from costcast_templates.issue.lines import EstimateLine, TotalReader
-from costcast_templates.issue.totals import inferred_total, named_total
+from costcast_templates.issue.estimate import Issue
+from costcast_templates.issue.lines import EstimateLine
 
 ADDED, REMOVED, REPRICED, MOVED = "Lines added", "Lines removed", "Repriced", "Moved in time"
 MARKUPS, RISK, ROUNDING = "Mark-ups and other formulas", "Risk allowance", "Rounding"
+# These lines follow from the others, so they are never added, removed or repriced.
+_CAUSE_OF_KIND = {"risk": RISK, "formula": MARKUPS}
 
 
 class LineDifference(NamedTuple):
@@ -32,30 +32,6 @@ class LineDifference(NamedTuple):
     @property
     def after(self) -> int:
         return self.before + sum(self.causes.values())
-
-
-class Issue:
-    """One saved workbook on its own pin. `total` is in cents."""
-
-    def __init__(self, path: Path, cell: str | None, workspace: Choice) -> None:
-        self.title, self._calculator = path.name, open_estimate(path)
-        book = self._calculator.book
-        self.edition = pinned_edition(book, workspace)
-        outcome = self._calculator.on(self.edition)
-        self.notes, outcome = self._calculator.doubts(outcome), self._calculator.confirmed(outcome)
-        total = named_total(book, cell) or inferred_total(self._calculator, outcome)
-        self.total = round(100 * total.amount(book, outcome, self.edition.pin))
-        self.total_cell = total.words
-        self._reader = TotalReader(self._calculator, outcome, self.edition)
-        self.lines = self._reader.lines(total)
-        self.amounts = [self._reader.amount(line, outcome, self.edition) for line in self.lines]
-
-    def amounts_on(self, edition: Edition) -> list[float]:
-        """Each line's, with NaN for one that cannot be priced on that edition."""
-        if edition is self.edition or edition.pin == self.edition.pin:
-            return self.amounts
-        outcome = self._calculator.on(edition)
-        return [self._reader.amount(line, outcome, edition) for line in self.lines]
 
 
 @dataclass
@@ -90,23 +66,21 @@ def reconcile(
 ) -> Reconciliation:
     """The workbook's own changes are priced on the old edition, and the edition's come after."""
     old, new = Issue(old_path, cell, workspace), Issue(new_path, cell, workspace)
-    is_moved = old.edition.pin != new.edition.pin
-    steps = dict(steps_between(old.edition, new.edition)) if is_moved else {}
-    stages = list(zip(*map(new.amounts_on, (old.edition, *steps.values())), strict=True))
+    start, is_moved = new.on(old.edition), old.edition.pin != new.edition.pin
+    steps = new.by_cause(start, new.edition) if is_moved else {}
+    stages = zip(*map(new.amounts_in, (start, *steps.values())), strict=True)
+    earlier = list(map(_cents, old.amounts_in(old.outcome)))
     pairs, lines = _pairs(old.lines, new.lines), []
-    for place, line in enumerate(new.lines):
+    for place, (line, stage) in enumerate(zip(new.lines, stages, strict=True)):
         was = pairs.get(place)
-        before = 0 if was is None else _cents(old.amounts[was])
-        first, *later = _filled(stages[place])
+        before = 0 if was is None else earlier[was]
+        first, *later = _filled(stage)
         amounts = _own_changes(line, None if was is None else old.lines[was], first, old.edition)
-        if line.kind == "risk":
-            amounts = {RISK: new.amounts[place]}
-        else:
-            amounts |= dict(zip(steps, later, strict=True))
+        amounts |= dict(zip(steps, later, strict=True))
         lines.append(LineDifference(line.name, line.trade, before, _differences(before, amounts)))
     for place in sorted(set(range(len(old.lines))) - set(pairs.values())):
-        line, before = old.lines[place], _cents(old.amounts[place])
-        cause = {"risk": RISK, "formula": MARKUPS}.get(line.kind, REMOVED)
+        line, before = old.lines[place], earlier[place]
+        cause = _CAUSE_OF_KIND.get(line.kind, REMOVED)
         lines.append(LineDifference(line.name, line.trade, before, {cause: -before}))
     lines = [line for line in lines if line.before or any(line.causes.values())]
     before = old.total - sum(line.before for line in lines)
@@ -114,7 +88,7 @@ def reconcile(
     lines += [LineDifference(ROUNDING, "", before, {ROUNDING: after - before})] * bool(
         before or after
     )
-    order = [ADDED, REMOVED, REPRICED, MOVED, MARKUPS, *steps, RISK, ROUNDING]
+    order = [ADDED, REMOVED, REPRICED, MOVED, MARKUPS, RISK, *steps, ROUNDING]
     causes = [cause for cause in order if any(line.causes.get(cause) for line in lines)]
     return Reconciliation(old, new, causes, lines)
 
@@ -135,8 +109,8 @@ def _own_changes(
     line: EstimateLine, was: EstimateLine | None, amount: float, edition: Edition
 ) -> dict[str, float]:
     """The line's amount after each of the workbook's own changes, the last being `amount`."""
-    if line.kind == "formula":
-        return {MARKUPS: amount}
+    if line.kind in _CAUSE_OF_KIND:
+        return {_CAUSE_OF_KIND[line.kind]: amount}
     if was is None:
         return {ADDED: amount}
     now, then = line.pricing, was.pricing

@@ -26,7 +26,7 @@ class Total(NamedTuple):
     words: str
     places: list[Place]
 
-    def amount(self, book: SavedWorkbook, outcome: Outcome, pin: str) -> float:
+    def amount(self, book: SavedWorkbook, outcome: Outcome) -> float:
         amounts = []
         for place in self.places:
             if place in outcome.unknown:
@@ -37,6 +37,7 @@ class Total(NamedTuple):
                 )
             value = outcome.at(place, book)
             if isinstance(value, ErrorValue):
+                pin = outcome.edition.pin
                 reason = [*outcome.failures, "Fix the cells that it reads."][0]
                 raise UnavailableError(f"{place} is {value} on edition {pin}. {reason}")
             if isinstance(value, float):

@@ -42,7 +42,7 @@ _FIELDS = (
     *("Item", "As typed", "Own price as typed", "Role", "Name", "Quantity", "Own price"),
     *PERCENTILES,
     *("Listed", "Unit", "Description", "Lump sum", "Before lump sums", "Heading", "Section"),
-    *("Amount", "Range", "Note"),
+    *("Amount", "Range", "Note", "Number"),
 )
 _NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or reword the heading."
 _WAITING = "Fix the other lines, or its cap"
@@ -115,22 +115,22 @@ class PricedSchedule:
 
     def write(self, letting: LettingCells, lump_sums: LumpSumCells | None, low_bid: str) -> None:
         """`low_bid` fails for a line that the sum would pass over, and the total fails with it."""
+        workings, top = self.workings, self.rows[0]
+        at = {field: workings.cell(top, c, fixed=False) for c, field in enumerate(_FIELDS)}
+        formulas = self._read(at) | self._identified(at, letting, lump_sums)
+        formulas |= self._summed(at, lump_sums) | {"Note": self._note(at, letting, lump_sums)}
+        for field, formula in formulas.items():
+            workings.fill_down(self.rows, _FIELDS.index(field), formula)
         for number, row in enumerate(self.rows, 1):
-            at = {f: self.workings.cell(row, c, fixed=False) for c, f in enumerate(_FIELDS)}
-            above = self.workings.cell(row - 1, _FIELDS.index("Heading"), fixed=False)
-            formulas = self._read(number, at) | self._identified(at, letting, lump_sums)
-            formulas |= self._summed(number, at, above if number > 1 else "0", lump_sums)
-            formulas["Note"] = self._note(str(number), at, letting, lump_sums)
-            for field, formula in formulas.items():
-                self.workings.formula(row, _FIELDS.index(field), formula)
+            workings.put(row, _FIELDS.index("Number"), number)
         self._write_prices(letting)
         self._write_items(lump_sums)
         self._write_total(low_bid)
 
-    def _read(self, number: int, at: dict[str, str]) -> dict[str, str]:
+    def _read(self, at: dict[str, str]) -> dict[str, str]:
         """A row as typed, and as the formulas are given it."""
         item, quantity, own = (
-            f"INDEX({self.lines.watched(column)},{number + 1})"
+            f"INDEX({self.lines.watched(column)},{at['Number']}+1)"
             for column in (_ITEM, _QUANTITY, _OWN)
         )
         name, typed, role = at["Item"], at["As typed"], at["Role"]
@@ -179,30 +179,29 @@ class PricedSchedule:
             "Lump sum": for_line(place),
         }
 
-    def _summed(
-        self, number: int, at: dict[str, str], above: str, lump_sums: LumpSumCells | None
-    ) -> dict[str, str]:
+    def _summed(self, at: dict[str, str], lump_sums: LumpSumCells | None) -> dict[str, str]:
         """What the lump sums, the sections and the lines that matter most are worked from."""
-        role, own, place = at["Role"], at["Own price"], at["Lump sum"]
+        role, own, place, number = (at[f] for f in ("Role", "Own price", "Lump sum", "Number"))
+        above = self.workings.cell(self.rows[0] - 1, _FIELDS.index("Heading"), fixed=False)
         cost = f"{at['Quantity']}*{_price(own, at['P50'])}"
         if lump_sums:
             cost = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),"",{cost})'
-        low, high = (self.shown(heading, str(number)) for heading in ("Low (P10)", "High (P90)"))
+        low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         # A fraction that falls from row to row tells equal ranges apart.
-        spread = f"ROUND({at['Quantity']}*({high}-{low}),0)+{1 - number / 1000:.3f}"
+        spread = f"ROUND({at['Quantity']}*({high}-{low}),0)+(1-{number}/1000)"
         return {
             "Before lump sums": f'IF({role}="Line",{cost},"")',
-            "Heading": f'IF({role}="Heading",{number},{above})',
+            "Heading": f'IF({role}="Heading",{number},N({above}))',
             "Section": f'IF({role}="Line",{at["Heading"]},"")',
-            "Amount": f'IF({role}="Line",N({self.shown("Amount", str(number))}),"")',
+            "Amount": f'IF({role}="Line",N({self.shown("Amount", number)}),"")',
             "Range": f'IF({role}="Line",IFERROR({spread},""),"")',
         }
 
     def _note(
-        self, number: str, at: dict[str, str], letting: LettingCells, lump_sums: LumpSumCells | None
+        self, at: dict[str, str], letting: LettingCells, lump_sums: LumpSumCells | None
     ) -> str:
         name, quantity, own, unit = (at[f] for f in ("Name", "Quantity", "Own price", "Unit"))
-        place, is_repeated = at["Lump sum"], "FALSE"
+        number, place, is_repeated = at["Number"], at["Lump sum"], "FALSE"
         if lump_sums:
             is_repeated = f'IF({place}="",FALSE,INDEX({lump_sums.quantities},{place})>1.001)'
         units = ",".join(f"{unit}={text_constant(each)}" for each in sorted(self._lump_sum_units))
@@ -253,21 +252,20 @@ class PricedSchedule:
         section = f"SUMIF({self.cells('Section')},{here('Heading')},{self.cells('Amount')})"
         is_section = f"COUNTIF({self.cells('Section')},{here('Heading')})>0"
         formulas["Section total"] = f'IF({here("Role")}="Heading",IF({is_section},{section},""),"")'
+        middle, price = (
+            self.sheet.cell(lines.rows[0], self._places[heading], fixed=False)
+            for heading in ("Expected (P50)", "Unit price")
+        )
+        role, amount = here("Role"), f"{here('Quantity')}*{price}"
+        formulas["Unit price"] = f'IF({role}="Line",{_price(here("Own price"), middle)},"")'
+        formulas["Amount"] = f'IF({role}="Line",{amount},IF({role}="Zero",0,""))'
+        for heading in formulas.keys() & self._places.keys():
+            lines.fill_down(self._places[heading], formulas[heading])
         example = highway_pay_items.example_schedule(self.history)
         for number, row in enumerate(lines.rows):
             given = example[number] if number < len(example) else (None, None)
             for column, value in enumerate((*given, None)):
                 lines.put(row, column, value)
-            middle, price = (
-                self.sheet.cell(row, self._places[heading], fixed=False)
-                for heading in ("Expected (P50)", "Unit price")
-            )
-            role = here("Role")
-            formulas["Unit price"] = f'IF({role}="Line",{_price(here("Own price"), middle)},"")'
-            amount = f"{here('Quantity')}*{price}"
-            formulas["Amount"] = f'IF({role}="Line",{amount},IF({role}="Zero",0,""))'
-            for heading in formulas.keys() & self._places.keys():
-                lines.formula(row, self._places[heading], formulas[heading])
         self.sheet.offer(lines.rows, _ITEM, f"={self._names.names}")
         self._highlight()
 

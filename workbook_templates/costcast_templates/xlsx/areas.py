@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name
@@ -72,8 +72,8 @@ class Area(NamedTuple):
         return self.top <= place.row <= self.bottom and self.left <= place.column <= self.right
 
     def places(self) -> Iterator[Place]:
-        cells = product(range(self.top, self.bottom + 1), range(self.left, self.right + 1))
-        return (Place(self.sheet, *cell) for cell in cells)
+        rows, columns = range(self.top, self.bottom + 1), range(self.left, self.right + 1)
+        return starmap(Place, product([self.sheet], rows, columns))
 
 
 def split_sheet(reference: str) -> tuple[str, str]:
@@ -84,23 +84,24 @@ def split_sheet(reference: str) -> tuple[str, str]:
     return (found[2] if found[1] is None else found[1].replace("''", "'")), found[3]
 
 
-def shifted(reference: str, down: int, across: int) -> str:
-    """A reference as it reads when its formula is copied. Past an edge it comes round again."""
+def shifted(reference: str, across: int) -> Iterator[str | int]:
+    """A reference as it reads in another column, in pieces. Its relative rows are numbers.
 
-    def move(corner: str) -> str:
+    Past an edge it comes round again.
+    """
+    address = split_sheet(reference)[1]
+    if not Area.of("", address):
+        yield reference
+        return
+    yield reference.removesuffix(address)
+    for number, corner in enumerate(address.split(":")):
         found = _CORNER.fullmatch(corner)
         assert found
         column_mark, column, row_mark, row = found.groups("")
         if column and not column_mark:
             column = xl_col_to_name((_number(column) - 1 + across) % COLUMNS)
-        if row and not row_mark:
-            row = str((int(row) - 1 + down) % ROWS + 1)
-        return column_mark + column + row_mark + row
-
-    address = split_sheet(reference)[1]
-    if not Area.of("", address):
-        return reference
-    return reference.removesuffix(address) + ":".join(map(move, address.split(":")))
+        yield ":" * number + column_mark + column + row_mark
+        yield int(row) if row and not row_mark else row
 
 
 def _number(letters: str) -> int:

@@ -6,7 +6,9 @@ own row or column (implicit intersection).
 """
 
 import re
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from costcast.formulas.declarations import FORMULAS
@@ -26,7 +28,8 @@ from costcast_templates.xlsx.syntax import (
     split_at_last,
     written,
 )
-from costcast_templates.xlsx.tokens import Token
+from costcast_templates.xlsx.tokens import Token, copied
+from costcast_templates.xlsx.translation import Translation
 
 _COMPARISONS = ("=", "<>", "<", ">", "<=", ">=")
 _PERCENT_CRITERION = re.compile(r'"([<>=]*)(-?\d*\.?\d+)%"')
@@ -60,16 +63,32 @@ class _Context(NamedTuple):
     takes_range: bool = False
 
 
-def for_calculator(formula: str, place: Place, is_array: bool, corner: tuple[int, int]) -> str:
+def for_calculator(formula: Translation, is_array: bool, corner: tuple[int, int]) -> str:
     """`corner` is the last row and column in use, where a reference such as `A:A` may stop."""
+    first = formula.original
+    text, can_be_copied = _restated(first.text, first.place, is_array, corner)
+    if formula is not first and can_be_copied:
+        return copied(text, formula.place.row - first.place.row)
+    return _restated(formula.text, formula.place, is_array, corner)[0]
+
+
+@lru_cache(maxsize=4096)
+def _restated(
+    formula: str, place: Place, is_array: bool, corner: tuple[int, int]
+) -> tuple[str, bool]:
     if not _NEEDS_RESTATING.search(formula.upper().replace('=""', "")):
-        return formula
-    return _Restater(place, corner).expression(parse(formula), _Context(is_array)).text
+        return formula, True
+    restater = _Restater(place, corner)
+    return restater.expression(parse(formula), _Context(is_array)).text, restater.can_be_copied
 
 
-class _Restater(NamedTuple):
+@dataclass
+class _Restater:
+    """can_be_copied: whether its result also holds for a copy of the formula in another row."""
+
     place: Place
     corner: tuple[int, int]
+    can_be_copied: bool = True
 
     def expression(self, nodes: Expression, context: _Context) -> _Part:
         if any(is_operator(each, (",", " ")) for each in nodes):
@@ -118,10 +137,12 @@ class _Restater(NamedTuple):
     def _reference(self, text: str, context: _Context) -> _Part:
         if not (area := Area.of(*split_sheet(text))):
             return _Part(text, _Size.EITHER)
-        if area.shape == (1, 1):
+        if ":" not in text:
             return _Part(text)
-        if context.takes_range:
+        is_bounded = area.shape[0] < ROWS and area.shape[1] < COLUMNS
+        if context.takes_range or (context.is_array and is_bounded):
             return _Part(text, _Size.MANY)
+        self.can_be_copied = False
         if context.is_array:
             bottom = self.corner[0] if area.shape[0] == ROWS else area.bottom
             right = self.corner[1] if area.shape[1] == COLUMNS else area.right

@@ -8,7 +8,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 import formualizer
@@ -24,7 +23,7 @@ from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.arrays import NotFollowedError, for_calculator
 from costcast_templates.xlsx.dependents import Dependents
 from costcast_templates.xlsx.functions import PREFIX, each_cell, new_calculator
-from costcast_templates.xlsx.translation import PIN_FUNCTION, Translation
+from costcast_templates.xlsx.translation import PIN_FUNCTION, Translator
 from costcast_templates.xlsx.workbook import CellFormula, ErrorValue, SavedWorkbook, Value
 
 _ERROR_KINDS = {
@@ -45,9 +44,11 @@ _NO_ANSWER = {
     "Spill": "a range that cannot spill",
 }
 _REFUSALS = (formualizer.FormualizerHostError, formualizer.ExcelEvaluationError)
-_NOTED = f"{PREFIX}NOTED"
+_ASK = f"{PREFIX}ASK"
+# With fewer cells that price a project, a trial run takes longer than it saves.
+_FEWEST_FOR_A_TRIAL = 100
 _CALL_OR_TEXT = re.compile(rf"\"[^\"]*\"|'[^']*'|(?<![\w.])({'|'.join(FORMULAS)})\(")
-_Answer = Callable[[Question], Result]
+_Answer = Callable[[Place, Question], Result]
 _SCRATCH_SHEET = "Costcast scratch sheet, too long a name to be a user's"
 
 
@@ -57,12 +58,15 @@ class Outcome(NamedTuple):
     values: each cell that depends on Costcast's formulas, and could be worked out.
     unknown: each that could not, and why.
     calls: each distinct call of a Costcast formula, by its name and arguments.
+    calls_by_cell: the calls that each formula makes, with the values of their arguments.
     failures: why any of those failed.
     """
 
+    edition: Edition
     values: dict[Place, Value]
     unknown: dict[Place, str]
     calls: list[Question]
+    calls_by_cell: dict[Place, list[Question]]
     failures: list[CostcastError]
 
     def at(self, place: Place, book: SavedWorkbook) -> Value:
@@ -80,7 +84,8 @@ class Calculator:
         ]
         pins = {place: CellFormula(PIN_NAME, place.area, "cell") for place in pin_cells}
         self._formulas = book.formulas | pins
-        self.translations = {p: Translation(book, p, f.text) for p, f in self._formulas.items()}
+        translator = Translator(book)
+        self.translations = {p: translator.of(p, f.text) for p, f in self._formulas.items()}
         self.dependents = Dependents(self._formulas, self.translations)
         starts = [p for p, each in self.translations.items() if each.calls or each.reads_pin]
         live = list(self.dependents.reached(starts, by_roaming=True))
@@ -97,17 +102,22 @@ class Calculator:
         self._worked = list(dict.fromkeys([*live, *unstored, *subtotals]))
         self._obstacles = {p: why for p in self._worked if (why := self.translations[p].obstacle)}
         self._entered: dict[Place, str] = {}
+        self._asking: list[Place] = []
         for place in self._followed():
             self._enter(place)
         self.called = set[str]().union(*(each.calls for each in self.translations.values()))
         self._inputs = self._stored_inputs()
 
     def on(self, edition: Edition) -> Outcome:
-        self._answers = Answers(edition, self.book.date1904, self._likely(edition))
-        self._sheets = self._worked_out(edition, self._answers.to)
-        found = {
-            p: self._sheets.get_value(*p) for start in self._worked for p in self.filled(start)
-        }
+        answers = Answers(edition, self.book.date1904, self._likely(edition))
+        calls = defaultdict[Place, list[Question]](list)
+
+        def answer(place: Place, question: Question) -> Result:
+            calls[place].append(question)
+            return answers.to(question)
+
+        sheets = self._worked_out(edition, answer)
+        found = {p: sheets.get_value(*p) for start in self._worked for p in self.filled(start)}
         obstacles = dict(self._obstacles)
         for place in self._worked:
             if isinstance(cell := found[place], dict) and cell["kind"] in _NO_ANSWER:
@@ -116,40 +126,18 @@ class Calculator:
         values = {place: _value(each) for place, each in found.items() if place not in unknown}
         # A formula that points at an empty cell shows 0.
         values |= {p: 0.0 for p in self._worked if p in values and values[p] is None}
-        answers = list(self._answers.given.values())
+        given = list(answers.given.values())
         # A cell may be worked once before an array that it reads is filled, and then again.
         if not any(isinstance(each, ErrorValue) for each in (self._inputs | values).values()):
-            answers = [each for each in answers if not _has_error(each[0])]
-        cells = (cell for _, result in answers for cell in CellRange.of(result).cells)
+            given = [each for each in given if not _has_error(each[0])]
+        cells = (cell for _, result in given for cell in CellRange.of(result).cells)
         failures = [cell for cell in cells if isinstance(cell, CostcastError)]
-        return Outcome(values, unknown, [question for question, _ in answers], failures)
-
-    def calls_by_cell(self, edition: Edition) -> dict[Place, list[Question]]:
-        """The calls that each formula makes, with the values that their arguments come to."""
-        answers, places = Answers(edition, self.book.date1904, ()), self._followed()
-        sheets, calls = self._loaded(edition, answers.to), defaultdict[Place, list[Question]](list)
-
-        def noted(number: float, name: str, *given: Any) -> Any:
-            def answer(question: Question) -> Result:
-                calls[places[int(number)]].append(question)
-                return answers.to(question)
-
-            return _call(answer, name, *given)
-
-        sheets.register_function(_NOTED, noted)
-        for number, place in enumerate(places):
-            if self.translations[place].calls and place not in self._obstacles:
-                # Quoted text is matched too, so that it stays as it is.
-                text = _CALL_OR_TEXT.sub(
-                    lambda m, n=number: f'{_NOTED}({n},"{m[1]}",' if m[1] else m[0],  # type: ignore[misc]
-                    self._entered[place],
-                )
-                sheets.set_formula(*place, text)
-        sheets.evaluate_all()
-        return calls
+        questions = [question for question, _ in given]
+        return Outcome(edition, values, unknown, questions, dict(calls), failures)
 
     def filled(self, start: Place) -> list[Place]:
-        return list(self._formulas[start].area.places())
+        formula = self._formulas[start]
+        return [start] if formula.kind == "cell" else list(formula.area.places())
 
     def differing(self, outcome: Outcome) -> list[Place]:
         """The cells whose stored value is not the one worked out.
@@ -186,7 +174,7 @@ class Calculator:
         """A warning if the stored values differ from the outcome on the workbook's own pin."""
         if not (places := self.differing(outcome)):
             return []
-        pin = self._answers.pins.own.pin
+        pin = outcome.edition.pin
         stored, sure = self.book.values, self.confirmed(outcome).values
         cells = [
             f"{p} ({_shown(stored[p])}, not {_shown(sure[p])})" if p in sure else str(p)
@@ -223,11 +211,12 @@ class Calculator:
         """The calls about projects, gathered by a trial run that answers none of them."""
         questions: list[Question] = []
 
-        def note(question: Question) -> Result:
+        def note(_: Place, question: Question) -> Result:
             questions.append(question)
             return UnavailableError("This is a trial run.")
 
-        if self.called & PER_PROJECT:
+        pricing = sum(bool(each.calls & PER_PROJECT) for each in self.translations.values())
+        if pricing >= _FEWEST_FOR_A_TRIAL:
             self._worked_out(edition, note)
         return questions
 
@@ -243,14 +232,13 @@ class Calculator:
         return sheets
 
     def _loaded(self, edition: Edition, answer: _Answer) -> formualizer.Workbook:
-        sheets = new_calculator(self.book.date1904)
-        for name in self.book.sheets:
-            sheets.add_sheet(name)
-        for name in FORMULAS:
-            sheets.register_function(name, partial(_call, answer, name))
+        def ask(number: float, name: str, *given: Any) -> Any:
+            question = Question(name, [each_cell(_for_formula, each) for each in given])
+            return each_cell(_for_calculator, answer(self._asking[int(number)], question))
+
+        sheets = _with_values(self.book, self._inputs)
+        sheets.register_function(_ASK, ask)
         sheets.register_function(PIN_FUNCTION, lambda: edition.pin)
-        for place, value in self._inputs.items():
-            sheets.set_value(*place, _for_calculator(value))
         for place in self._followed():
             try:
                 sheets.set_formula(*place, self._entered[place])
@@ -261,12 +249,15 @@ class Calculator:
     def _enter(self, place: Place) -> None:
         _, area, kind = self._formulas[place]
         try:
-            text = for_calculator(
-                self.translations[place].text, place, kind != "cell", self.book.corner
-            )
+            text = for_calculator(self.translations[place], kind != "cell", self.book.corner)
         except NotFollowedError as reason:
             self._obstacles[place] = str(reason)
             return
+        if self.translations[place].calls:
+            # Each call says which cell it is from. Quoted text is matched too, and stays as it is.
+            asker = f"{_ASK}({len(self._asking)}"
+            text = _CALL_OR_TEXT.sub(lambda m: f'{asker},"{m[1]}",' if m[1] else m[0], text)
+            self._asking.append(place)
         if kind == "fixed":
             text = f"{PREFIX}FIT({text},{area.shape[0]},{area.shape[1]})"
         self._entered[place] = f"=@({text})" if kind == "cell" else f"={text}"
@@ -276,13 +267,10 @@ def on_stored_values(book: SavedWorkbook, formulas: list[tuple[Place, str]]) -> 
     """What each formula would give in that cell, with no edition. None if it cannot be said."""
     if not formulas:
         return []
-    sheets, depths, entered = new_calculator(book.date1904), Counter[tuple[int, int]](), {}
-    for name in book.sheets:
-        sheets.add_sheet(name)
-    for place, value in book.values.items():
-        sheets.set_value(*place, _for_calculator(value))
+    sheets, depths, entered = _with_values(book, book.values), Counter[tuple[int, int]](), {}
+    translator = Translator(book)
     for number, (place, formula) in enumerate(formulas):
-        translation = Translation(book, place, formula)
+        translation = translator.of(place, formula)
         if translation.obstacle or translation.calls or translation.reads_pin or translation.roams:
             continue
         # It stands in its own row and column, for the sake of ROW() and COLUMN().
@@ -291,7 +279,7 @@ def on_stored_values(book: SavedWorkbook, formulas: list[tuple[Place, str]]) -> 
         if scratch.sheet not in sheets.sheet_names:
             sheets.add_sheet(scratch.sheet)
         with suppress(NotFollowedError, *_REFUSALS):
-            text = for_calculator(translation.text, place, False, book.corner)
+            text = for_calculator(translation, False, book.corner)
             sheets.set_formula(*scratch, f"=@({text})")
             entered[number] = scratch
     sheets.evaluate_all()
@@ -307,9 +295,13 @@ def _has_error(question: Question) -> bool:
     )
 
 
-def _call(answer: _Answer, name: str, *given: Any) -> Any:
-    arguments = [each_cell(_for_formula, argument) for argument in given]
-    return each_cell(_for_calculator, answer(Question(name, arguments)))
+def _with_values(book: SavedWorkbook, values: dict[Place, Value]) -> formualizer.Workbook:
+    sheets = new_calculator(book.date1904)
+    for name in book.sheets:
+        sheets.add_sheet(name)
+    for place, value in values.items():
+        sheets.set_value(*place, _for_calculator(value))
+    return sheets
 
 
 def _for_calculator(value: Any) -> Any:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from costcast_templates.xlsx.areas import Area, Place
-from costcast_templates.xlsx.translation import Translation
+from costcast_templates.xlsx.translation import Translation, Translator
 from costcast_templates.xlsx.workbook import CellFormula, ErrorValue, SavedWorkbook
 
 # Ranges are filed by bands of rows, so that a cell is compared with few of them.
@@ -96,11 +96,11 @@ class Precedents:
         self._firsts = {p: first for first, f in book.formulas.items() for p in f.area.places()}
         self._translations: dict[Place, Translation] = {}
         self.formulas: dict[Place, Translation] = {}
-        unseen = _Cells(self._firsts)
+        unseen, translator = _Cells(self._firsts), Translator(book)
         waiting = list(unseen.inside(start.area, remove=True))
         for place in waiting:
             if (first := self._firsts[place]) not in self._translations:
-                self._translations[first] = Translation(book, first, self.text(first))
+                self._translations[first] = translator.of(first, self.text(first))
                 for area in self._translations[first].reads:
                     waiting += unseen.inside(area, remove=True)
             self.formulas[place] = self._translations[first]

@@ -187,7 +187,7 @@ def section(root: Element, name: str, order: Sequence[str]) -> Element:
 
 def add_child(parent: Element, name: str, place: int | None = None) -> Element:
     """A new element in its parent's namespace, last unless it has a place."""
-    child = etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name))
+    child = etree.SubElement(parent, parent.tag.removesuffix(tag(parent)) + name)
     if place is not None:
         parent.insert(place, child)
     return child

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import formualizer
 
 from costcast.formulas.declarations import FORMULAS
-from costcast_templates.xlsx.areas import shifted
+from costcast_templates.xlsx.areas import ROWS, shifted
+
+_DOUBLED_BRACES = str.maketrans({"{": "{{", "}": "}}"})
 
 
 class Token(NamedTuple):
@@ -45,11 +47,25 @@ def tokens(formula: str) -> tuple[Token, ...]:
     return tuple(Token(kinds.get(kind, kind), text) for kind, text in pairs)
 
 
-def copied(formula: str, down: int, across: int) -> str:
-    return "".join(
-        shifted(text, down, across) if kind == "reference" else text
-        for kind, text in tokens(formula)
+def copied(formula: str, down: int, across: int = 0) -> str:
+    """A formula as it reads when it is copied to another cell."""
+    pattern, rows = _row_pattern(formula, across)
+    return pattern.format(*[(row - 1 + down) % ROWS + 1 for row in rows]) if rows else pattern
+
+
+@lru_cache(maxsize=8192)
+def _row_pattern(formula: str, across: int) -> tuple[str, tuple[int, ...]]:
+    """A format string with a field for each relative row, so that no copy needs to be parsed."""
+    pieces: list[str | int] = []
+    for kind, text in tokens(formula):
+        pieces += shifted(text, across) if kind == "reference" else [text]
+    rows = tuple({each for each in pieces if isinstance(each, int)})
+    fields = (
+        f"{{{rows.index(each)}}}" if isinstance(each, int) else each.translate(_DOUBLED_BRACES)
+        for each in pieces
     )
+    pattern = "".join(fields)
+    return pattern if rows else pattern.format(), rows
 
 
 def text_constant(text: str) -> str:

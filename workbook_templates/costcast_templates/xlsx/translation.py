@@ -1,5 +1,6 @@
 """A saved formula, restated in plain references for the calculator, with all that it reads."""
 
+import copy
 import re
 from functools import cache
 
@@ -24,11 +25,13 @@ class Translation:
     """calls: Costcast's formulas in it, also through names. others: its other functions.
 
     roams: whether it may read any cell, as INDIRECT may. obstacle: why it cannot be worked out.
+    original: the translation higher in its column that it is a copy of, or else itself.
     """
 
     def __init__(self, book: SavedWorkbook, place: Place, formula: str) -> None:
-        self._book, self._place = book, place
+        self._book, self.place, self._formula, self.original = book, place, formula, self
         self.reads: list[Area] = []
+        self._relative: dict[int, str] = {}  # The addresses that move with a copy, by their places.
         self.calls: set[str] = set()
         self.others: set[str] = set()
         self.reads_pin = self.roams = self.is_subtotal = False
@@ -36,6 +39,25 @@ class Translation:
         self.text = self._restated(formula, 0)
         if self.is_subtotal and any(map(self._skips_rows, self.reads)):
             self.obstacle = "a subtotal over hidden rows"
+
+    def copied_to(self, place: Place, formula: str) -> "Translation | None":
+        """The translation of a formula in the same column, if that is a copy of this one."""
+        down = place.row - self.place.row
+        if self.obstacle or self.is_subtotal or copied(self._formula, down) != formula:
+            return None
+        moved = copy.copy(self)
+        moved.place, moved.text, moved.reads = place, copied(self.text, down), list(self.reads)
+        for number, address in self._relative.items():
+            area = self.reads[number]
+            moved.reads[number] = Area.of(area.sheet, copied(address, down)) or area
+        return moved
+
+    def _read(self, area: Area, address: str) -> str:
+        """Note a reference, and give it with its sheet."""
+        if copied(address, 1) != address:
+            self._relative[len(self.reads)] = address
+        self.reads.append(area)
+        return area.prefix + address
 
     def _skips_rows(self, area: Area) -> bool:
         """The calculator sees every row, as SUBTOTAL(9, ...) does where no filter is on."""
@@ -75,7 +97,7 @@ class Translation:
         if function in ("SINGLE", "ANCHORARRAY"):
             return "@(" if function == "SINGLE" else "("
         self.others.add(function)
-        if name := self._book.name(function, self._place.sheet):
+        if name := self._book.name(function, self.place.sheet):
             self._named(name, depth)
         if name or function in _UNFOLLOWED or not (function in REPLACED or _is_known(function)):
             self.obstacle = f"the function {function}"
@@ -86,23 +108,21 @@ class Translation:
         if rest.lower().startswith("_xlpm."):
             return text
         # Excel writes [0]! for a name of the workbook itself.
-        sheets = self._sheets(sheet) if sheet not in ("", "[0]") else [self._place.sheet]
+        sheets = self._sheets(sheet) if sheet not in ("", "[0]") else [self.place.sheet]
         areas = [area for each in sheets if (area := Area.of(each, rest))]
         if areas and function == "ANCHORARRAY":
-            self.reads += areas
-            return f"{areas[0].prefix}{rest}#"
+            return f"{self._read(areas[0], rest)}#"
         if areas:
-            self.reads += areas
-            return ",".join(area.prefix + rest for area in areas)
+            return ",".join(self._read(area, rest) for area in areas)
         if sheets and (name := self._book.name(rest, sheets[0])):
             return self._named(name, depth)
         if sheets and rest.casefold() == PIN_NAME.casefold():
             self.reads_pin = True
             return f"{PIN_FUNCTION}()"
         table = self._book.tables.get(rest.partition("[")[0].casefold())
-        if sheets and table and (area := _part_of_table(table, rest, self._place.row)):
-            self.reads.append(area)
-            return area.prefix + area.address
+        if sheets and table and (area := _part_of_table(table, rest, self.place.row)):
+            is_relative = "#this row" in rest.casefold()
+            return self._read(area, area.address.replace("$", "") if is_relative else area.address)
         self.obstacle = f"the reference {text}"
         return text
 
@@ -120,8 +140,23 @@ class Translation:
             self.obstacle = f"the circular name {name.name}"
             return name.name
         # A name's relative references are saved as seen from A1.
-        seen = copied(name.text, self._place.row - 1, self._place.column - 1)
+        seen = copied(name.text, self.place.row - 1, self.place.column - 1)
         return f"({self._restated(seen, depth + 1)})"
+
+
+class Translator:
+    """Most of a large workbook's formulas are filled down a column. It parses only the first."""
+
+    def __init__(self, book: SavedWorkbook) -> None:
+        self._book = book
+        self._last: dict[tuple[str, int], Translation] = {}
+
+    def of(self, place: Place, formula: str) -> Translation:
+        column = place.sheet, place.column
+        if column in self._last and (found := self._last[column].copied_to(place, formula)):
+            return found
+        self._last[column] = Translation(self._book, place, formula)
+        return self._last[column]
 
 
 def _part_of_table(table: ExcelTable, reference: str, row: int) -> Area | None:

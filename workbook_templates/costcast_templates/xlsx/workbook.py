@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from string import digits
 from typing import Literal, NamedTuple
 
 from costcast.calendar.days import SERIAL_ZERO
@@ -14,7 +15,7 @@ from costcast.editions.pins import PIN_NAME
 from costcast.errors import InputError, about
 from costcast.formulas.cells import check_size
 from costcast_templates.xlsx.areas import Area, Place, split_sheet
-from costcast_templates.xlsx.package import TRUE, Element, Package, add_child, drop, link_id
+from costcast_templates.xlsx.package import TRUE, Element, Package, add_child, drop, link_id, tag
 from costcast_templates.xlsx.tokens import copied, tokens
 
 
@@ -98,6 +99,11 @@ class SavedWorkbook:
         return [each for (_, key), each in self.names.items() if key == name.casefold()]
 
     @cached_property
+    def formula_cells(self) -> list[Place]:
+        """Every cell that a formula fills."""
+        return [place for each in self.formulas.values() for place in each.area.places()]
+
+    @cached_property
     def corner(self) -> tuple[int, int]:
         """The last row and the last column that any sheet uses."""
         used = [*self.cells, *(each.area.last for each in self.formulas.values())]
@@ -133,11 +139,11 @@ class SavedWorkbook:
     def store(self, place: Place, value: Value) -> None:
         """Put a value in a cell of the package, under its formula if it has one."""
         cell = self._cell(place)
-        for child in [*cell.findall("{*}v"), *cell.findall("{*}is")]:
-            drop(child)
+        for child in list(cell.iterchildren("{*}v", "{*}is")):
+            cell.remove(child)
         for key in ("t", "vm"):
             cell.attrib.pop(key, None)
-        has_formula = cell.find("{*}f") is not None
+        has_formula = bool(len(cell)) and tag(cell[0]) == "f"
         if isinstance(value, str) and not has_formula:
             cell.set("t", "inlineStr")
             text = add_child(add_child(cell, "is", 0), "t")
@@ -216,8 +222,18 @@ class SavedWorkbook:
                 each.findall("{*}autoFilter/{*}*") for each in (self.package.read(part), *tables)
             ):
                 self.filtered_sheets.add(sheet)
-        # Libraries that write workbooks give every formula 0 or nothing in place of a value.
-        filled = [place for each in self.formulas.values() for place in each.area.places()]
+        self._drop_false_values(root)
+
+    def _drop_false_values(self, root: Element) -> None:
+        """Libraries that write workbooks give every formula 0 or nothing in place of a value.
+
+        One that edits a workbook leaves the old values in an array, in all but its first cell.
+        """
+        for first, formula in self.formulas.items():
+            if self.values.get(first) in (None, "") and self.cells[first].get("t") != "str":
+                for place in list(formula.area.places())[1:]:
+                    self.values.pop(place, None)
+        filled = self.formula_cells
         if not any(map(self.values.get, filled)):
             for place in filled:
                 self.values.pop(place, None)
@@ -233,14 +249,16 @@ class SavedWorkbook:
             if row.get("hidden") in TRUE:
                 self.hidden_rows.setdefault(sheet, []).append(number)
             for cell in row.iterchildren("{*}c"):
-                column = _area(sheet, cell.get("r")).left if cell.get("r") else column + 1
+                address = cell.get("r")
+                column = _column(address.rstrip(digits)) if address else column + 1
                 place = Place(sheet, number, column)
                 self.cells[place] = cell
                 if not len(cell):
                     continue
-                if (formula := cell.find("{*}f")) is not None:
-                    self._read_formula(place, formula, shared)
-                if (value := self._value(cell, formula is not None)) is not None:
+                children = {tag(child): child for child in cell}
+                if "f" in children:
+                    self._read_formula(place, children["f"], shared)
+                if (value := self._value(cell.get("t"), children)) is not None:
                     self.values[place] = value
 
     def _read_formula(
@@ -260,12 +278,14 @@ class SavedWorkbook:
         elif text:
             self.formulas[place] = CellFormula(text, place.area, "cell")
 
-    def _value(self, cell: Element, has_formula: bool) -> Value:
-        kind, text = cell.get("t"), cell.findtext("{*}v")
+    def _value(self, kind: str | None, children: dict[str, Element]) -> Value:
+        """Of a cell, from its type and its elements by name."""
         if kind == "inlineStr":
-            return "".join(map(_text, cell.findall("{*}is")))
-        if not text:
-            return "" if text == "" and (has_formula or kind == "str") else None
+            return _text(children["is"]) if "is" in children else ""
+        if "v" not in children:
+            return None
+        if not (text := children["v"].text):
+            return "" if "f" in children or kind == "str" else None
         match kind:
             case "s":
                 return self._strings[int(text)]
@@ -294,6 +314,11 @@ def _area(sheet: str, address: str) -> Area:
     if not (area := Area.of(sheet, address)):
         raise ValueError(address)
     return area
+
+
+@lru_cache(maxsize=1024)
+def _column(letters: str) -> int:
+    return _area("", f"{letters}1").left
 
 
 def _text(item: Element) -> str:

@@ -15,8 +15,7 @@ from costcast_templates.xlsx.workbook import SavedWorkbook, Value
 def freeze_cells(calculator: Calculator, visibility: Visibility) -> list[str]:
     """Gives notes for the user."""
     book, notes = calculator.book, []
-    filled = [place for each in book.formulas.values() for place in each.area.places()]
-    changed: dict[Place, Value] = {place: book.values.get(place) for place in filled}
+    changed: dict[Place, Value] = {place: book.values.get(place) for place in book.formula_cells}
     texts = {p: text for p, text in _paths(calculator) if p not in visibility.cells}
     if texts:
         notes.append(f"Paths were taken out of these cells: {some_of(list(map(str, texts)))}.")
