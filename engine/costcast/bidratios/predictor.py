@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
+from costcast.projects.forecaster import Opinions
 from costcast.projects.models.evaluators import Linear
 from costcast.projects.predictor import Predictor
-from costcast.projects.rows import Project
+from costcast.projects.rows import Project, Rows
 from costcast.projects.spread import MIDDLE, ODDS
 
 # The ratios between which an estimate counts as good.
@@ -77,14 +78,14 @@ class BidRatioPredictor(Predictor):
 
         return np.asarray(np.maximum(below(at_most, 1) - below(at_least, 0), 0))
 
-    def curves(self, projects: Sequence[Project]) -> Array:
-        curves = super().curves(projects)
+    def _curves(self, projects: Sequence[Project], rows: Rows, opinions: Opinions) -> Array:
+        curves = super()._curves(projects, rows, opinions)
         given = [k for k, p in enumerate(projects) if self.bidders and p.values[-1] is not None]
         if self.competition and given:
-            features = self.forecaster.encoder(self._rows([projects[k] for k in given]))
             counts = np.array([projects[k].values[-1:] for k in given], dtype=float)
             bidders = np.log(np.clip(counts, 1, self.attributes[-1].high))
-            shift = self.competition.slope * (bidders - self.competition.expected(features.dense))
+            expected = self.competition.expected(opinions.dense[given])
+            shift = self.competition.slope * (bidders - expected)
             middle = curves[given, MIDDLE, None]
             curves[given] = middle + shift + (curves[given] - middle) * self.competition.narrowing
         return curves

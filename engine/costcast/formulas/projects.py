@@ -14,7 +14,7 @@ from costcast.projects.rows import Project
 # What is known of a project, by the names of attributes.
 Known = dict[str, Any]
 # As quick as larger ones, whose working arrays would stay in the server's memory.
-_BATCH = 128
+_BATCH = 256
 
 
 class Job(NamedTuple):
@@ -31,9 +31,13 @@ class Job(NamedTuple):
 Price = Callable[[list[Job]], list[Any]]
 
 
+def levels(jobs: list[Job]) -> list[float]:
+    return [level_of(job.rank) for job in jobs]
+
+
 def quantiles(jobs: list[Job]) -> list[float]:
-    projects, levels = [job.project for job in jobs], [level_of(job.rank) for job in jobs]
-    found: list[float] = jobs[0].model.predictor.quantiles(projects, levels).tolist()
+    projects = [job.project for job in jobs]
+    found: list[float] = jobs[0].model.predictor.quantiles(projects, levels(jobs)).tolist()
     return found
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.lumpsums.pay_items import MatchedSchedule
 from costcast.projects.forecaster import Forecaster, Opinions
-from costcast.projects.models.evaluators import Kernel, Linear, Trees
+from costcast.projects.models.evaluators import Kernel, Linear, Trees, middle_mean
 from costcast.projects.rows import Rows
 
 MEMBERS = ("Gaussian process on the schedule", "trees on the schedule", "median of schedule trees")
@@ -114,7 +114,9 @@ class ScheduleForecaster(Forecaster):
         for up, share in ((0, 1 - part), (1, part)):
             sizes = np.exp((rung + up) * _SIZE_STEP)
             wide = np.column_stack([inputs(sizes), rows.year])
-            found += share[:, None] * np.hstack([self.boosted(wide), self.forest.middle(wide)])
+            found += share[:, None] * np.hstack(
+                [self.boosted(wide), middle_mean(self.forest.each(wide))]
+            )
         boosted, median = offset + found[:, 0], found[:, 1]
         answers = np.column_stack([offset + process[:, 0], (boosted + median) / 2, median])
         return opinions._replace(answers=np.hstack([answers[:, :, None], opinions.answers]))

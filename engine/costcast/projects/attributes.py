@@ -1,9 +1,8 @@
 """What is known about a project before it is priced, and the checking of typed values."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -13,16 +12,18 @@ from costcast.names import plain, suggestion
 from costcast.projects.rows import Value
 
 Kind = Literal["number", "category", "text"]
+_FLOATS = (float, np.floating)
 _ANSWERS = {"true": "yes", "y": "yes", "1": "yes", "false": "no", "n": "no", "0": "no"}
 
 
 def as_text(value: object) -> str | None:
     """A cell as a category or text: 4.0 is "4", and a blank is None."""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         return None if math.isnan(value) else f"{value:.15g}"
     return None if value is None else str(value).strip() or None
 
 
+@lru_cache(maxsize=2048)
 def category_key(text: str) -> str:
     """What two spellings of one category share: "04" and "4", or "Yes" and TRUE."""
     key = plain(text)
@@ -62,9 +63,10 @@ class Attribute:
             return text
         if self.kind == "category":
             return self._spellings.get(category_key(text), text)
-        number = math.nan
-        with suppress(ValueError):
+        try:
             number = float(text)
+        except ValueError:
+            number = math.nan
         if math.isfinite(number):
             return self._possible(number)
         if self.low in (0, 1) and self.high in (0, 1) and category_key(text) in ("yes", "no"):

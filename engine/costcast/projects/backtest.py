@@ -113,7 +113,9 @@ class FoldFit:
 
 def learn(history: History, subject: Subject, learner: Learner, block: Fold) -> FoldFit:
     train = block.train[-LEARNT_ROWS:]
-    encoder, features = Encoder.learn(history.attributes, history.rows[train])
+    encoder, features = Encoder.learn(
+        history.attributes, history.rows[train], history.target[train, 0]
+    )
     target, trust = history.imputed_target(train, features.dense), np.ones(len(train))
     shift = history.trend_shift(block.train)
     target[:, 0] += shift[train]

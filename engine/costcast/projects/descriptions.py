@@ -1,8 +1,9 @@
 """Text as terms. Stored models repeat these steps, so what they give must never change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from costcast.names import plain
 from costcast.projects.attributes import category_key
@@ -18,11 +19,17 @@ _DOUBLED = re.compile(r"(?<=..)([bgmnprt])\1$")
 _STEM_LETTERS, _OPENING_WORDS = 5, 3
 
 
-def terms_of(text: str, free: bool) -> frozenset[str]:
-    """A category, its members and its words; or free text, for a model with no glossary."""
+def five_letter_terms(text: str) -> frozenset[str]:
+    """The terms of free text, for a model from before release 0.3, which has no glossary."""
+    return with_opening(
+        [word[:_STEM_LETTERS] for word in _WORD.findall(plain(text)) if "." not in word]
+    )
+
+
+@lru_cache(maxsize=2048)
+def category_terms(text: str) -> frozenset[str]:
+    """A category, its members if it is a list, and its words with the mark ~."""
     words = [word for word in _WORD.findall(plain(text)) if "." not in word]
-    if free:
-        return with_opening([word[:_STEM_LETTERS] for word in words])
     members = filter(None, map(str.strip, re.split(r"[,;|]", plain(text))))
     parts = (f"~{word}" for word in words if len(words) > 1 and not word.isdigit())
     return frozenset([category_key(text), *map(category_key, members), *parts])
@@ -34,12 +41,6 @@ def with_opening(stems: list[str]) -> frozenset[str]:
 
 
 def _root(word: str) -> str:
-    """Numbers have no inflection, and those of routes and stations would only fill the cache."""
-    return word if word.isdigit() else _uninflected(word)
-
-
-@lru_cache(maxsize=8192)
-def _uninflected(word: str) -> str:
     """A word without its English inflection: "pave", "paved" and "paving" give "pav"."""
     return _DOUBLED.sub(r"\1", _ENDING.sub("", word))
 
@@ -54,29 +55,58 @@ class Stemmer:
 
     def __init__(self, glossary: Glossary) -> None:
         self._filler = {_root(word) for word, standard in glossary if not standard}
+        self._cached_roots = lru_cache(maxsize=16384)(self._token_roots)
         self._phrases = {
-            self._roots(phrase): self._roots(standard) for phrase, standard in glossary if standard
+            self._roots(phrase): _stems(self._roots(standard))
+            for phrase, standard in glossary
+            if standard
         }
         self._longest = {phrase[0]: len(phrase) for phrase in sorted(self._phrases, key=len)}
 
     def __call__(self, text: str) -> list[str]:
         """Each stem once, in the text's order."""
-        return list(dict.fromkeys(stem for _, stems in self.phrases(text) for stem in stems))
+        roots = self._roots(text)
+        stems = _stems(roots)
+        for start, end in reversed(self._phrase_spans(roots)):
+            stems[start:end] = self._phrases[roots[start:end]]
+        return list(dict.fromkeys(stems))
 
     def phrases(self, text: str) -> Iterator[tuple[str, list[str]]]:
-        """Each word or phrase as it was typed, with its stems. The longest phrase wins."""
-        words = self._content(text)
-        roots, start = tuple(map(_root, words)), 0
+        """Each word or phrase as it was typed, with its stems."""
+        words, roots = self._content(text), self._roots(text)
+        ends, start = dict(self._phrase_spans(roots)), 0
         while start < len(words):
-            end = min(start + self._longest.get(roots[start], 1), len(words))
-            while end > start + 1 and roots[start:end] not in self._phrases:
-                end -= 1
-            standard = self._phrases.get(roots[start:end], roots[start:end])
-            yield " ".join(words[start:end]), [root[:_STEM_LETTERS] for root in standard]
+            end = ends.get(start, start + 1)
+            own = roots[start:end]
+            yield " ".join(words[start:end]), self._phrases.get(own, _stems(own))
             start = end
+
+    def _phrase_spans(self, roots: tuple[str, ...]) -> list[tuple[int, int]]:
+        """Where the glossary's phrases start and end. The earliest wins, and then the longest."""
+        spans, free_from, longest = [], 0, self._longest
+        for start, root in enumerate(roots):
+            if root in longest and start >= free_from:
+                end = min(start + longest[root], len(roots))
+                while end > start and roots[start:end] not in self._phrases:
+                    end -= 1
+                if end > start:
+                    spans.append((start, end))
+                    free_from = end
+        return spans
 
     def _content(self, text: str) -> list[str]:
         return [word for word in _words(text) if _root(word) not in self._filler]
 
     def _roots(self, text: str) -> tuple[str, ...]:
-        return tuple(map(_root, self._content(text)))
+        return tuple(chain.from_iterable(map(self._cached_roots, text.split())))
+
+    def _token_roots(self, token: str) -> tuple[str, ...]:
+        return tuple(map(_root, self._content(token)))
+
+
+def _stems(roots: Sequence[str]) -> list[str]:
+    return [root[:_STEM_LETTERS] for root in roots]
+
+
+# Every attribute of every model from one release has the same glossary.
+stemmer_for = lru_cache(maxsize=4)(Stemmer)

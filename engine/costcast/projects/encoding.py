@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, dropwhile
 
@@ -11,10 +11,19 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.projects import glossary
 from costcast.projects.attributes import Attribute, category_key
-from costcast.projects.descriptions import Glossary, Stemmer, terms_of, with_opening
+from costcast.projects.descriptions import (
+    Glossary,
+    Stemmer,
+    category_terms,
+    five_letter_terms,
+    stemmer_for,
+    with_opening,
+)
 from costcast.projects.rows import Rows
 
-_TERMS, _TERMS_IN_ALL, _THEMES = 400, 1600, 12
+_TERMS, _TERMS_IN_ALL = 400, 1600
+# Principal components. The time of a fit grows with the cube of their total.
+_THEMES, _THEMES_IN_ALL = 12, 240
 
 
 def settled(values: Array) -> Array:
@@ -99,7 +108,7 @@ class TermCode:
 
     @cached_property
     def _stemmer(self) -> Stemmer:
-        return Stemmer(self.glossary)
+        return stemmer_for(self.glossary)
 
     @cached_property
     def _stems_by_term(self) -> dict[str, set[str]]:
@@ -109,18 +118,20 @@ class TermCode:
 
     def terms_in(self, text: str) -> frozenset[str]:
         """A new category also takes the history's terms that it spells in other words."""
-        if self.free and self.glossary:
-            stems = self._stemmer(text)
-            words = [stem for stem in stems if len(stem) > 1 and not stem.isdigit()]
-            # Numbers and single letters say something beside a familiar word, and nothing alone.
-            if self.terms and self._places.keys().isdisjoint(words):
-                return frozenset()
-            return with_opening(list(dropwhile(str.isdigit, stems))).union(stems)
-        terms = terms_of(text, self.free)
+        if self.free:
+            return self._text_terms(text) if self.glossary else five_letter_terms(text)
+        terms = category_terms(text)
         if not self.glossary or category_key(text) in self._places:
             return terms
         given = set(self._stemmer(text))
         return terms | {term for term, own in self._stems_by_term.items() if own <= given}
+
+    def _text_terms(self, text: str) -> frozenset[str]:
+        stems, known = self._stemmer(text), self._places
+        # Numbers and single letters say something beside a familiar word, and nothing alone.
+        if known and not any(s in known and len(s) > 1 and not s.isdigit() for s in stems):
+            return frozenset()
+        return with_opening(list(dropwhile(str.isdigit, stems))).union(stems)
 
     def knows(self, text: str) -> bool:
         """Whether the text has a familiar term, and so counts for more than a blank."""
@@ -142,18 +153,23 @@ class TermCode:
 
     def _weights(self, values: Array, found: dict[str, frozenset[str]]) -> tuple[Array, Array]:
         """Which rows (n,) have a familiar term, and their weights (n, terms)."""
-        places, weights = self._places, np.zeros((len(values), len(self.terms)))
-        columns = {text: [places[t] for t in own if t in places] for text, own in found.items()}
-        for row, text in enumerate(values):
-            if text is not None:
-                weights[row, columns[text]] = 1
-        weights *= self.rarity
-        lengths = np.sqrt(np.einsum("ij,ij->i", weights, weights))
+        places = self._places
+        # Sorted, since a set's order differs between processes, and so would a sum's last digit.
+        by_text = {
+            text: sorted([places[t] for t in own if t in places]) for text, own in found.items()
+        }
+        by_row = [by_text.get(text, ()) for text in values.tolist()]
+        rows = np.repeat(np.arange(len(values)), list(map(len, by_row)))
+        columns = np.fromiter(chain.from_iterable(by_row), int, len(rows))
+        lengths = np.sqrt(np.bincount(rows, self.rarity[columns] ** 2, len(values)))
         known = lengths > 0
-        weights /= np.where(known, lengths, 1)[:, None]
-        weights -= self.usual
+        weights = np.tile(-self.usual, (len(values), 1))
         weights[~known] = 0
+        weights[rows, columns] += self.rarity[columns] / lengths[rows]
         return known, weights
+
+
+Code = NumberCode | TermCode
 
 
 @dataclass(frozen=True)
@@ -164,6 +180,7 @@ class Features:
     dense: (n, d): standardised log size, then each attribute's columns, gaps filled in.
     lean: (n, d): the slope of each column of `dense` on log size, through the imputed values.
     terms: (n, t): every category's and text's centred term weights, zero where unknown.
+    leaf_values: what `Forest` has looked up for these rows, by the identity of its trees.
     """
 
     rows: Rows
@@ -171,6 +188,7 @@ class Features:
     dense: Array
     lean: Array
     terms: Array
+    leaf_values: dict[int, list[Array]] = field(default_factory=dict, init=False)
 
     def fullness(self) -> Array:
         """(n,): weights that favour rows with few missing values, as imputed ones say little."""
@@ -191,6 +209,31 @@ def patterns(known: Array) -> Iterator[tuple[Array, Array]]:
         yield known[places[0]], np.array(places)
 
 
+def _screened(codes: tuple[Code, ...], rows: Rows, rates: Array) -> tuple[Code, ...]:
+    """If there are too many principal components, keep those of the most relevant attributes.
+
+    Relevance is the adjusted R squared for the rates (n,). The other attributes keep their terms,
+    so the Gaussian process and the trees still read them.
+    """
+    worded = {place: code for place, code in enumerate(codes) if isinstance(code, TermCode)}
+    if sum(code.width for code in worded.values()) <= _THEMES_IN_ALL:
+        return codes
+    centred = rates - rates.mean()
+
+    def relevance(place: int) -> float:
+        dense = worded[place](rows.values[:, place])[1]
+        # Principal components are orthogonal, so what each one explains adds up.
+        explained = (centred @ dense) ** 2 / (dense**2).sum(axis=0)
+        return float(settled((explained - centred.var()).sum()))
+
+    kept, total = list(codes), 0
+    for place in sorted(worded, key=relevance, reverse=True):
+        total += worded[place].width
+        if total > _THEMES_IN_ALL:
+            kept[place] = replace(worded[place], themes=worded[place].themes[:, :0])
+    return tuple(kept)
+
+
 @dataclass(frozen=True)
 class Encoder:
     """Turns rows into features. `covariance` (d, d) is that of the dense columns, shrunk."""
@@ -198,12 +241,14 @@ class Encoder:
     size_centre: float
     size_spread: float
     size_limits: tuple[float, float]
-    codes: tuple[NumberCode | TermCode, ...]
+    codes: tuple[Code, ...]
     covariance: Array
 
     @classmethod
-    def learn(cls, attributes: tuple[Attribute, ...], rows: Rows) -> tuple["Encoder", Features]:
-        """An encoder, and the features of the rows that it learnt from."""
+    def learn(
+        cls, attributes: tuple[Attribute, ...], rows: Rows, rates: Array
+    ) -> tuple["Encoder", Features]:
+        """An encoder, and the features of the rows that it learnt from. rates: (n,), in logs."""
         worded = sum(each.kind == "text" or len(each.categories) > 50 for each in attributes)
         most = min(_TERMS, _TERMS_IN_ALL // max(worded, 1))
         codes = tuple(
@@ -215,7 +260,7 @@ class Encoder:
         size = np.log(rows.size)
         centre, spread = float(size.mean()), max(float(size.std()), 0.1)
         limits = (size.min() - centre) / spread - 1, (size.max() - centre) / spread + 1
-        encoder = cls(centre, spread, limits, codes, np.empty(0))
+        encoder = cls(centre, spread, limits, _screened(codes, rows, rates), np.empty(0))
         features = encoder._with_gaps(rows)
         weights = features.fullness()
         for _ in range(3):

@@ -3,6 +3,8 @@
 A fitted model stores the entries as they stood, so this list may change between releases.
 """
 
+from functools import cache
+
 # Each line gives a standard wording, then what stands for it. Any form of a word will match.
 _SYNONYMS = """
 asphalt: hma, wma, sma, acp, hmac, asph, hot mix, hot mix asphalt, warm mix asphalt, hotmix,
@@ -117,6 +119,7 @@ der die das und mit von für im den des ein eine
 """
 
 
+@cache
 def entries() -> tuple[tuple[str, str], ...]:
     """Pairs of a phrase and its standard wording, which is empty for a filler word."""
     lines = (line.split(":") for line in _SYNONYMS.replace("\n    ", " ").strip().splitlines())

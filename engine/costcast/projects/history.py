@@ -112,9 +112,10 @@ class History:
         known = train[self.costs.has_total[train]]
         known = known if len(known) >= FEWEST / 2 else train
         known = known[:: 1 + len(known) // _TREND_ROWS]
+        rows = self.rows[known]
         years, dense = (
-            self.rows.year[known],
-            Encoder.learn(self.attributes, self.rows[known])[1].dense,
+            rows.year,
+            Encoder.learn(self.attributes, rows, self.target[known, 0])[1].dense,
         )
         logs = self.imputed_target(known)[:, 0] + np.log(present(years))
         return own_trend(years, dense, logs, present.long_run_rate)

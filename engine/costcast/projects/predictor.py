@@ -18,10 +18,10 @@ from costcast.phrases import column_label, some_of
 from costcast.projects.attributes import Attribute
 from costcast.projects.comparables import Archive, Comparable
 from costcast.projects.encoding import TermCode
-from costcast.projects.forecaster import Forecaster
+from costcast.projects.forecaster import Forecaster, Opinions
 from costcast.projects.price_level import PriceIndex, SteadyRate
 from costcast.projects.rows import Project, Rows, Value, year_of
-from costcast.projects.spread import Spread, read_off
+from costcast.projects.spread import Spread, values_at
 from costcast.projects.storage import pack, unpack
 
 _DRIVERS = 5
@@ -100,15 +100,14 @@ class Predictor:
 
     def quantiles(self, projects: Sequence[Project], levels: ArrayLike) -> Array:
         """(n,): each project's value at its own level, or at one level for all: 0.01 to 0.99."""
-        asked = np.broadcast_to(np.asarray(levels, dtype=float), len(projects))
-        for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
-            raise InputError(f"The level {level:g} is out of reach. Use one from 0.01 to 0.99.")
-        return np.asarray(np.exp(read_off(self.curves(projects), asked)))
+        return values_at(self.curves(projects), levels)
 
     def curves(self, projects: Sequence[Project]) -> Array:
-        """(n, odds): the logs of each project's quantiles, for `spread.read_off`."""
+        """(n, odds): the logs of each project's quantiles, for `spread.values_at`."""
         rows = self._rows(projects)
-        opinions = self.forecaster(rows)
+        return self._curves(projects, rows, self.forecaster(rows))
+
+    def _curves(self, projects: Sequence[Project], rows: Rows, opinions: Opinions) -> Array:
         rates = self.spread(opinions.blend(self.weights)[:, 0], opinions, rows.year)
         return np.asarray(rates + np.log(self._scale(projects))[:, None])
 
@@ -217,8 +216,8 @@ class Predictor:
                 f"{day} is more than {FORECAST_YEARS} years from the history, which runs from "
                 f"{' to '.join(self.dates)}. Use a nearer date, or add newer projects."
             )
-        if self.index:
-            self.index(np.array([year]))
+        if isinstance(self.index, PriceIndex):
+            self.index.require(year)
 
     def _inflation(self, years: Array) -> Array:
         """The price level at each date, divided by that at the history's last date."""

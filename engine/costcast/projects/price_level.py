@@ -1,5 +1,6 @@
 """How a date moves a price: by an index or a steady rate, and by the history's own level."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,17 +28,19 @@ class PriceIndex:
     def __call__(self, years: Array) -> Array:
         """The value of the period that holds each date."""
         places = np.floor(years * self.per_year).astype(int) - self.first
-        outside = places[(places < 0) | (places >= len(self.values))]
-        if len(outside):
-            asked, first, last = (
-                Period(self.per_year, self.first + int(place))
-                for place in (outside[0], 0, len(self.values) - 1)
-            )
+        for year in years[(places < 0) | (places >= len(self.values))]:
+            self.require(year)
+        return np.asarray(self.values[places])
+
+    def require(self, year: float) -> None:
+        """Refuse a date for which the index has no value."""
+        ordinals = math.floor(year * self.per_year), self.first, self.first + len(self.values) - 1
+        if not ordinals[1] <= ordinals[0] <= ordinals[2]:
+            asked, first, last = (Period(self.per_year, ordinal) for ordinal in ordinals)
             raise InputError(
                 f"The linked index runs from {first} to {last}, so it has no value for {asked}. "
                 "Use a date in that span, or link a longer index."
             )
-        return np.asarray(self.values[places])
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Project:
     values: tuple[Value, ...]
 
 
+@lru_cache(maxsize=4096)
 def year_of(day: date) -> float:
     """The middle of a day in years, each month being a twelfth: July 2027 starts at 2027.5."""
     days = calendar.monthrange(day.year, day.month)[1]

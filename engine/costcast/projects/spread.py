@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
+from costcast.errors import InputError
 from costcast.projects.forecaster import Opinions
 from costcast.projects.models.evaluators import Linear, squared_distances
 
@@ -25,6 +27,14 @@ def read_off(curves: Array, levels: Array) -> Array:
     rung, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
     rows, below = np.arange(len(curves)), rung.astype(int)
     return np.asarray((1 - part) * curves[rows, below] + part * curves[rows, below + 1])
+
+
+def values_at(curves: Array, levels: ArrayLike) -> Array:
+    """(n,): the value whose log each curve gives at its own level, or at one level for all."""
+    asked = np.broadcast_to(np.asarray(levels, dtype=float), len(curves))
+    for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
+        raise InputError(f"The level {level:g} is out of range. Use one from 0.01 to 0.99.")
+    return np.asarray(np.exp(read_off(curves, asked)))
 
 
 def deciles(curves: Array) -> Array:
@@ -63,9 +73,13 @@ class LocalScale:
     sizes: Array
     bandwidth: float
 
-    def __call__(self, dense: Array, counts: Array | bool = True) -> Array:
+    def __call__(self, dense: Array, counts: Array | None = None) -> Array:
         """(n,). counts: (n, m), which of the tested projects may speak for each row."""
-        weights = counts * np.exp(-squared_distances(dense, self.centres) / self.bandwidth)
+        weights = squared_distances(dense, self.centres)
+        weights *= -1 / self.bandwidth
+        np.exp(weights, out=weights)
+        if counts is not None:
+            weights *= counts
         alike = weights.sum(axis=1)
         mean = (weights @ self.sizes + _PRIOR_PROJECTS) / (alike + _PRIOR_PROJECTS)
         # A forecast that rests on few like projects is itself in doubt, as a mean of few is.

@@ -2,11 +2,13 @@
 
 from typing import cast
 
+import numpy as np
+
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition
 from costcast.formulas.cells import Table
 from costcast.formulas.explain.projects import range_rows, working
-from costcast.formulas.projects import Job, Known, quantiles
+from costcast.formulas.projects import Job, Known, levels
 from costcast.subcosts.kind import SUBCOSTS
 from costcast.subcosts.predictor import SubcostPredictor
 
@@ -28,12 +30,9 @@ def splits(jobs: list[Job]) -> list[Table]:
     """For each building, a row for each trade and one for the total."""
     predictor = jobs[0].model.predictor
     assert isinstance(predictor, SubcostPredictor)
-    shares = predictor.shares([job.project for job in jobs]).tolist()
-    tables: list[Table] = []
-    for total, own in zip(quantiles(jobs), shares, strict=True):
-        tables.append([[name, total * s] for name, s in zip(predictor.costs, own, strict=True)])
-        tables[-1].append(["Total", total])
-    return tables
+    totals, shares = predictor.split([job.project for job in jobs], levels(jobs))
+    names, costs = (*predictor.costs, "Total"), np.column_stack([totals[:, None] * shares, totals])
+    return [list(map(list, zip(names, row, strict=True))) for row in costs.tolist()]
 
 
 def explain_split(job: Job) -> Table:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
 from costcast.projects.comparables import Comparable
 from costcast.projects.predictor import Predictor
 from costcast.projects.rows import Project
+from costcast.projects.spread import values_at
 from costcast.subcosts.absence import Absence
 from costcast.subcosts.levelling import Levelling
 
@@ -39,11 +41,19 @@ class SubcostPredictor(Predictor):
             warnings[self.attributes[-1].name] = where
         return warnings
 
-    def shares(self, projects: Sequence[Project]) -> Array:
-        """(n, trades): never negative, and adding up to 1. They hold at every percentile."""
+    def split(self, projects: Sequence[Project], levels: ArrayLike) -> tuple[Array, Array]:
+        """The totals (n,) as `quantiles` gives them, and the trades' shares (n, trades).
+
+        Shares are never negative, add up to 1, and are the same at every level.
+        """
         rows = self._rows(projects)
-        shares = self.forecaster(rows).blend(self.weights)[:, 1:].clip(1e-18)
-        return self.absence(rows.values, shares / shares.sum(axis=1, keepdims=True))
+        opinions = self.forecaster(rows)
+        totals = values_at(self._curves(projects, rows, opinions), levels)
+        shares = opinions.blend(self.weights)[:, 1:].clip(1e-18)
+        return totals, self.absence(rows.values, shares / shares.sum(axis=1, keepdims=True))
+
+    def shares(self, projects: Sequence[Project]) -> Array:
+        return self.split(projects, 0.5)[1]
 
     def _scale(self, projects: Sequence[Project]) -> Array:
         scale = super()._scale(projects)

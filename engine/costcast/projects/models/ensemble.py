@@ -7,7 +7,7 @@ import numpy as np
 
 from costcast.arrays import Array
 from costcast.projects.encoding import Features
-from costcast.projects.models.evaluators import Kernel, Linear, Trees
+from costcast.projects.models.evaluators import Kernel, Linear, Trees, middle_mean, tree_mean
 from costcast.projects.price_level import Trend
 
 # In standard deviations of log size.
@@ -78,8 +78,11 @@ class Forest:
     def __call__(self, features: Features) -> Array:
         size = features.dense[:, 0]
         rung, part = np.divmod(size / _SIZE_STEP, 1)
-        inputs = np.vstack([self.inputs(features, (rung + up) * _SIZE_STEP) for up in (0, 1)])
-        found = [trees.middle(inputs) if self.median else trees(inputs) for trees in self.trees]
+        # The mean and the median are two models on the same trees, which are walked only once.
+        if (key := id(self.trees[0].children)) not in features.leaf_values:
+            inputs = np.vstack([self.inputs(features, (rung + up) * _SIZE_STEP) for up in (0, 1)])
+            features.leaf_values[key] = [trees.each(inputs) for trees in self.trees]
+        found = list(map(middle_mean if self.median else tree_mean, features.leaf_values[key]))
         below, above = np.split(np.hstack(found), 2)
         answer = self.centre + below + part[:, None] * (above - below)
         answer[:, 0] += self.slope * size + self.trend(features.rows.year)

@@ -22,8 +22,10 @@ class Linear:
 
 def squared_distances(points: Array, centres: Array) -> Array:
     """(n, m), from (n, d) and (m, d)."""
-    lengths = (points**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1)
-    return np.asarray(np.maximum(lengths - 2 * points @ centres.T, 0))
+    squares = points @ (-2 * centres.T)
+    squares += (points**2).sum(axis=1)[:, None]
+    squares += (centres**2).sum(axis=1)
+    return np.asarray(np.maximum(squares, 0, out=squares))
 
 
 @dataclass(frozen=True)
@@ -73,26 +75,34 @@ class Trees:
             np.vstack([tree.value[:, :, 0] for tree in trees]).astype(np.float32),
         )
 
-    def leaves(self, inputs: Array) -> Array:
-        """(n, trees): the node where each row ends."""
+    def each(self, inputs: Array) -> Array:
+        """(trees, n, k): every tree's answer."""
         # Trees are grown on single precision, and a value on a threshold must fall the same way.
         flat, steps = inputs.astype(np.float32).ravel(), self.children.ravel()
-        nodes = np.tile(self.roots, len(inputs)).astype(np.intp)
-        starts = np.repeat(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
+        # Tree by tree, so that the nodes in use stay in the processor's cache.
+        nodes = np.repeat(self.roots.astype(np.intp), len(inputs))
+        starts = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
         moving, at = np.arange(len(nodes)), nodes.copy()
         while len(moving):
             for _ in range(4):
                 before = at
-                at = steps[2 * at + (flat[starts + self.column[at]] > self.threshold[at])]
+                is_above = flat.take(starts + self.column.take(at)) > self.threshold.take(at)
+                at = steps.take(2 * at + is_above).astype(np.intp)
             nodes[moving] = at
-            going = at != before
-            moving, at, starts = moving[going], at[going], starts[going]
-        return nodes.reshape(len(inputs), len(self.roots))
-
-    def middle(self, inputs: Array) -> Array:
-        """The mean of the middle fifth of the trees' answers: a steadier median."""
-        answers, first = np.sort(self.values[self.leaves(inputs)], axis=1), 2 * len(self.roots) // 5
-        return np.asarray(answers[:, first : len(self.roots) - first].mean(axis=1, dtype=float))
+            going = np.flatnonzero(at != before)
+            moving, at, starts = moving.take(going), at.take(going), starts.take(going)
+        return self.values.take(nodes.reshape(len(self.roots), len(inputs)), axis=0)
 
     def __call__(self, inputs: Array) -> Array:
-        return np.asarray(self.values[self.leaves(inputs)].mean(axis=1, dtype=float))
+        return tree_mean(self.each(inputs))
+
+
+def tree_mean(answers: Array) -> Array:
+    """(n, k), from (trees, n, k)."""
+    return np.asarray(answers.mean(axis=0, dtype=float))
+
+
+def middle_mean(answers: Array) -> Array:
+    """(n, k): the mean of the middle fifth of the answers (trees, n, k), a steadier median."""
+    first = 2 * len(answers) // 5
+    return tree_mean(np.sort(answers, axis=0)[first : len(answers) - first])

@@ -102,18 +102,19 @@ class _ByColumns:
 
 
 class _ByRows:
-    """The same solutions through each block's kernel, for a design with few rows."""
+    """The same solutions through the kernel matrix, for a design with few rows."""
 
     def __init__(self, design: Array, root: Array, target: Array, owners: Array) -> None:
         self._design, self._target, self._owners = design * root, target, owners
-        parts = (self._design[:, owners == block] for block in range(owners.max() + 1))
-        self._kernels = np.array([part @ part.T for part in parts])
 
     def solve(self, ratios: Array) -> tuple[Array, Array]:
-        root = inverse_root(np.tensordot(ratios, self._kernels, 1))
-        inverse = self._inverse = root.T @ root
-        weights = ratios[self._owners, None] * (self._design.T @ (inverse @ self._target))
-        return weights, ratios * np.tensordot(self._kernels, inverse)
+        scales = np.sqrt(ratios[self._owners])
+        scaled = self._design * scales
+        root = self._root = inverse_root(scaled @ scaled.T)
+        whitened = root @ scaled
+        shares = np.einsum("ij,ij->j", whitened, whitened)
+        weights = scales[:, None] * (whitened.T @ (root @ self._target))
+        return weights, np.bincount(self._owners, shares, len(ratios))
 
     def leverages(self) -> Array:
-        return np.asarray(1 - np.diag(self._inverse))
+        return np.asarray(1 - np.einsum("ij,ij->j", self._root, self._root))
