@@ -10,7 +10,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from calc_host import Calc
-from commands import copy_home, run
+from commands import add_settings, copy_home, run
 from costcast.sample.indices import sample_indices
 from needs import shared
 
@@ -94,6 +94,7 @@ def real_home(us_home, made_once):
         run(home, "import", "lumpsums", michigan, "--name", "michigan", *ignored)
         run(home, "import", "bids", michigan, "--name", "michigan")
         run(home, "import", "subcosts", cambridge, "--name", "cambridge")
+        add_settings(home / "workspace", '[subcosts.cambridge]\nindex = "us/WPU801103"')
         run(home, "refresh")
 
     return made_once("real", fill)

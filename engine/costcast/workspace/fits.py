@@ -28,7 +28,7 @@ from costcast.projects.outliers import misdated
 from costcast.projects.rows import year_of
 from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.files import checksum
-from costcast.workspace.general_index import general_index
+from costcast.workspace.general_index import general_index, is_of_its_country
 from costcast.workspace.same_contracts import SameContracts, same_contracts, schedule_notes
 from costcast.workspace.settings import HistorySettings, PanelSettings
 
@@ -180,7 +180,15 @@ class Fitter:
             return None
         mistyped = misdated(np.array([year_of(day) for day in days]))
         days = [day for place, day in enumerate(days) if place not in mistyped]
-        return general_index(self._draft.catalogue.trades, data, self._name, days)
+        trade = general_index(self._draft.catalogue.trades, data, self._name, days)
+        if trade is None or is_of_its_country(trade, data, self._name):
+            return trade
+        self.notes.append(
+            f"{data.kind} {self._name} follows a steady rate, since nothing shows that its "
+            f"projects are in the country of the index {trade.full_name}. If they are, set its "
+            f'index to {quoted(trade.full_name)} in the settings. If not, set it to "none".'
+        )
+        return None
 
     def _named_index(self, data: HistoryData, name: str) -> Trade:
         with about(f"Its index {quoted(name)} in the settings"):

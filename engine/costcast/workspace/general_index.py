@@ -49,13 +49,26 @@ _PADDING = re.compile(
 )
 _IS_CONSTRUCTION = re.compile(r"construction|tender|\ball work|baupreis|baukosten")
 _ROAD_WORK = re.compile(r"\b(?:route|miles?|mi|km|lanes?|traffic|highways?|roads?|paving)\b")
-# A history has no country, but its headings often show one. "abroad" is neither of the others.
+# Headings that rule out other countries' series. "abroad" is neither of the first two.
 _COUNTRIES = {
     "us": re.compile(r"\b(?:sq ?ft|sf|gsf|square f[eo]+t|ft|miles?|mi|usd)\b"),
     "de": re.compile(r"\b(?:bgf|bri|kg ?\d00)\b|kosten|fläche|arbeiten"),
     "abroad": re.compile(r"£|\b(?:gbp|cad|aud|nzd|chf|inr|brl|zar|sek|nok|dkk|pln|gifa?)\b"),
 }
 _METRIC = re.compile(r"€|\b(?:m2|m3|sq ?m|km|eur)\b")
+_US_STATES = (
+    "alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia|"
+    "hawaii|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|"
+    "michigan|minnesota|mississippi|missouri|montana|nebraska|nevada|new hampshire|new jersey|"
+    "new mexico|new york|north carolina|north dakota|ohio|oklahoma|oregon|pennsylvania|"
+    "rhode island|south carolina|south dakota|tennessee|texas|utah|vermont|virginia|washington|"
+    "west virginia|wisconsin|wyoming"
+)
+# Words that show a country. Square feet and German words do not, as Canada and Austria use them.
+_PROOF = {
+    "us": re.compile(rf"\b(?:us|usa|usd|united states|fhwa|federal aid|dbe|{_US_STATES})\b"),
+    "de": re.compile(r"\b(?:deutschland|germany|din ?276|kg ?\d00)\b"),
+}
 # An index's forecast may stand in for the latter half of a history's span, within these limits.
 _FORECAST_MONTHS = (12, 36)
 
@@ -79,6 +92,24 @@ def general_index(
             is_one &= len(found) == 1 or plain(found[0].name) in _SCOPES_BY_ID
             return max(found, key=lambda trade: _months(trade)[1]) if is_one else None
     return None
+
+
+def is_of_its_country(trade: Trade, history: HistoryData, name: str) -> bool:
+    """Whether the history's name, a heading or most of a column shows the series' country.
+
+    A series of no known country is the team's own, and is taken to be for the team's work.
+    """
+    if (country := _country(trade)) is None:
+        return True
+    proof = _PROOF[country]
+    if proof.search(_spaced(name, history.size_name, *history.attributes, *history.amounts)):
+        return True
+    # A value counts by its last part, as in "Boston, Massachusetts". "Ohio Street" does not.
+    return any(
+        2 * sum(bool(proof.fullmatch(plain(str(value).rpartition(",")[2]))) for value in values)
+        > len(values)
+        for values in history.attributes.values()
+    )
 
 
 def _spaced(*names: str) -> str:

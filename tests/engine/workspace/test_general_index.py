@@ -8,7 +8,7 @@ from costcast.escalation.trades import FittedPanel
 from costcast.imports.offices.presets import PRESETS
 from costcast.unitprices.bid_lines import BidLines
 from costcast.workspace.datasets import HistoryData
-from costcast.workspace.general_index import general_index
+from costcast.workspace.general_index import general_index, is_of_its_country
 from made import outlook
 
 US = {key: label for group in PRESETS["us-ppi"].fred.values() for key, label in group.items()}
@@ -63,6 +63,26 @@ def test_the_headings_tell_the_country():
     assert chosen(both) is None
     assert chosen({"us": BUILDING_TYPES}, "Area m2") is None
     assert chosen({"de-office": GERMAN}, "Area (SF)") is None
+
+
+@pytest.mark.parametrize(
+    ("panel", "name", "attributes", "is_shown"),
+    [
+        (BUILDING_TYPES, "toronto", {"City": ["Toronto, Ontario"]}, False),
+        (BUILDING_TYPES, "past", {"Street": ["Ohio Street"]}, False),
+        (BUILDING_TYPES, "north-carolina", {}, True),
+        (BUILDING_TYPES, "past", {"DBE goal": [5.0]}, True),
+        (BUILDING_TYPES, "past", {"City": ["Austin, Texas"]}, True),
+        (GERMAN, "wien", {"Nutzfläche": [5.0]}, False),
+        (GERMAN, "schulen-deutschland", {}, True),
+        ({"Construction cost index": ""}, "toronto", {}, True),
+    ],
+)
+def test_units_and_language_do_not_show_a_country(panel, name, attributes, is_shown):
+    trade = next(iter(FittedPanel("set", outlook(list(panel)), panel).series()))
+    columns = {"ids": ["1"], "dates": [None], "sizes": [1.0], "attributes": attributes}
+    history = HistoryData(kind="subcosts", size_name="area_sqft", amounts={}, **columns)
+    assert is_of_its_country(trade, history, name) == is_shown
 
 
 def test_two_series_that_fit_equally_are_no_clear_choice():
