@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from costcast.arrays import Array
 from costcast.errors import InputError, quoted
 from costcast.methods import LONG_RUN_RATE, Method, Progress, check_method
 from costcast.names import plain, suggestion
@@ -94,7 +96,7 @@ def fit_subcosts(
     predictor = SubcostPredictor(**parts_of(base), costs=past.costs.names, absence=absence)
     if place:
         own = [places[row] for row in past.places]
-        predictor = _with_places(predictor, levelling, place, own)
+        predictor = _with_places(predictor, levelling, place, own, past.costs.has_total)
         report = report.model_copy(update={"notes": (*report.notes, _note(levelling, own))})
     return SubcostModel.of(predictor, report, history)
 
@@ -109,14 +111,18 @@ def _levelling(places: list[str | None], table: Places) -> Levelling:
 
 
 def _with_places(
-    predictor: SubcostPredictor, levelling: Levelling, name: str, places: list[str | None]
+    predictor: SubcostPredictor,
+    levelling: Levelling,
+    name: str,
+    places: list[str | None],
+    is_archived: Array,
 ) -> SubcostPredictor:
     filled = sum(map(bool, places)) / len(places)
     attributes = (
         *predictor.attributes,
         Attribute(name, "category", filled, categories=levelling.names),
     )
-    archive = predictor.archive.with_attribute(places)
+    archive = predictor.archive.with_attribute(list(compress(places, is_archived)))
     return replace(predictor, attributes=attributes, archive=archive, levelling=levelling)
 
 

@@ -1,5 +1,6 @@
 """Location factors: their import, LOCATIONFACTOR, and buildings that are levelled by them."""
 
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -160,3 +161,11 @@ def test_the_working_and_the_comparables_show_the_place(calc):
     for _, _, size, built, adjusted, *_, city in calc("COMPARABLES", *call)[1:]:
         assert built / size == approx(1600 if city == "Cairo" else 2400, rel=0.06)
         assert adjusted / size == approx(2000, rel=0.06)
+
+
+def test_comparables_keep_their_own_places_where_a_total_is_unknown(buildings, fit_costs):
+    history = buildings(24).assign(city=["Boston", "Cairo"] * 12)
+    history.loc[[1, 4, 7], "services"] = np.nan
+    predictor = fit_costs(history, place="city", location_factors=FACTORS).predictor
+    found = predictor.comparables(predictor.project(3000, date(2024, 1, 1), {}), 24)
+    assert {past.label: past.attributes["city"] for past in found} == dict(history.dropna()["city"])
