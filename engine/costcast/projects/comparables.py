@@ -90,8 +90,11 @@ class Archive:
         written, ends = self.written(records)
         return replace(self, records=written, ends=ends)
 
-    def similarities(self, encoder: Encoder, project: Features) -> Array:
-        """(n,), judged on size, date and the attributes that the one new project gives."""
+    def similarities(self, encoder: Encoder, project: Features, others: Array | None) -> Array:
+        """(n,), judged on size, date and the attributes that the one new project gives.
+
+        others: (n,), further squared distances that average 2, which count as much as the rest.
+        """
         by_words = np.append(encoder.is_text & (self.words is not None), False)
         weights = np.maximum(self.importance, _LEAST_TEXT_IMPORTANCE * by_words)
         weights *= np.append(project.known[0], True)
@@ -105,6 +108,8 @@ class Archive:
             apart += of_words[place] * self._lacking(own)
         # A missing value was imputed near the mean, so it would look close to everything.
         apart += ~self.known @ weights[:-1]
+        if others is not None:
+            apart = (apart + others) / 2
         age = np.abs(self.years - np.clip(project.rows.year[0], self.years.min(), self.years.max()))
         return np.asarray(np.exp(-np.sqrt(apart / 2 + (age / 30) ** 2)))
 

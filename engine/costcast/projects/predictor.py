@@ -25,6 +25,9 @@ from costcast.projects.spread import Spread, values_at
 from costcast.projects.storage import pack, unpack
 
 _DRIVERS = 5
+# The drivers that are no attributes.
+TYPICAL, DATE, MARKET, SIZE = "Typical project", "Date", "Market level", "Size"
+OTHERS = "Other attributes"
 
 
 class Driver(NamedTuple):
@@ -112,29 +115,45 @@ class Predictor:
         return np.asarray(rates + np.log(self._scale(projects))[:, None])
 
     def working(self, project: Project) -> Working:
-        """The model is given date, size and then each attribute, the largest effect first."""
-        blank: tuple[Value, ...] = (None,) * len(project.values)
-        usual = Project(self.size.median or project.size, project.day, blank)
-        given = [place for place, value in enumerate(project.values) if value is not None]
+        """Each driver is the change in the rate at P50 from one of `_steps` to the next."""
+        names, steps = zip(*self._steps(project), strict=True)
+        medians = self.quantiles(steps, 0.5)
+        rates = np.append(self.rate, medians / self._units(steps))
+        drivers = list(map(Driver, names, (rates[1:] / rates[:-1]).tolist()))
+        if self.index and not self.size_is_money:
+            # The date's factor is the index alone, so that a reader can check it.
+            inflation = float(self._inflation(np.array([year_of(project.day)]))[0])
+            market = Driver(MARKET, drivers[1].factor / inflation)
+            drivers[1:2] = [Driver(DATE, inflation), *[market] * (abs(market.factor - 1) > 1e-12)]
+        baseline = self.rate * float(self._units([project])[0])
+        p50, warnings = float(medians[-1]), self.warnings(project)
+        return Working(self.model, self.rule, self.rate, baseline, tuple(drivers), p50, warnings)
+
+    def _steps(self, project: Project) -> Iterator[tuple[str, Project]]:
+        """From a project of median size at the history's end to this one, one change at a time.
+
+        The date changes first, then the size, and then each attribute, the largest effect first.
+        """
 
         def knowing(places: list[int]) -> Project:
             values = (v if place in places else None for place, v in enumerate(project.values))
             return replace(project, values=tuple(values))
 
+        typical = replace(knowing([]), size=self.size.median or project.size)
+        if self.dates:
+            yield TYPICAL, replace(typical, day=date.fromisoformat(self.dates[1]))
+            growth = self._inflation(np.array([year_of(project.day)]))[0]
+            yield DATE, replace(typical, size=typical.size * (growth if self.size_is_money else 1))
+        else:
+            yield TYPICAL, typical
+        yield SIZE, knowing([])
+        given = [place for place, value in enumerate(project.values) if value is not None]
         alone = np.log(self.quantiles([knowing([]), *(knowing([p]) for p in given)], 0.5))
         order = [given[rank] for rank in np.argsort(-np.abs(alone[1:] - alone[0]), kind="stable")]
-        named = order[:_DRIVERS]
-        steps = [usual, *(knowing(named[:count]) for count in range(len(named) + 1))]
-        names = ["Date" if self.dates else "Typical project", "Size"]
-        names += [self.attributes[place].name for place in named]
+        for count, place in enumerate(order[:_DRIVERS], 1):
+            yield self.attributes[place].name, knowing(order[:count])
         if len(order) > _DRIVERS:
-            steps, names = [*steps, project], [*names, "Other attributes"]
-        medians = self.quantiles(steps, 0.5)
-        rates = np.append(self.rate, medians / self._units(steps))
-        drivers = tuple(map(Driver, names, (rates[1:] / rates[:-1]).tolist()))
-        baseline = self.rate * float(self._units([project])[0])
-        p50, warnings = float(medians[-1]), self.warnings(project)
-        return Working(self.model, self.rule, self.rate, baseline, drivers, p50, warnings)
+            yield OTHERS, project
 
     def warnings(self, project: Project) -> dict[str, str]:
         """Warnings by field, for values that are outside the history's experience."""
@@ -176,7 +195,7 @@ class Predictor:
         if not len(self.archive.years):
             return
         encoder, rows = self.forecaster.encoder, self._rows([project])
-        near = self.archive.similarities(encoder, encoder(rows))
+        near = self.archive.similarities(encoder, encoder(rows), self._other_distances(project))
         moves = self._price_level(rows.year) / self._price_level(self.archive.years)
         names = [attribute.name for attribute in self.attributes]
         for place in np.argsort(-near, kind="stable"):
@@ -184,6 +203,10 @@ class Predictor:
             day, known = day and date.fromisoformat(day), dict(zip(names, values, strict=False))
             adjusted, alike = value * float(moves[place]), float(near[place])
             yield Comparable(label, day, size, value, adjusted, alike, known, (*costs,))
+
+    def _other_distances(self, project: Project) -> Array | None:
+        """(past projects,): squared distances in something that is no attribute, if any."""
+        return None
 
     def _texts(self, project: Project) -> Iterator[tuple[Attribute, TermCode, str]]:
         """Each text or category that the project gives."""

@@ -8,6 +8,7 @@ from costcast.formulas.explain.indices import source
 from costcast.formulas.explain.projects import price_rows, shown
 from costcast.formulas.projects import Job
 from costcast.indices.outlook import MEDIAN_RANK
+from costcast.phrases import column_label
 from costcast.unitprices import explain
 from costcast.unitprices.formulas import answers, parts_of
 from costcast.unitprices.report import Accuracy
@@ -38,13 +39,16 @@ def explain_line(job: Job) -> Table:
     else:
         table += [["Item", line.item, "Not in the history"], ["Quantity", line.quantity, ""]]
         table.append(["Own price", steps.baseline, "As given"])
-    table += [[f"Factor: {name}", factor, _STEPS.get(name, "")] for name, factor in steps.drivers]
+    table += [
+        [f"Factor: {column_label(name)}", factor, _STEPS.get(name, "")]
+        for name, factor in steps.drivers
+    ]
     start = "Weighted average" if item else "Own price"
     table += [["P50", steps.p50, f"{start} * every factor, for {letting.day}"], *_range(job)]
     table.append(["Amount", answers([job])[0] * line.quantity, "Result * Quantity"])
     tested = "Lines with own prices" if line.own_price else "Lines"
     table += [["Model", steps.model, ""], *_record(job, tested), *price_rows(job)]
-    table += [["Warning", name, warning] for name, warning in steps.warnings.items()]
+    table += [["Warning", column_label(name), warning] for name, warning in steps.warnings.items()]
     return [*table, *source(job.edition)]
 
 
@@ -77,7 +81,8 @@ def explain_total(job: Job) -> Table:
     tested = "Whole bid with own prices" if 2 * owned > len(lines) else "Measured total"
     table += [["Model", model.report.model, ""], *_record(job, tested), *price_rows(job)]
     table += [
-        ["Warning", name, shown(warning)] for name, warning in model.warnings(question).items()
+        ["Warning", column_label(name), shown(warning)]
+        for name, warning in model.warnings(question).items()
     ]
     return [*table, *source(job.edition)]
 
@@ -90,7 +95,9 @@ def comparables(job: Job) -> Table:
     names = [attribute.name for attribute in predictor.attributes]
     is_described = any(bid.description for bid in found)
     heads = ["Contract", "Date", "Quantity", "Unit price", f"Unit price at {letting.day:%Y-%m}"]
-    table: Table = [[*heads, "Similarity", *["Description"] * is_described, *names]]
+    table: Table = [
+        [*heads, "Similarity", *["Description"] * is_described, *map(column_label, names)]
+    ]
     for bid in found:
         numbers = bid.quantity, bid.price, bid.adjusted, bid.similarity
         words = [*[bid.description] * is_described, *map(bid.attributes.get, names)]

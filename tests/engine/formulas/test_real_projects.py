@@ -1,5 +1,6 @@
 """Price dates, siblings and wording, on Cambridge's buildings and Michigan's lettings."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -7,7 +8,6 @@ import pytest
 from pytest import approx
 
 import costcast
-from commands import add_settings
 from costcast.workspace.folder import Workspace
 from costcast.workspace.refresh import refresh
 from needs import shared
@@ -28,13 +28,25 @@ def rows(table):
     return {label: rest for label, *rest in table}
 
 
-def test_a_building_follows_the_general_index_as_escalate_does(calc):
+def test_a_building_follows_its_index_as_escalate_does(calc):
     factor = calc("ESCALATE", 1, "us/WPU801103", "2027-01", "2031-01")
     assert total(calc, "2031-01") / total(calc, "2027-01") == approx(factor, rel=1e-9)
     assert total(calc, "2027-06") > 1.3 * total(calc, "2019-06")
     said = rows(calc("EXPLAIN", "SUBCOSTS", "cambridge", 66000, "2031-08"))
     assert said["Price index"][0] == "us/WPU801103"
     assert said["Age of data, years"][0] == 5
+
+
+def test_the_dates_factor_is_the_move_of_the_index_and_names_are_readable(calc):
+    said = rows(calc("EXPLAIN", "SUBCOSTS", "cambridge", 66000, "2028-06", "height_ft", 60))
+    factor, note = said["Factor: Date"]
+    assert factor == approx(calc("ESCALATE", 1, "us/WPU801103", "2026-08-15", "2028-06"))
+    now, then = map(float, re.findall(r"[\d.]+(?= for )", note))
+    assert now / then == approx(factor, rel=1e-5)
+    assert said["Size"][1] == "Gross floor area (sq ft)"
+    assert "Factor: Height (ft)" in said
+    heads = calc("COMPARABLES", "SUBCOSTS", "cambridge", 66000, "2028-06", "height_ft", 60)[0]
+    assert (heads[2], heads[-1]) == ("Gross floor area (sq ft)", "Height (ft)")
 
 
 def test_comparables_are_carried_as_escalate_would_carry_them(calc):
@@ -50,10 +62,12 @@ def test_road_work_takes_the_long_run_rate_where_only_buildings_have_an_index(ca
         assert adjusted == approx(value * 1.03**years, rel=1e-3)
 
 
-def test_without_an_index_a_building_rises_by_a_steady_rate(real_home, tmp_path):
+def test_square_feet_alone_bring_a_steady_rate_and_the_offer_of_a_us_index(real_home, tmp_path):
     folder = shutil.copytree(real_home / "workspace", tmp_path / "workspace")
-    add_settings(folder, '[subcosts.cambridge]\nindex = "none"')
-    edition = refresh(Workspace.open(folder)).edition
+    settings = folder / "costcast.toml"
+    settings.write_text(settings.read_text("utf-8").replace('index = "us/WPU801103"', ""), "utf-8")
+    edition, _, _, notes = refresh(Workspace.open(folder))
+    assert any('set its index to "us/WPU801103"' in note for note in notes)
 
     def calc(*call):
         return costcast.calc(*call, workspace=folder)
@@ -100,7 +114,7 @@ def test_nonsense_is_priced_as_a_blank_and_the_result_says_so(calc):
     said = rows(calc("EXPLAIN", *call))
     assert said["Attributes given"][0] == 0
     assert "counts as blank" in said["Warning"][1]
-    assert calc("COMPARABLES", *call)[0][-1] == "description (unfamiliar, so not used)"
+    assert calc("COMPARABLES", *call)[0][-1] == "Description (unfamiliar, so not used)"
 
 
 def test_comparables_show_their_bidders(calc):

@@ -2,11 +2,16 @@
 
 from datetime import date
 
+import numpy as np
+
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Table
 from costcast.formulas.explain.indices import source
 from costcast.formulas.projects import Job, quantiles
 from costcast.indices.outlook import MEDIAN_RANK
+from costcast.phrases import column_label
+from costcast.projects.predictor import DATE, MARKET, OTHERS, SIZE, TYPICAL, Predictor
+from costcast.projects.price_level import SteadyRate
 from costcast.projects.rows import year_of
 
 # Rows of the working that a template looks up.
@@ -22,25 +27,58 @@ def explain(job: Job) -> Table:
 
 def working(job: Job, result: Table) -> Table:
     """The steps to P50, then the formula's own rows in `result`, then the model's record."""
-    predictor, is_ratio = job.model.predictor, job.model.kind.is_ratio
-    steps, values = predictor.working(job.project), job.project.values
-    unused = predictor.unused(job.project)
-    rule = "The history's median " + ("ratio" if is_ratio else steps.rule)
+    predictor, values = job.model.predictor, job.project.values
+    steps, notes = predictor.working(job.project), _factor_notes(job)
+    used = len(values) - values.count(None) - len(predictor.unused(job.project))
     table: Table = [
         ["History", job.model.full_name, f"{job.model.report.rows_used:,} projects"],
-        ["Size", job.project.size, predictor.size.name],
-        ["Attributes given", len(values) - values.count(None) - len(unused), f"Of {len(values)}"],
-        [
-            "Baseline",
-            steps.baseline,
-            rule + ("" if is_ratio else f", {steps.rate:.6g} * Size"),
-        ],
+        ["Size", job.project.size, column_label(predictor.size.name)],
+        ["Attributes given", used, f"Of {len(values)}"],
+        ["Baseline", steps.baseline, _baseline_note(job)],
     ]
-    table += [[f"Factor: {name}", factor, ""] for name, factor in steps.drivers]
+    for name, factor in steps.drivers:
+        table.append([f"Factor: {column_label(name)}", factor, notes.get(name, "")])
     table.append(["P50", steps.p50, f"Baseline * every factor, for {job.project.day}"])
     table += [*result, ["Model", steps.model, ""], *_record(job), *price_rows(job)]
-    table += [["Warning", field, warning] for field, warning in steps.warnings.items()]
+    table += [["Warning", column_label(name), text] for name, text in steps.warnings.items()]
     return [*table, *source(job.edition)]
+
+
+def _baseline_note(job: Job) -> str:
+    predictor = job.model.predictor
+    if job.model.kind.is_ratio:
+        return "The history's median ratio"
+    is_moved = predictor.dates and predictor.index and not predictor.size_is_money
+    prices = f" in the prices of {predictor.dates[1]}" if predictor.dates and is_moved else ""
+    return f"The history's median {predictor.rule}{prices}, {predictor.rate:.6g} * Size"
+
+
+def _factor_notes(job: Job) -> dict[str, str]:
+    """By driver, what its factor compares."""
+    predictor, day = job.model.predictor, job.project.day
+    size = f"the median size, {predictor.size.median:,.10g}"
+    notes = {
+        TYPICAL: f"The model's rate for {size}, over the history's median rate",
+        SIZE: "The model's rate for this size, over that for the median size",
+        OTHERS: "The remaining attributes together",
+    }
+    if predictor.dates:
+        last = date.fromisoformat(predictor.dates[1])
+        notes[TYPICAL] = f"The model's rate on {last} for {size}, over the history's median rate"
+        notes[MARKET] = f"The history's own level and season on {day}, over those on {last}"
+        notes[DATE] = _index_move(predictor, last, day) or notes[MARKET]
+    return notes
+
+
+def _index_move(predictor: Predictor, last: date, day: date) -> str | None:
+    """The arithmetic of the date's factor, where an index or a steady rate alone gives it."""
+    if predictor.index is None or predictor.size_is_money:
+        return None
+    years = np.array([year_of(last), year_of(day)])
+    if isinstance(predictor.index, SteadyRate):
+        return f"{1 + predictor.index.rate:.6g} ^ {years[1] - years[0]:.4f} years from {last}"
+    then, now = predictor.index(years)
+    return f"The price index: {now:.7g} for {day} / {then:.7g} for {last}"
 
 
 def range_rows(job: Job) -> Table:
@@ -88,10 +126,10 @@ def comparables(job: Job) -> Table:
     predictor, value, rate = job.model.predictor, job.model.kind.value_noun, job.model.kind.rate
     pairs = zip(predictor.attributes, job.project.values, strict=True)
     names = [attribute.name for attribute, value in pairs if value is not None]
-    heads = [predictor.size.name, value, f"{value} at {job.project.day:%Y-%m}"]
+    heads = [column_label(predictor.size.name), value, f"{value} at {job.project.day:%Y-%m}"]
     heads += [rate.heading] if rate else []
     unused = predictor.unused(job.project)
-    given = [f"{name} (unfamiliar, so not used)" if name in unused else name for name in names]
+    given = [column_label(name) + " (unfamiliar, so not used)" * (name in unused) for name in names]
     table: Table = [["Project", "Date", *heads, "Similarity", *given]]
     for past in predictor.comparables(job.project, _COMPARABLES):
         row: list[Cell] = [
