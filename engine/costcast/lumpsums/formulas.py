@@ -1,4 +1,9 @@
-"""LSPRICE, and what EXPLAIN adds for its schedule and its cap."""
+"""LSPRICE, and what EXPLAIN and COMPARABLES add for its schedule and its limits."""
+
+import math
+import re
+
+import numpy as np
 
 from costcast.calendar.dates import When
 from costcast.editions.edition import Edition
@@ -7,18 +12,20 @@ from costcast.errors import InputError, UnavailableError, about, quoted
 from costcast.formulas import projects
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Table
-from costcast.formulas.explain.projects import range_rows, working
+from costcast.formulas.explain import projects as tables
 from costcast.formulas.projects import Job, Known
 from costcast.formulas.schedules import Schedule
 from costcast.lumpsums.kind import LUMP_SUMS
 from costcast.lumpsums.pay_items import checked_quantity
-from costcast.lumpsums.predictor import LumpSumPredictor, used_schedule
+from costcast.lumpsums.predictor import LumpSumPredictor, ScheduledProject, used_schedule
 from costcast.names import plain
 from costcast.phrases import shortened
 from costcast.projects.rows import Project
+from costcast.unitprices.item_names import printed_limits, without_limits
 from costcast.unitprices.kind import UNIT_PRICES
 
 _UNKNOWN_SHOWN = 20
+_LEADING_CODE = re.compile(r"^\S*\d\S*\W+")
 
 
 def lump_sum(
@@ -31,16 +38,19 @@ def lump_sum(
     schedule: Schedule | None,
     cap: float | None,
 ) -> Job:
-    model = edition.histories.find(LUMP_SUMS.key, item)
+    model = edition.histories.find(LUMP_SUMS.key, without_limits(item))
+    limits = printed_limits(item)
     project = model.predictor.project(construction_cost, price_date.day, attribute_values)
     if schedule and schedule.rows:
         project = _with_schedule(edition, model, project, schedule)
+        limits = limits or _limits_in_schedule(model, schedule)
     if cap is not None and cap <= 1:
         raise InputError(
             f"cap: {quoted(cap)} is no amount above 1. Give the most that may be bid, in money "
             "and not as a percentage, or leave it blank."
         )
-    return Job(edition, model, project, percentile, (None, cap))
+    least, most = limits or (0, math.inf)
+    return Job(edition, model, project, percentile, (least, cap or most))
 
 
 def _with_schedule(edition: Edition, model: Model, project: Project, schedule: Schedule) -> Project:
@@ -64,30 +74,53 @@ def _with_schedule(edition: Edition, model: Model, project: Project, schedule: S
     return predictor.with_schedule(project, quantities)
 
 
-def _cap(job: Job) -> float | None:
-    return job.bounds[1] if job.bounds else None
+def _limits_in_schedule(model: Model, schedule: Schedule) -> tuple[float, float] | None:
+    """The limits that the item's own line prints, unless it has several lines that differ."""
+    found = {
+        printed_limits(row.item)
+        for row in schedule.rows
+        if "$" in row.item and _LEADING_CODE.sub("", plain(without_limits(row.item))) == model.item
+    }
+    return found.pop() if len(found) == 1 else None
 
 
 def prices(jobs: list[Job]) -> list[float]:
-    """A cap is applied outside the model, so it holds for every edition."""
-    pairs = zip(projects.quantiles(jobs), map(_cap, jobs), strict=True)
-    return [price if cap is None else min(price, cap) for price, cap in pairs]
+    """The limits are applied outside the model, so they hold for every edition."""
+    least, most = np.array([job.bounds for job in jobs]).T
+    found: list[float] = np.clip(projects.quantiles(jobs), least, most).tolist()
+    return found
 
 
 def explain(job: Job) -> Table:
-    return working(job, [*_result(job), *_learnt(job)])
+    return tables.working(job, [*_result(job), *_learnt(job)])
+
+
+def comparables(job: Job) -> Table:
+    """A last column says so if a schedule was given and could not be compared."""
+    heads, *rows = table = tables.comparables(job)
+    predictor = job.model.predictor
+    if isinstance(job.project, ScheduledProject):
+        assert isinstance(predictor, LumpSumPredictor)
+        if not predictor.compares_schedule(job.project):
+            return [[*heads, "Schedule (not used)"], *([*row, ""] for row in rows)]
+    return table
 
 
 def _result(job: Job) -> Table:
-    if (cap := _cap(job)) is None:
-        return range_rows(job)
-    (factor, (_, uncapped, _), *_), (result,) = range_rows(job), prices([job])
+    assert job.bounds
     assert LUMP_SUMS.rate
+    (least, most), unlimited = job.bounds, tables.range_rows(job)
+    limits: Table = [["Minimum", least, "As printed in the item's name"]] if least else []
+    if most and most < math.inf:
+        limits.append(["Cap", most, "As given, or as printed in the item's name"])
+    if not limits:
+        return unlimited
+    (factor, (_, price, _), *_), (result,) = unlimited, prices([job])
     return [
         factor,
-        ["Before the cap", uncapped, f"P50 * Range factor, the {percentile_label(job.rank)}"],
-        ["Cap", cap, "As given"],
-        ["Result", result, "The lesser of those two"],
+        ["Before the cap", price, f"P50 * Range factor, the {percentile_label(job.rank)}"],
+        *limits,
+        ["Result", result, "That price, held within the limits"],
         [LUMP_SUMS.rate.heading, 100 * result / job.project.size, "Result over Size"],
     ]
 

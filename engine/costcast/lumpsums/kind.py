@@ -28,7 +28,7 @@ LSPRICE = Formula(
     compute="costcast.lumpsums.formulas:lump_sum",
     price="costcast.lumpsums.formulas:prices",
     explain="costcast.lumpsums.formulas:explain",
-    comparables="costcast.formulas.explain.projects:comparables",
+    comparables="costcast.lumpsums.formulas:comparables",
 )
 
 LUMP_SUMS = HistoryKind(

@@ -9,7 +9,7 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.errors import quoted
 from costcast.lumpsums.pay_items import MatchedSchedule, PayItems
-from costcast.lumpsums.schedule_model import ScheduledRows, ScheduleForecaster
+from costcast.lumpsums.schedule_model import PastSchedules, ScheduledRows, ScheduleForecaster
 from costcast.phrases import counted, some_of
 from costcast.projects.predictor import Driver, Predictor, Working
 from costcast.projects.rows import Project
@@ -28,7 +28,10 @@ class ScheduledProject(Project):
 
 @dataclass(frozen=True)
 class ScheduleModel:
-    """What prices a project that has a schedule, and its back-test as a report would give it."""
+    """What prices a project that has a schedule, and its back-test as a report would give it.
+
+    past: None in the earliest editions with schedules, whose comparables cannot use one.
+    """
 
     name: str
     items: PayItems
@@ -38,6 +41,7 @@ class ScheduleModel:
     rows_tested: int
     median_error: float
     coverage: float
+    past: PastSchedules | None = None
 
 
 @dataclass(frozen=True)
@@ -73,11 +77,23 @@ class LumpSumPredictor(Predictor):
         found[~is_used] = super().curves([projects[p] for p in np.flatnonzero(~is_used).tolist()])
         for batch in np.array_split(places, 1 + len(places) // _BATCH):
             some = [projects[place] for place in batch]
-            rows = ScheduledRows.beside(self._rows(some), list(map(used_schedule, some)))
+            rows = self._scheduled_rows(some)
             opinions = model.forecaster(rows)
             rates = model.spread(opinions.blend(model.weights)[:, 0], opinions, rows.year)
             found[batch] = rates + np.log(self._scale(some))[:, None]
         return found
+
+    def _scheduled_rows(self, projects: Sequence[Project]) -> ScheduledRows:
+        return ScheduledRows.beside(self._rows(projects), list(map(used_schedule, projects)))
+
+    def compares_schedule(self, project: Project) -> bool:
+        """Whether the project's comparables are judged on its schedule too."""
+        return self._other_distances(project) is not None
+
+    def _other_distances(self, project: Project) -> Array | None:
+        if not ((model := self.scheduled) and model.past and used_schedule(project)):
+            return None
+        return model.past.distances(model.forecaster.code, self._scheduled_rows([project]))
 
     def working(self, project: Project) -> Working:
         """The schedule comes last, so its factor is what it adds to the attributes."""

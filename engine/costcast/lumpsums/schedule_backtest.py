@@ -10,7 +10,12 @@ from costcast.lumpsums.model import Quantities
 from costcast.lumpsums.pay_items import Listing, PayItems
 from costcast.lumpsums.predictor import ScheduleModel
 from costcast.lumpsums.schedule_fit import fit_schedules
-from costcast.lumpsums.schedule_model import MEMBERS, ScheduledRows, ScheduleForecaster
+from costcast.lumpsums.schedule_model import (
+    MEMBERS,
+    PastSchedules,
+    ScheduledRows,
+    ScheduleForecaster,
+)
 from costcast.methods import Progress
 from costcast.projects.backtest import DOUBTED_WEIGHT, LEARNT_ROWS, Fold, FoldFit, learn, plan
 from costcast.projects.fit import assess, model_name, parts_of, run_blocks
@@ -53,7 +58,8 @@ class Schedules:
         forecaster = replace(final.forecaster, **parts_of(fits[-1].forecaster))
         record = accuracy["rows_tested"], accuracy["scores"][0].median_error, accuracy["coverage"]
         name = model_name(final.names, weights)
-        return ScheduleModel(name, self.items, forecaster, weights, spread, *record), accuracy
+        past = PastSchedules.learn(forecaster.code, self.rows)
+        return ScheduleModel(name, self.items, forecaster, weights, spread, *record, past), accuracy
 
     def _suit(self, blocks: list[Fold]) -> bool:
         """Whether most projects in every block have a schedule, so its fit can be built upon."""

@@ -17,6 +17,7 @@ MEMBERS = ("Gaussian process on the schedule", "trees on the schedule", "median 
 OFFSET = 0.5
 # In log size. Trees are asked on this ladder, so that no answer jumps when the size moves.
 _SIZE_STEP = 0.1
+_COMPONENTS, _BATCH = 24, 2000
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,40 @@ class ScheduleCode:
         by_item, by_family, counts = totals
         scale = (self.size / sizes).astype(np.float32)[:, None]
         return [np.log1p(part) for part in (by_item * scale, by_item, by_family * scale, counts)]
+
+
+@dataclass(frozen=True)
+class PastSchedules:
+    """The history's schedules as principal components, by which comparables are found.
+
+    axes: (columns, k), for the items and families of a `ScheduleCode`, each for its project's size.
+    scores: (projects, k), NaN for a project without a schedule. spread: their total variance.
+    """
+
+    axes: Array
+    scores: Array
+    spread: float
+
+    @classmethod
+    def learn(cls, code: ScheduleCode, rows: ScheduledRows) -> "PastSchedules":
+        given = np.flatnonzero([each is not None for each in rows.schedules])
+        latest = _work_mix(code, rows[given[-_BATCH:]])
+        latest -= latest.mean(axis=0)
+        axes = np.linalg.eigh(latest.T @ latest)[1][:, -_COMPONENTS:].copy()
+        scores = np.full((len(rows), axes.shape[1]), np.nan, np.float32)
+        for batch in np.array_split(given, 1 + len(given) // _BATCH):
+            scores[batch] = _work_mix(code, rows[batch]) @ axes
+        return cls(axes, scores, float(scores[given].var(axis=0).sum()) + 1e-9)
+
+    def distances(self, code: ScheduleCode, project: ScheduledRows) -> Array:
+        """(projects,): squared distances from one project. Two at random are 2 apart."""
+        squares = ((self.scores - _work_mix(code, project) @ self.axes) ** 2).sum(axis=1)
+        return np.asarray(np.nan_to_num(squares / self.spread, nan=2.0), float)
+
+
+def _work_mix(code: ScheduleCode, rows: ScheduledRows) -> Array:
+    items, _, families, _ = code(code.totals(rows.schedules), rows.size)
+    return np.hstack([items, families])
 
 
 def with_context(columns: Array, sizes: Array) -> Array:

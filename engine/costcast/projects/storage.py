@@ -39,6 +39,7 @@ _CLASSES = {
     "BidRatioPredictor": "costcast.bidratios.predictor:BidRatioPredictor",
     "Competition": "costcast.bidratios.predictor:Competition",
     "LumpSumPredictor": "costcast.lumpsums.predictor:LumpSumPredictor",
+    "PastSchedules": "costcast.lumpsums.schedule_model:PastSchedules",
     "PayItems": "costcast.lumpsums.pay_items:PayItems",
     "ScheduleCode": "costcast.lumpsums.schedule_model:ScheduleCode",
     "ScheduleForecaster": "costcast.lumpsums.schedule_model:ScheduleForecaster",

@@ -18,6 +18,12 @@ def printed_limits(description: str) -> tuple[float, float] | None:
     return (found.get("min", 0), found.get("max") or math.inf) if found else None
 
 
+def without_limits(description: str) -> str:
+    """`Mobilization, Max $50,000` is `Mobilization`."""
+    found = _LIMIT.search(description)
+    return description[: found.start()].rstrip(" ,;:-([") if found else description
+
+
 def lump_sum_name(description: str) -> str:
     """`Mobilization, Max$59,700.00` is `Mobilization, Max`."""
     return _PARTICULARS.sub("", description) or description

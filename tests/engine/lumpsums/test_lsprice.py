@@ -35,8 +35,8 @@ def team(tmp_path_factory):
     return importer, first, refresh(importer.workspace)
 
 
-def price(team, formula="LSPRICE", **named):
-    asked = ("LSPRICE",) * (formula != "LSPRICE") + ("Traffic Control", 1e6, "2021-11")
+def price(team, formula="LSPRICE", item="Traffic Control", **named):
+    asked = ("LSPRICE",) * (formula != "LSPRICE") + (item, 1e6, "2021-11")
     return costcast.calc(formula, *asked, workspace=team[0].workspace.folder, **named)
 
 
@@ -80,6 +80,38 @@ def test_no_percentile_passes_a_given_cap(team):
     levels, cap = [2, 25, 50, 75, 99], price(team, **FLAGGED)
     free, capped = (price(team, percentile=levels, cap=each, **FLAGGED) for each in (None, cap))
     assert capped == [[min(each, cap)] for (each,) in free] != free
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Traffic Control, Max $5,000", 5000),
+        ("set/TRAFFIC CONTROL (maximum $5,000.50)", 5000.5),
+        ("Traffic Control, Min$900,000.00", 900_000),
+    ],
+)
+def test_a_limit_in_the_items_name_holds_unless_a_cap_is_given(team, name, expected):
+    assert price(team, item=name, percentile=[10, 90]) == [[expected]] * 2
+    assert {row[0]: row[1] for row in price(team, "EXPLAIN", name)}["Result"] == expected
+    assert price(team, item=name, cap=6000) == 6000
+
+
+def test_a_cap_is_read_from_the_items_own_line_of_the_schedule(team):
+    def with_line(name):
+        return price(team, items=[*ITEMS, name], quantities=[*FLAGGED["quantities"], 1])
+
+    assert with_line("0630-00 Traffic Control, Max$5,000.00") == 5000
+    assert with_line("Railway Traffic Control, Max$5,000.00") > 50_000
+
+
+def test_comparables_have_a_like_schedule_or_say_that_it_is_not_used(team):
+    def usual_percentage(**given):
+        return np.median([row[5] for row in price(team, "COMPARABLES", **given)[1:]])
+
+    little_flagging = {"items": list(ITEMS), "quantities": [20_000, 3000, 9000, 500_000, 500]}
+    assert usual_percentage(**FLAGGED) > 1.5 * usual_percentage(**little_flagging)
+    old = price(team, "COMPARABLES", edition=team[1].edition.pin, **FLAGGED)
+    assert old[0][-1] == "Schedule (not used)"
 
 
 @pytest.mark.parametrize(
