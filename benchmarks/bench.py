@@ -42,9 +42,23 @@ def real_home() -> Iterator[Path]:
     for kind, file, *options in _IMPORTS:
         run(_FITTED, "import", kind, DATA / file, *options)
     run(_FITTED, "refresh")
+    with _home_on_copy(_FITTED / "workspace") as home:
+        yield home
+
+
+def homes(workspaces: list[str]) -> Iterator[Path]:
+    """A new user's folder on a copy of each workspace, or else on the real data."""
+    require_data()
+    for opened in [_home_on_copy(Path(each)) for each in workspaces] or [real_home()]:
+        with opened as home:
+            yield home
+
+
+@contextmanager
+def _home_on_copy(workspace: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        run(home, "workspace", "add", shutil.copytree(_FITTED / "workspace", home / "workspace"))
+        run(home, "workspace", "add", shutil.copytree(workspace, home / "workspace"))
         try:
             yield home
         finally:
