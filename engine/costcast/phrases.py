@@ -1,10 +1,21 @@
 """Counts, lists, row numbers and column names, as people read them."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 # How a column's name may end, and that unit as a page prints it.
 _UNITS = {unit: unit for unit in ("ft", "m", "mi", "miles", "km", "acres", "cy", "sy", "lf")}
 _UNITS |= {"sqft": "sq ft", "sf": "sq ft", "sqm": "m²", "m2": "m²", "m3": "m³", "pct": "%"}
+# A terminal's colour codes, control characters, and marks that hide or turn text round.
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u202d\u202e\ufeff]"
+)
+
+
+def one_line(text: str) -> str:
+    """A user's text as a person reads it."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def column_label(name: str) -> str:

@@ -1,67 +1,23 @@
 """The pages as an estimator uses them: real files, a sheet's clipboard, and slips in forms."""
 
-import html
-import io
 import re
 
 import pandas as pd
 import pytest
 
 import costcast
+from commands import add_settings
 from costcast.editions.edition import newest_edition
 from costcast.imports.histories.roles import Choices
 from costcast.imports.history_import import preview_history
 from costcast.imports.pending import Decisions
+from costcast.workspace.datasets import Key
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
+from costcast.workspace.journal import load_dataset
 from costcast.workspace.refresh import refresh
-from costcast_server.app import create_app
 from importer import index_file, rising
 from needs import shared
-
-
-class Pages:
-    """A workspace's pages, served in this process."""
-
-    def __init__(self, workspace):
-        self.workspace, self.own = workspace, f"/w/{workspace.id}/"
-        app = create_app("token", 1, str(workspace.folder), list)
-        app.testing = True
-        self._client = app.test_client()
-
-    def open(self, path, form=None):
-        reply = self._client.open(
-            path if path.startswith("/") else self.own + path,
-            method="POST" if form else "GET",
-            data=form,
-            headers={"Host": "localhost:1", "Authorization": "Bearer token"},
-        )
-        self.text = html.unescape(reply.text)
-        return self.text
-
-    def values(self, name):
-        return re.findall(rf'name="{name}"[^>]* value="([^"]*)"', self.text)
-
-    def preview(self, name, content, **form):
-        self.open("import", {"files": (io.BytesIO(content), name), **form})
-        kinds = re.findall(r'value="(\w+)" (?:selected|checked)', self.text)
-        return self.values("name")[0], kinds
-
-    def save(self, name, kinds, **form):
-        kept = {each: self.values(each)[0] for each in ("upload", "seen")}
-        kept |= {"name": name, "kind": kinds[0], "also": kinds[1:], "save": ""}
-        return self.open("import", kept | form)
-
-    def add_settings(self, text):
-        with (self.workspace.folder / SETTINGS_FILE).open("a", encoding="utf-8") as file:
-            file.write(text)
-
-    def remove(self, section, name):
-        found = re.search(
-            rf'name="seen" value="(\w+)">\s*<input[^>]*"{section}">\s*<input[^>]*"{name}">',
-            self.open("settings"),
-        )
-        form = {"section": section, "seen": found[1], "remove": [section, name]}
-        return self.open("settings", form)
+from pages_client import Pages
 
 
 @pytest.fixture
@@ -180,28 +136,29 @@ def test_a_basket_takes_any_number_of_rows(pages):
     assert pages.values("series") == [*"abcde", *[""] * 5]
 
 
-def test_an_edit_keeps_the_aliases_and_the_comments_between_shares(pages):
-    pages.add_settings(
+@pytest.mark.parametrize(
+    ("name", "aliases"), [("Frame", ["Shell"]), ("Core", ["Shell", "Frame"]), ("shell", ["Frame"])]
+)
+def test_an_edit_keeps_the_baskets_names_and_the_comments_between_shares(pages, name, aliases):
+    add_settings(
+        pages.workspace.folder,
         '\n[baskets.Frame]\nbase = "2025-Q1"\naliases = ["Shell"]\n[baskets.Frame.weights]\n'
         '# From the 2024 survey\nConcrete = 60\nElectrical = 10\n"Structural steel" = 30\n'
         '[views.Concrete]\nrate = 0.04\nreason = "Cement"\n'
-        '[baskets.Other]\nbase = "2025-Q1"\nweights = { Concrete = 1 }\n'
+        '[baskets.Other]\nbase = "2025-Q1"\nweights = { Concrete = 1 }\n',
     )
     before = pages.workspace.settings()
-    pages.open("settings?baskets=Frame")
-    seen = re.search(r'value="Frame"><input type="hidden" name="seen" value="(\w+)"', pages.text)[1]
-    basket = {"section": "baskets", "name": "Frame", "editing": "Frame", "seen": seen}
     shares = {"series": ["Concrete", "Structural steel"], "share": ["55", "45"]}
-    pages.open("settings?baskets=Frame", basket | shares | {"base": "2025-Q1"})
+    pages.edit("baskets", "Frame", name=name, base="2025-Q1", **shares)
     after = pages.workspace.settings()
-    assert after.baskets["Frame"].weights == {"Concrete": 55, "Structural steel": 45}
-    assert after.baskets["Frame"].aliases == ["Shell"]
+    assert after.baskets[name].weights == {"Concrete": 55, "Structural steel": 45}
+    assert (after.baskets.keys(), after.baskets[name].aliases) == ({name, "Other"}, aliases)
     assert (after.views, after.baskets["Other"]) == (before.views, before.baskets["Other"])
     assert "2024 survey" in (pages.workspace.folder / SETTINGS_FILE).read_text("utf-8")
 
 
 def test_a_form_that_came_back_with_a_slip_overwrites_no_colleagues_change(pages):
-    pages.add_settings("\n[places]\nBoston = 1.18\n")
+    add_settings(pages.workspace.folder, "\n[places]\nBoston = 1.18\n")
     pages.open("settings?places=Boston")
     edit = {"section": "places", "name": "Boston", "editing": "Boston"}
     seen = re.compile(r'name="editing" value="Boston"><input[^>]* value="(\w+)"')
@@ -220,8 +177,53 @@ def test_a_place_is_not_set_twice_under_two_spellings(pages):
 
 def test_two_faulty_views_can_be_removed_and_each_stays_in_its_form(pages):
     for name in ("Concrete", "Electrical"):
-        pages.add_settings(f'\n[views.{name}]\nrates = {{ 2020 = 0.04 }}\nreason = "Old"\n')
+        add_settings(
+            pages.workspace.folder, f'\n[views.{name}]\nrates = {{ 2020 = 0.04 }}\nreason = "Old"\n'
+        )
     for name in ("Concrete", "Electrical"):
         pages.remove("views", name)
         assert [pages.values(each)[0] for each in ("name", "year_rate")] == [name, "4"]
     assert not pages.workspace.settings().views
+
+
+def test_a_renamed_basket_answers_to_its_old_name_until_it_forgets_that(pages):
+    basket = {"base": "2025-Q1", "series": ["Concrete", "Electrical"], "share": ["60", "40"]}
+    pages.open("settings", {"section": "baskets", "name": "Frame", **basket})
+    pages.edit("baskets", "Frame", name="Core", **basket)
+    refresh(pages.workspace)
+    old, new = (costcast.calc("PRICEINDEX", name, "2028-Q1") for name in ("Frame", "Core"))
+    assert old == new
+    assert "get the basket" in pages.edit("baskets", "Core", name="Frame", copy="", **basket)
+    pages.edit("baskets", "Core", name="Core", forget="Frame", **basket)
+    pages.edit("baskets", "Core", name="Frame", copy="", **basket)
+    assert "is set already" in pages.edit("baskets", "Core", name="Frame", **basket)
+    baskets = pages.workspace.settings().baskets
+    assert {name: each.aliases for name, each in baskets.items()} == {"Core": [], "Frame": []}
+
+
+def test_a_place_is_renamed_and_a_view_moved_to_another_trade(pages):
+    pages.open("settings", {"section": "places", "name": "boston", "factor": "1.18"})
+    pages.edit("places", "boston", name="Boston, MA", factor="1.2")
+    view = {"reason": "Tariffs", "rate": "5"}
+    pages.open("settings", {"section": "views", "name": "Concrete", **view})
+    pages.edit("views", "Concrete", name="Electrical", **view)
+    settings = pages.workspace.settings()
+    assert (settings.places, list(settings.views)) == ({"Boston, MA": 1.2}, ["Electrical"])
+
+
+def test_a_file_of_labels_finds_the_data_set_of_its_series(pages):
+    chosen = pages.preview("names.csv", b"Series;Label\nConcrete;Ready mix\nElectrical;Wiring\n")
+    assert (chosen, pages.values("label")) == (("sample", ["labels"]), ["Ready mix", "Wiring"])
+    pages.save(*chosen)
+    stored = load_dataset(pages.workspace, Key("indices", "sample")).labels
+    assert stored == {"Concrete": "Ready mix", "Electrical": "Wiring"}
+    pages.preview("names.csv", b"Series,Label\nWood,Timber\n")
+    assert "no such series is stored" in pages.text
+
+
+def test_a_history_that_is_too_small_has_a_page_that_says_so(pages):
+    lettings = "Contract,Letting Date,Estimate,Low Bid\nA-1,2024-01-31,1000,900\n"
+    pages.save(*pages.preview("city.csv", lettings.encode()))
+    pin = refresh(pages.workspace).edition.pin
+    assert "cannot be priced yet" in pages.open(f"/{pin}/bids/city")
+    assert (pages.reply.status_code, "at least 20" in pages.text) == (200, True)

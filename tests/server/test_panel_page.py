@@ -1,7 +1,5 @@
 import costcast
 from commands import run
-from costcast.workspace.registry import Registry
-from made import outlook, publish
 
 
 def test_the_real_panels_page(us_home, tmp_path, serving, page):
@@ -27,18 +25,6 @@ def test_the_real_panels_page(us_home, tmp_path, serving, page):
     assert "of outcomes fell between P10 and P90" in page.locator("#backtest").inner_text()
     assert page.locator("#diagnostics tr").count() == 1 + 39
     assert page.locator(".pattern .up").count() > 0
-
-
-def test_a_name_stays_text(tmp_path, monkeypatch, serving, page):
-    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path))
-    edition = publish(tmp_path / "w", {"q": outlook(["<b>x</b>", '"><i>y'])})
-    Registry.load().add(edition.workspace, use=True)
-    with serving(tmp_path) as server:
-        page.goto(server.link(f"/{edition.pin}/indices/q"))
-        assert page.get_by_role("heading", name="<b>x</b>").is_visible()
-        assert page.locator("b, i").count() == 0
-        page.goto(page.url + "?trade=<b>z</b>")
-        assert "<b>z</b>" in page.get_by_role("alert").inner_text()
 
 
 def test_a_yearly_panels_page_counts_in_years(tmp_path, serving, page):

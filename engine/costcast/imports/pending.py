@@ -22,6 +22,8 @@ class Decisions:
     series_name: str = ""
     as_trades: bool = False
     id_prefix: str = ""
+    # A page accepts a download only if its warning still has this checksum.
+    accepted_warning: str = ""
 
 
 def read_links(typed: Sequence[str]) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """Cells, and work on whole columns of them."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,13 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from costcast.arrays import Array
+from costcast.phrases import one_line
 
 # A float is a number that a workbook stored as one, so its decimal mark is never ambiguous.
 # Text is stripped, an empty cell is "", and a workbook's date is ISO text.
 Cell = str | float
 Cells = NDArray[np.object_]
 
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\ufeff]")
 
 HEAD_ROWS = 100  # A table starts within this many filled rows.
 YES, NO = ("y", "yes", "true", "x", "1"), ("n", "no", "false", "0")
@@ -40,7 +39,7 @@ def text(cell: Cell) -> str:
         return f"{cell:.15g}"
     if is_tidy(cell):
         return cell.strip()
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", cell).split()))
+    return one_line(cell)
 
 
 def words(cell: Cell) -> str:

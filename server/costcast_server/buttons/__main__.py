@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from costcast.errors import CostcastError
-from costcast.imports.offices.fetch import fetch
+from costcast.errors import CostcastError, FailureNote
+from costcast.imports.offices.fetch import StoppedDownloadError, fetch
 from costcast.imports.pending import Decisions
 from costcast.starter import add_starter
 from costcast.workspace.folder import Workspace
@@ -25,13 +25,26 @@ def _run(workspace: Workspace, job: str) -> None:
     if job == "start":
         notes = [add_starter(workspace)]
     elif job != "refresh":
-        notes = fetch(workspace, job, job, {}, _progress, Decisions())
+        asked = json.loads(job)
+        decisions = Decisions(accepted_warning=asked.pop("accepted_warning"))
+        notes = fetch(workspace, **asked, progress=_progress, decisions=decisions)
     refreshed = refresh(workspace, _progress, download=job == "refresh")
-    _report(edition=refreshed.edition.pin, notes=notes + refreshed.notes)
+    notes += refreshed.notes
+    stopped = _stopped([note.error for note in notes if isinstance(note, FailureNote)])
+    _report(edition=refreshed.edition.pin, notes=notes, stopped=stopped)
+
+
+def _stopped(errors: list[CostcastError]) -> list[dict[str, object]]:
+    """The downloads that wait for a user to accept their values on the home page."""
+    return [
+        {"name": e.name, "warning": e.cause, "checksum": e.checksum, **e.source.model_dump()}
+        for e in errors
+        if isinstance(e, StoppedDownloadError)
+    ]
 
 
 if __name__ == "__main__":
     try:
         _run(Workspace.open(Path(sys.argv[1])), sys.argv[2])
     except CostcastError as error:
-        _report(failure=str(error))
+        _report(failure=str(error), stopped=_stopped([error]))

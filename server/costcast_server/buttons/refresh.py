@@ -27,7 +27,7 @@ def start_refresh(caller: Caller) -> str:
 
 
 def launch(workspace: Workspace, job: str) -> None:
-    """`job` is "refresh", "start" to add the starter data first, or a preset to fetch first.
+    """`job` is "refresh", "start" to add the starter data first, or the JSON of a download.
 
     A second press follows the job that is under way.
     """

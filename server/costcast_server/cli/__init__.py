@@ -20,6 +20,7 @@ from costcast_server.cli import (
     workspaces,
 )
 from costcast_server.cli.options import WorkspaceOption, remember_workspace
+from costcast_server.cli.output import shown
 
 _SECTIONS = {
     "Start": ("start", "demo", "install", "workspace"),
@@ -80,4 +81,4 @@ def main() -> None:
     try:
         app(prog_name="costcast")
     except CostcastError as error:
-        sys.exit(error.for_terminal)
+        sys.exit("\n".join(map(shown, error.for_terminal.split("\n"))))

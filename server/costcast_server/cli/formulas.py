@@ -42,7 +42,7 @@ def calc(
     pins = pins_for(workspace, edition)
     result = evaluate(formula, in_order(formula, placed, named), pins)
     if isinstance(result, CostcastError):
-        sys.exit(f"{result.code} {result.for_terminal}")
+        sys.exit(shown(f"{result.code} {result.for_terminal}"))
     rows: Table = result if isinstance(result, list) else [[result]]
     print_table(rows, declared(formula).decimals)
     if pins.used_simulated_data():
@@ -54,7 +54,7 @@ def calc(
         if isinstance(cell, CostcastError)
     ]
     if reasons:
-        sys.exit("\n".join(reasons))
+        sys.exit("\n".join(map(shown, reasons)))
 
 
 def _typed(text: str) -> object:

@@ -16,6 +16,10 @@ from costcast_server.pages.documents import read_document
 from costcast_server.pages.sections import Filing, file_report
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_SCHEDULE_HELP = (
+    "All the contract's pay items and their quantities, pasted from a sheet as two columns, or as "
+    "a whole table with its heading row."
+)
 
 
 @dataclass
@@ -56,11 +60,17 @@ class ProjectForm:
         )
         self.attributes = [_field(f"a.{each.name}", each) for each in predictor.attributes]
         self.texts = [field for field in self.attributes if field.kind == "text"]
+        self.cap = Field("cap", "Cap", "number", "The most that may be bid, as an amount of money.")
+        self.schedule = Field("schedule", "Schedule of quantities", "schedule", _SCHEDULE_HELP)
         self.fields = [self.size, self.day, *[self.budget] * kind.is_ratio, *self.attributes]
+        self.fields += [self.cap, self.schedule] * kind.reads_schedules
+        self.known: dict[str, object] = {}
         self.upload = Field("report", "Report", "file", "")
         self.filing: Filing | None = None
         for field in self.fields:
-            field.value = request.values.get(field.key, "").strip()
+            # A schedule's first cell may be empty.
+            blanks = " \r\n" if field is self.schedule else None
+            field.value = request.values.get(field.key, "").strip(blanks)
 
     @property
     def has_errors(self) -> bool:
@@ -71,6 +81,7 @@ class ProjectForm:
         """What was typed, by key, with what another item's form was given and this one lacks."""
         typed = {key: value for key, value in request.values.items() if key.startswith("a.")}
         typed |= {field.key: field.value for field in self.fields}
+        typed["decimal"] = request.values.get("decimal", "") if self.schedule.value else ""
         return {key: value for key, value in typed.items() if value}
 
     def project(self) -> Project | None:
@@ -84,13 +95,13 @@ class ProjectForm:
                 field.error = str(error)
         if self.has_errors:
             return None
-        known = {field.label: values[field.key] for field in self.attributes}
+        self.known = {field.label: values[field.key] for field in self.attributes}
         try:
             project = self._predictor.project(
-                read_typed_number(self.size.value), read_date(self.day.value).day, known
+                read_typed_number(self.size.value), read_date(self.day.value).day, self.known
             )
         except CostcastError as error:
-            self._culprit(known).error = str(error)
+            self._culprit().error = str(error)
             return None
         warnings = self._predictor.warnings(project)
         for field in self.fields:
@@ -103,7 +114,7 @@ class ProjectForm:
             if field in (self.size, self.day):
                 raise InputError("This is needed.")
             return None
-        if field in (self.size, self.budget) and read_typed_number(field.value) <= 0:
+        if field in (self.size, self.budget, self.cap) and read_typed_number(field.value) <= 0:
             raise InputError(f"{field.value} is not above zero.")
         if field is self.day:
             return read_date(field.value)
@@ -111,12 +122,12 @@ class ProjectForm:
         is_number = field.kind == "number" and any(map(str.isdigit, field.value))
         return read_typed_number(field.value) if is_number else field.value
 
-    def _culprit(self, known: dict[str, object]) -> Field:
+    def _culprit(self) -> Field:
         """The field that the model refuses by itself."""
         size, day = read_typed_number(self.size.value), read_date(self.day.value).day
         for field in (self.day, *self.attributes):
             try:
-                alone = {} if field is self.day else {field.label: known[field.label]}
+                alone = {} if field is self.day else {field.label: self.known[field.label]}
                 self._predictor.project(size, day, alone)
             except CostcastError:
                 return field

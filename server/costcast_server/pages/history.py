@@ -14,10 +14,14 @@ from costcast.calendar.dates import read_date
 from costcast.editions.backtest_records import model_record
 from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet
-from costcast.errors import InputError
+from costcast.errors import CostcastError, InputError
 from costcast.formulas.cells import Table
 from costcast.formulas.explain.projects import comparables, explain
 from costcast.formulas.projects import Job, quantiles
+from costcast.formulas.schedules import Schedule
+from costcast.lumpsums import formulas as lump_sums
+from costcast.lumpsums.kind import LUMP_SUMS
+from costcast.lumpsums.predictor import SCHEDULE, LumpSumPredictor
 from costcast.projects.report import ProjectReport
 from costcast.subcosts.formulas import splits
 from costcast.subcosts.predictor import SubcostPredictor
@@ -28,7 +32,9 @@ from costcast_server.pages.unit_prices import unit_prices_page
 
 _RANKS = (100, 500, 800, 900)
 _TELLING = re.compile(r"descr|scope|\bwork\b|\btype\b|\buse\b")
-_LONGEST_TEXT = 255  # That a spreadsheet takes inside a formula.
+# The characters that a spreadsheet takes in a formula's text, and in a whole formula.
+_LONGEST_TEXT, _LONGEST_FORMULA = 255, 8000
+_LONGEST_ADDRESS = 100_000  # The server takes 256 kB of headers, with the referring address.
 
 
 def history_page(edition: Edition, dataset: DataSet) -> ResponseReturnValue:
@@ -40,17 +46,23 @@ def history_page(edition: Edition, dataset: DataSet) -> ResponseReturnValue:
         if item
         else (fitted or models)[0]
     )
+    if model.item in dataset.refused:
+        return render_template("no_model.html", dataset=dataset, model=model, models=fitted)
     if isinstance(model, PublishedUnitPrices):
         return unit_prices_page(edition, model)
     form = ProjectForm(model.predictor, model.kind)
     project = form.project() if request.method == "POST" or "size" in request.args else None
-    answer = _answer(Job(edition, model, project), form) if project else None
+    job = Job(edition, model, project) if project else None
+    answer = (_lump_sum if model.kind is LUMP_SUMS else _answer)(job, form) if job else None
 
     def address(item: str) -> str:
-        return f"{request.path}?{urlencode(({'item': item} if item else {}) | form.entries)}"
+        """Empty if it would be too long to open. A cap belongs to one item."""
+        entries = {k: v for k, v in form.entries.items() if k != "cap" or item == model.item}
+        query = urlencode(({"item": item} if item else {}) | entries)
+        return f"{request.path}?{query}" if len(query) <= _LONGEST_ADDRESS else ""
 
     # A result has an address. An upload's own page also shows what was taken from the report.
-    if request.method == "POST" and not (form.filing or form.upload.error):
+    if request.method == "POST" and address(model.item) and not (form.filing or form.upload.error):
         return redirect(address(model.item) + ("#answer" if answer else "#project"), 303)
     return render_template(
         "history.html",
@@ -66,15 +78,48 @@ def history_page(edition: Edition, dataset: DataSet) -> ResponseReturnValue:
     )
 
 
-def _answer(job: Job, form: ProjectForm) -> dict[str, Any] | None:
-    predictor, jobs = job.model.predictor, [job._replace(rank=rank) for rank in _RANKS]
-    levels = dict(zip((f"P{rank // 10}" for rank in _RANKS), quantiles(jobs), strict=True))
-    answer: dict[str, Any] = {
-        "levels": levels,
-        "working": explain(job),
+def _priced(job: Job, formula: str) -> dict[str, Any]:
+    is_lump_sum, jobs = job.model.kind is LUMP_SUMS, [job._replace(rank=rank) for rank in _RANKS]
+    price = lump_sums.prices if is_lump_sum else quantiles
+    return {
+        "levels": dict(zip((f"P{rank // 10}" for rank in _RANKS), price(jobs), strict=True)),
+        "working": (lump_sums.explain if is_lump_sum else explain)(job),
         "comparables": _described(job, comparables(job)),
-        "formula": _formula(job, form),
+        "formula": formula,
     }
+
+
+def _lump_sum(job: Job, form: ProjectForm) -> dict[str, Any] | None:
+    """As LSPRICE gives it, with any cap and schedule."""
+    cap = read_typed_number(form.cap.value) if form.cap.value else None
+    project = job.model.full_name, job.project.size, read_date(form.day.value), form.known
+    field, schedule = form.cap, None
+    try:
+        job = lump_sums.lump_sum(*project, job.rank, job.edition, None, cap)
+        if (field := form.schedule).value:
+            schedule = _pasted(job, field.value)
+            job = lump_sums.lump_sum(*project, job.rank, job.edition, schedule, cap)
+    except CostcastError as error:
+        field.error = str(error).removeprefix("cap: ")
+        return None
+    form.schedule.warning = job.model.predictor.warnings(job.project).get(SCHEDULE, "")
+    rows = [row for row in schedule.rows if row.quantity] if schedule else []
+    items, quantities = [[row.item] for row in rows], [[row.quantity] for row in rows]
+    return _priced(job, _formula(job, form, None, None, items or None, quantities or None, cap))
+
+
+def _pasted(job: Job, text: str) -> Schedule:
+    # The readers load pandas, which would double the wait for the first cell.
+    from costcast_server.pages.pasted_schedule import Vocabulary, read_pasted
+
+    predictor = job.model.predictor
+    learnt = predictor.scheduled if isinstance(predictor, LumpSumPredictor) else None
+    known = Vocabulary(lambda name: bool(learnt and learnt.items.find(name) is not None))
+    return read_pasted(text, request.values.get("decimal", ""), known).schedule(with_prices=False)
+
+
+def _answer(job: Job, form: ProjectForm) -> dict[str, Any] | None:
+    predictor, answer = job.model.predictor, _priced(job, _formula(job, form))
     if isinstance(predictor, SubcostPredictor):
         *answer["split"], _ = splits([job])[0]
     if isinstance(predictor, BidRatioPredictor):
@@ -103,8 +148,8 @@ def _described(job: Job, table: Table) -> Table:
     return [[*row[:2], *more, *row[2:]] for row, more in zip(table, added, strict=True)]
 
 
-def _formula(job: Job, form: ProjectForm) -> str:
-    """The call that gives the same number in a cell."""
+def _formula(job: Job, form: ProjectForm, *last: object) -> str:
+    """The call that gives the same number, if a cell takes it. `last` follow the attributes."""
     model, formula = job.model, job.model.kind.formulas[0]
     pairs = zip(model.predictor.attributes, job.project.values, strict=True)
     known = {attribute.name: value for attribute, value in pairs if value is not None}
@@ -114,8 +159,9 @@ def _formula(job: Job, form: ProjectForm) -> str:
     if any(isinstance(each, str) and len(each) > _LONGEST_TEXT for each in known.values()):
         return ""
     by_kind = {"name": name, "number": job.project.size, "date": str(read_date(form.day.value))}
-    ranges = [[list(known)], [list(known.values())]] if known else []
-    return formula.typed(*(by_kind[each.kind] for each in formula.arguments[:3]), *ranges)
+    ranges = [[list(known)], [list(known.values())]] if known else [None, None]
+    typed = formula.typed(*(by_kind[each.kind] for each in formula.arguments[:3]), *ranges, *last)
+    return typed if len(typed) <= _LONGEST_FORMULA else ""
 
 
 def _distribution(job: Job) -> Chart:

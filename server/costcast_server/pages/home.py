@@ -1,5 +1,6 @@
 """A workspace's home page: first steps, the state of each data set, and Refresh."""
 
+import json
 import re
 from contextlib import suppress
 from datetime import date
@@ -15,11 +16,12 @@ from costcast.editions.backtest_records import model_record, panel_record
 from costcast.editions.edition import Edition, newest_edition
 from costcast.editions.manifest import DataSet
 from costcast.errors import CostcastError, InputError, quoted
-from costcast.imports.offices.credentials import GENESIS_TOKEN
+from costcast.imports.offices.credentials import FRED_KEY, GENESIS_TOKEN
+from costcast.imports.offices.presets import fred_id
 from costcast.kinds import KINDS
 from costcast.phrases import counted
 from costcast.starter import CREDIT, EXAMPLE_FORMULA, rests_on_starter
-from costcast.workspace.datasets import Key
+from costcast.workspace.datasets import Key, dataset_name
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
 from costcast.workspace.journal import Journal, dataset_keys
 from costcast.workspace.journal_files import entry_files
@@ -34,6 +36,7 @@ PRESETS = {
     "de-office": "Germany: office buildings",
     "de-residential": "Germany: residential buildings",
     "de-industrial": "Germany: industrial buildings",
+    "fred": "Only the FRED series named below",
 }
 
 
@@ -118,15 +121,31 @@ def page(problem: str = "") -> str:
 
 @routes.post("/refresh")
 def refresh() -> ResponseReturnValue:
-    job = request.form.get("job", "refresh")
+    launch(g.workspace, "start" if "start" in request.form else "refresh")
+    return redirect(f"/w/{g.workspace.id}/", 303)
+
+
+@routes.post("/download")
+def download() -> ResponseReturnValue:
+    form = request.form
     try:
-        if job not in ("refresh", "start", *PRESETS):
-            raise InputError(f"{quoted(job)} is no source of data. Choose one from the list.")
-        if token := request.form.get("token", "").strip():
+        if (preset := form.get("preset", "")) not in PRESETS:
+            raise InputError(f"{quoted(preset)} is no source of data. Choose one from the list.")
+        asked = {
+            "name": dataset_name(form.get("name", "").strip() or preset),
+            "preset": preset,
+            "series": {
+                fred_id(each): "" for each in re.findall(r"[^\s,;]+", form.get("series", ""))
+            },
+            "accepted_warning": form.get("accepted_warning", "")[:64],
+        }
+        if token := form.get("token", "").strip():
             GENESIS_TOKEN.save(token)
+        if (key := form.get("key", "").strip()) or "no_key" in form:
+            FRED_KEY.save(key)
     except CostcastError as error:
         return page(str(error)), 400
-    launch(g.workspace, job)
+    launch(g.workspace, json.dumps(asked))
     return redirect(f"/w/{g.workspace.id}/", 303)
 
 

@@ -14,6 +14,7 @@ from costcast.errors import CostcastError, InputError, quoted
 from costcast.imports.histories.roles import Choices
 from costcast.imports.pending import Decisions, common_obstacle, read_links, save_all
 from costcast.kinds import KINDS
+from costcast.phrases import one_line
 from costcast.remedies import MEANINGS
 from costcast.tables.options import ReadOptions
 from costcast.unitprices.kind import UNIT_PRICES
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 CONTENTS = {key: kind.purpose for key, kind in KINDS.items()} | {
     "indices": "Price indices, for ESCALATE",
     "macro": "CPI, GDP and interest rate, beside price indices",
+    "labels": "Names for series, beside price indices",
 }
 _BID_KINDS = {key: kind.noun for key, kind in KINDS.items() if kind.is_bid}
 # Words of a file's name that do not say whose data it holds.
@@ -54,7 +56,7 @@ def typed_labels() -> dict[Path, dict[str, str]]:
     """The series' names that the user changed, as if they came from a file of labels."""
     rows = zip(*map(request.form.getlist, ("series", "label", "was")), strict=False)
     labels = {
-        series: label.strip() for series, label, was in rows if label.strip() not in (was, "")
+        series: one_line(label) for series, label, was in rows if one_line(label) not in (was, "")
     }
     return {Path("names typed on a page"): labels} if labels else {}
 
@@ -71,8 +73,7 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
     upload = (
         Upload(form["upload"]) if "upload" in form else Upload.of(request.files.getlist("files"))
     )
-    typed = form.get("name", "").strip() or _name_after(upload, workspace)
-    name, kind = dataset_name(re.sub(r"\s+", "-", typed)), form.get("kind")
+    name, kind = _name_and_kind(workspace, upload)
     # Roles that were chosen for another kind mean nothing for this one.
     choices = _choices(keeps_roles=form.get("shown_kind", kind) == kind)
     if kind:
@@ -91,9 +92,19 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
             upload.discard()
             return _show(saved=f"{name} now holds {preview.outcome}.")
     facts = {"upload": upload, "chosen": choices.roles, "name": name, "fed": kinds}
-    stored = "indices" if kinds[0] == "macro" else kinds[0]
+    stored = kinds[0] if kinds[0] in KINDS else "indices"
     facts["of_its_kind"] = [key.name for key in dataset_keys(workspace) if key.kind == stored]
     return _show(preview=preview, problem=problem, **facts)
+
+
+def _name_and_kind(workspace: Workspace, upload: Upload) -> tuple[str, str]:
+    """As they were chosen. A file of labels goes to the data set that has its series."""
+    from costcast_server.pages.previews import labelled_data_set
+
+    name, kind = request.form.get("name", "").strip(), request.form.get("kind", "")
+    if kind in ("", "labels") and (owner := labelled_data_set(workspace, upload.paths())):
+        name, kind = name or owner, "labels"
+    return dataset_name(re.sub(r"\s+", "-", name or _name_after(upload, workspace))), kind
 
 
 def _name_after(upload: Upload, workspace: Workspace) -> str:
@@ -181,13 +192,15 @@ def _preview(
     workspace: Workspace, kinds: list[str], name: str, upload: Upload, choices: Choices
 ) -> "ImportPreview":
     # The readers load pandas, which would double the wait for the first cell.
-    from costcast_server.pages.previews import history_preview, index_preview
+    from costcast_server.pages.previews import history_preview, index_preview, label_preview
 
     if (kind := kinds[0]) in KINDS:
         kinds = list(dict.fromkeys([kind, *(each for each in kinds if each in _BID_KINDS)]))
         return history_preview(workspace, kinds, name, upload.paths(), choices, _decisions())
     if kind not in CONTENTS:
         raise InputError(f"{quoted(kind)} is no kind of data. Choose one from the list.")
+    if kind == "labels":
+        return label_preview(workspace, name, upload.paths(), choices.options, typed_labels())
     return index_preview(
         workspace,
         name,

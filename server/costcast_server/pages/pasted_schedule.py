@@ -1,17 +1,18 @@
 """A schedule as a spreadsheet copies it, made into the ranges that a formula would be given."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from costcast.errors import InputError, quoted
+from costcast.formulas.cells import CellRange
+from costcast.formulas.schedules import Schedule, read_schedule
 from costcast.tables.cells import text, words
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.unitprices.catalogue import unit_key
-from costcast.unitprices.published import PublishedUnitPrices
 
 # A spreadsheet quotes a cell that holds a line break, and may leave an inch mark as it is.
 _QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")+)"(?![^\t\n])')
@@ -45,8 +46,23 @@ class PastedSchedule(NamedTuple):
     rows: list[PastedRow]
     unused: list[str]
 
+    def schedule(self, *, with_prices: bool) -> Schedule:
+        names = ("items", "quantities", "own_prices")[: 3 if with_prices else 2]
+        columns = zip(names, zip(*self.rows, strict=True), strict=False)
+        if not (found := read_schedule({name: CellRange.of(list(c)) for name, c in columns})):
+            raise InputError("The schedule has no lines. Give at least one item with a quantity.")
+        return found
 
-def read_pasted(pasted: str, decimal: str, model: PublishedUnitPrices) -> PastedSchedule:
+
+class Vocabulary(NamedTuple):
+    """What a history knows of pay items. `has_unit` says whether an item is bid in a unit."""
+
+    knows: Callable[[str], bool]
+    units: Collection[str] = ()
+    has_unit: Callable[[str, str], bool] = lambda item, unit: True
+
+
+def read_pasted(pasted: str, decimal: str, known: Vocabulary) -> PastedSchedule:
     """`decimal` is "point" or "comma", or else the numbers must show which it is."""
     rows = _rows(pasted)
     heading = next((row for row in rows if _is_heading(row)), None)
@@ -55,7 +71,7 @@ def read_pasted(pasted: str, decimal: str, model: PublishedUnitPrices) -> Pasted
         rows = [[""] * len(row) if row == heading else row for row in rows]
     columns = [list(column) for column in zip(*rows, strict=True)]
     if not heading:
-        roles = _roles_by_content(columns, model)
+        roles = _roles_by_content(columns, known)
     names, quantities, prices, units = (
         [column for column, role in zip(columns, roles, strict=True) if role == wanted]
         for wanted in ("name", "quantity", "price", "unit")
@@ -66,10 +82,10 @@ def read_pasted(pasted: str, decimal: str, model: PublishedUnitPrices) -> Pasted
     own = ["" if is_missing(cell.strip("$€£ ")) else cell for cell in (prices or [blank])[0]]
     number = _number_reader(quantities[0] + own, decimal)
     # Of a code, a description and a line's number, the history knows the first two at most.
-    names.sort(key=lambda column: -sum(map(model.knows, filter(None, column))))
+    names.sort(key=lambda column: -sum(map(known.knows, filter(None, column))))
     cells = zip(zip(*names, strict=True), (units or [blank])[0], quantities[0], own, strict=True)
     return PastedSchedule(
-        [PastedRow(_item(model, name, unit), number(q), number(p)) for name, unit, q, p in cells],
+        [PastedRow(_item(known, name, unit), number(q), number(p)) for name, unit, q, p in cells],
         [each for each in heading or () if each and _role(each) == "unused"],
     )
 
@@ -92,14 +108,14 @@ def _is_heading(row: list[str]) -> bool:
     return {"name", "quantity"} <= set(map(_role, row)) and not any(map(is_number, row))
 
 
-def _roles_by_content(columns: list[list[str]], model: PublishedUnitPrices) -> list[str]:
+def _roles_by_content(columns: list[list[str]], known: Vocabulary) -> list[str]:
     """The first column names the items. After it, numbers are quantities and then prices."""
-    units, roles = set(model.predictor.catalogue.texts.units), list[str]()
+    roles = list[str]()
 
     def is_unit(cell: str) -> bool:
         """One that the history lacks, such as m2, is known by being short."""
-        is_short = len(cell) <= _LONGEST_UNIT and not (is_number(cell) or model.knows(cell))
-        return is_short or unit_key(cell) in units
+        is_short = len(cell) <= _LONGEST_UNIT and not (is_number(cell) or known.knows(cell))
+        return is_short or unit_key(cell) in known.units
 
     for column in columns:
         if not (filled := [cell for cell in column if cell and not is_missing(cell)]):
@@ -137,15 +153,10 @@ def _number_reader(cells: list[str], decimal: str) -> Callable[[str], float | st
     return number
 
 
-def _item(model: PublishedUnitPrices, names: tuple[str, ...], unit: str) -> str:
+def _item(known: Vocabulary, names: tuple[str, ...], unit: str) -> str:
     """A unit that is not the history's stays in the name, so that it never gets that price."""
     given = list(filter(None, names))
     both = [" ".join(given[:2]), " ".join(given[:2][::-1])]
-    name = next(filter(model.knows, filter(None, [*both, *given[:1]])), next(iter(given), ""))
-    if not (unit and name and model.knows(name)):
-        return name
-    with suppress(InputError):
-        found = model.predictor.catalogue.match(model.item_name(name))
-        if found and (not found.unit or unit_key(found.unit) == unit_key(unit)):
-            return name
-    return f"{name} ({unit})"
+    name = next(filter(known.knows, filter(None, [*both, *given[:1]])), next(iter(given), ""))
+    is_other = unit and name and known.knows(name) and not known.has_unit(name, unit)
+    return f"{name} ({unit})" if is_other else name

@@ -1,5 +1,6 @@
 """What the import page shows of files before they are saved."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -7,25 +8,33 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from costcast.calendar.periods import Period
-from costcast.errors import InputError
+from costcast.errors import CostcastError, InputError
 from costcast.imports.checks import Doubt, shown_doubts
 from costcast.imports.histories.roles import Choices, Column
 from costcast.imports.history_import import preview_histories
 from costcast.imports.index_files import preview_indices
 from costcast.imports.index_import import IndexImport
 from costcast.imports.indices.index_file import read_index_table, read_indices
+from costcast.imports.indices.labels import is_label_table, labels_in, read_labels
 from costcast.imports.pending import Decisions, Pending
 from costcast.kinds import KINDS
+from costcast.names import plain
+from costcast.phrases import counted
 from costcast.tables.cells import text
+from costcast.tables.files import open_sheets
+from costcast.tables.options import ReadOptions
 from costcast.unitprices.ledger import PAY_ITEMS
-from costcast.workspace.datasets import HistoryData
+from costcast.workspace.datasets import HistoryData, IndexData
 from costcast.workspace.files import checksum
 from costcast.workspace.folder import Workspace
 from costcast.workspace.index_ledger import IndexValues
+from costcast.workspace.journal import dataset_keys, load_dataset
 from costcast_server.pages.charts import Axis, Chart, Mark, short
 
 _INDEX_ROLES = ("series", "period", "value")
 _CHARTED_SERIES, _CHARTED_PROJECTS = 6, 400
+# A larger file is not read once more to see whether it holds only labels.
+_LABEL_FILE_BYTES = 100_000
 
 
 class SeriesRow(NamedTuple):
@@ -133,7 +142,44 @@ def index_preview(
         preview.columns = preview.columns or _headings(paths[0], choices)
         return preview
     prices, macro = ({}, files) if is_macro else (files, {})
-    pending = preview_indices(workspace, name, prices, decisions, macro)
+    return _completed(preview, preview_indices(workspace, name, prices, decisions, macro), labels)
+
+
+def label_preview(
+    workspace: Workspace,
+    name: str,
+    paths: list[Path],
+    options: ReadOptions,
+    typed: dict[Path, dict[str, str]],
+) -> ImportPreview:
+    try:
+        files = {path: read_labels(path, options) for path in paths}
+    except InputError as problem:
+        return ImportPreview((), problem=str(problem))
+    preview = ImportPreview((), files=[(p.name, counted(len(files[p]), "name"), []) for p in files])
+    return _completed(preview, preview_indices(workspace, name, {}, Decisions(), {}, files), typed)
+
+
+def labelled_data_set(workspace: Workspace, paths: list[Path]) -> str | None:
+    """If the files hold only labels, the data set that has most of their series."""
+    named, shared = set[str](), {}
+    with suppress(CostcastError):
+        for path in paths:
+            if path.stat().st_size > _LABEL_FILE_BYTES or len(open_sheets(path, None)) > 1:
+                return None
+            if not is_label_table(table := read_index_table(path, ReadOptions())):
+                return None
+            named |= set(map(plain, labels_in(table)))
+        for key in (key for key in dataset_keys(workspace) if key.kind == "indices"):
+            with suppress(CostcastError):
+                if isinstance(data := load_dataset(workspace, key), IndexData):
+                    shared[key.name] = len(named & set(map(plain, data.prices)))
+    return max(shared, key=shared.__getitem__, default=None)
+
+
+def _completed(
+    preview: ImportPreview, pending: IndexImport, labels: dict[Path, dict[str, str]]
+) -> ImportPreview:
     if pending.problem:
         preview.problem = str(pending.problem)
     else:
@@ -151,7 +197,8 @@ def index_preview(
 def _series_shown(pending: IndexImport) -> tuple[list[SeriesRow], list[Chart]]:
     """The files' series as they would be stored, and a chart of the first few."""
     data, given = pending.ledger.data(), (v for v in pending.values if isinstance(v, IndexValues))
-    names = dict.fromkeys(pending.ledger.spelling(name) for each in given for name in each.prices)
+    spelt = (pending.ledger.spelling(n) for each in given for n in (*each.prices, *each.labels))
+    names = [name for name in dict.fromkeys(spelt) if name in data.prices]
     rows, marks = [], []
     for number, name in enumerate(names, 1):
         values, label = data.prices[name], data.labels.get(name, "")

@@ -13,7 +13,8 @@ from costcast.errors import CostcastError, InputError, quoted
 from costcast.escalation.catalogue import TradeCatalogue
 from costcast.escalation.views import check_in_force
 from costcast.frozen import faults
-from costcast.names import suggestion
+from costcast.names import plain, suggestion
+from costcast.phrases import one_line
 from costcast.places import Places
 from costcast.workspace.files import checksum
 from costcast.workspace.migration import migrate
@@ -120,28 +121,40 @@ def _save(change: Change, edition: Edition | None) -> None:
     keys, _ = change
     migrate(g.workspace)
     with g.workspace.editing_settings() as document:
+        edited = (*keys[:-1], _edited() or keys[-1])
         absent = _checksum({}, keys)
-        is_same_entry = request.form.get("editing", keys[-1]) == keys[-1]
-        shown = request.form.get("seen", absent) if is_same_entry else absent
-        if shown != _checksum(_plain_settings(), keys):
-            raise InputError(
-                f"{quoted(keys[-1])} is set already, or a colleague has just changed it. Nothing "
-                "was saved. Look at it in the list, and edit it there."
-            )
+        shown = {keys: absent, edited: absent if _is_copy() else request.form.get("seen", absent)}
+        for each, was in shown.items():
+            if was != _checksum(_plain_settings(), each):
+                raise InputError(
+                    f"{quoted(each[-1])} is set already, or a colleague has just changed it. "
+                    "Nothing was saved. Look at it in the list, and edit it there."
+                )
         if edition and keys[0] in ("baskets", "views"):
-            _check(edition, change)
+            _check(edition, [(edited, None), change] if edited != keys else [change])
+        if edited != keys and edited[-1] in document.get(keys[0], {}):
+            # Moved whole, so that its comments go with it.
+            document[keys[0]][keys[-1]] = document[keys[0]].pop(edited[-1])
         _apply(document, change)
 
 
-def _check(edition: Edition, change: Change) -> None:
+def _is_copy() -> bool:
+    return "copy" in request.form
+
+
+def _edited() -> str:
+    """The entry that the form was opened on, whose place the saved one takes."""
+    return "" if _is_copy() else request.form.get("editing", "")
+
+
+def _check(edition: Edition, changes: list[Change]) -> None:
     """A removal is never refused for another entry's fault, or two faults would lock each other."""
-    keys, value = change
-    if value is None:
+    if changes[-1][1] is None:
         try:
-            check_in_force(_catalogue(edition, (keys, _entry(_plain_settings(), keys))).trades)
+            check_in_force(_catalogue(edition).trades)
         except CostcastError:
             return
-    check_in_force(_catalogue(edition, change).trades)
+    check_in_force(_catalogue(edition, *changes).trades)
 
 
 def _apply(settings: Any, change: Change) -> None:
@@ -154,7 +167,7 @@ def _apply(settings: Any, change: Change) -> None:
         settings.pop(last, None)
     elif isinstance(value, dict) and last in settings:
         # Changed in place, so that comments inside the entry stay.
-        for key in set(settings[last]) - value.keys() - ({"aliases"} if "base" in value else set()):
+        for key in set(settings[last]) - value.keys():
             del settings[last][key]
         for key, each in value.items():
             _apply(settings[last], ((key,), each))
@@ -162,22 +175,23 @@ def _apply(settings: Any, change: Change) -> None:
         settings[last] = value
 
 
-def _catalogue(edition: Edition, change: Change) -> TradeCatalogue:
+def _catalogue(edition: Edition, *changes: Change) -> TradeCatalogue:
     """The edition's trades under the changed settings. Making it checks every name."""
     changed, published = _plain_settings(), edition.manifest.settings
-    _apply(changed, change)
+    for change in changes:
+        _apply(changed, change)
     try:
         settings = Settings.model_validate(changed)
     except ValidationError as error:
         raise InputError(faults(error)) from None
-    taken = {name.casefold() for name in settings.baskets}
-    ready = {n: b for n, b in published.baskets.items() if b.ready and n.casefold() not in taken}
+    taken = {plain(each) for n, b in settings.baskets.items() for each in (n, *b.aliases)}
+    ready = {n: b for n, b in published.baskets.items() if b.ready and plain(n) not in taken}
     settings = settings.model_copy(update={"baskets": ready | settings.baskets})
     return TradeCatalogue(edition.panels.values(), settings)
 
 
 def _text(name: str, label: str) -> str:
-    if not (text := request.form.get(name, "").strip()):
+    if not (text := one_line(request.form.get(name, ""))):
         raise InputError(f"{label} is blank. Fill it in.")
     return text
 
@@ -214,12 +228,29 @@ def _basket() -> Change:
     weights = _pairs("series", "share", _percent)
     if not weights:
         raise InputError("The basket has no series. Give each one with its share.")
-    basket = {"base": _text("base", "The base period"), "weights": weights}
-    return ("baskets", _text("name", "The basket's name")), basket
+    name = _text("name", "The basket's name")
+    basket: dict[str, Any] = {"base": _text("base", "The base period"), "weights": weights}
+    if aliases := _aliases(name):
+        basket["aliases"] = aliases
+    return ("baskets", name), basket
+
+
+def _aliases(name: str) -> list[str]:
+    """A renamed basket still answers to its earlier names, so that workbooks go on working."""
+    others = dict(g.workspace.settings().baskets)
+    own = others.pop(_edited(), None)
+    for other, basket in others.items():
+        if plain(name) in map(plain, basket.aliases):
+            raise InputError(
+                f"Formulas that say {quoted(name)} get the basket {quoted(other)}. Choose another "
+                "name, or edit that basket and have it forget this one."
+            )
+    dropped = {plain(each) for each in (name, *request.form.getlist("forget"))}
+    return [each for each in (*own.aliases, _edited()) if plain(each) not in dropped] if own else []
 
 
 def _view() -> Change:
-    view: dict[str, Any] = {"reason": request.form.get("reason", "").strip()}
+    view: dict[str, Any] = {"reason": one_line(request.form.get("reason", ""))}
     if rate := request.form.get("rate", "").strip():
         view["rate"] = _rate(rate)
     if rates := _pairs("year", "year_rate", _rate):
@@ -231,10 +262,11 @@ def _view() -> Change:
 
 def _place() -> Change:
     name, factor = _text("name", "The place"), read_typed_number(_text("factor", "The factor"))
-    others = {each: own for each, own in g.workspace.settings().places.items() if each != name}
+    places = g.workspace.settings().places
+    others = {each: own for each, own in places.items() if each not in (name, _edited())}
     if factor <= 0:
         raise InputError(f"The factor is {factor:g}. Give one above zero, such as 1.18.")
-    if name not in g.workspace.settings().places and (same := Places(others).match(name)):
+    if name not in places and (same := Places(others).match(name)):
         raise InputError(
             f"{quoted(name)} is set already, as {quoted(same)}. Edit it in the list, or add the "
             "state of another place of that name."

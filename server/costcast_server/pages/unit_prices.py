@@ -1,6 +1,7 @@
 """The page of a history of unit prices: find an item, price it, or price a pasted schedule."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from flask import render_template, request
@@ -9,18 +10,15 @@ from costcast.calendar.dates import When, read_date
 from costcast.editions.backtest_records import model_record
 from costcast.editions.edition import Edition
 from costcast.errors import CostcastError, InputError, about
-from costcast.formulas.cells import CellRange
-from costcast.formulas.schedules import read_schedule
 from costcast.indices.outlook import MEDIAN_RANK, RANKS
 from costcast.unitprices import formulas, working
-from costcast.unitprices.catalogue import PayItem
+from costcast.unitprices.catalogue import PayItem, unit_key
 from costcast.unitprices.kind import UNITPRICE
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_server.pages.form import read_typed_number
 from costcast_server.pages.item_bids import ItemBids
 
 _ITEMS = 25
-_COLUMNS = ("items", "quantities", "own_prices")
 
 
 def unit_prices_page(edition: Edition, model: PublishedUnitPrices) -> tuple[str, int]:
@@ -100,16 +98,28 @@ def _qualified(edition: Edition, model: PublishedUnitPrices, name: str) -> str:
     return name if is_alone or model.is_named_in(name) else f"{model.dataset.name}/{name}"
 
 
+def _has_unit(model: PublishedUnitPrices, name: str, unit: str) -> bool:
+    with suppress(InputError):
+        if found := model.predictor.catalogue.match(model.item_name(name)):
+            return not found.unit or unit_key(found.unit) == unit_key(unit)
+    return False
+
+
 def _schedule(edition: Edition, model: PublishedUnitPrices) -> dict[str, Any]:
     """A line that has no price shows why, and the total is then left out."""
     # The readers load pandas, which would double the wait for the first cell.
-    from costcast_server.pages.pasted_schedule import read_pasted
+    from costcast_server.pages.pasted_schedule import Vocabulary, read_pasted
 
-    pasted = read_pasted(request.form.get("lines", ""), request.form.get("decimal", ""), model)
-    cells = [[item and _qualified(edition, model, item), *rest] for item, *rest in pasted.rows]
-    ranges = {name: CellRange.of([row[at] for row in cells]) for at, name in enumerate(_COLUMNS)}
-    if not (schedule := read_schedule(ranges)):
-        raise InputError("The schedule has no lines. Give at least one item with a quantity.")
+    known_items = Vocabulary(
+        model.knows, set(model.predictor.catalogue.texts.units), partial(_has_unit, model)
+    )
+    pasted = read_pasted(
+        request.form.get("lines", ""), request.form.get("decimal", ""), known_items
+    )
+    rows = [
+        row._replace(item=row.item and _qualified(edition, model, row.item)) for row in pasted.rows
+    ]
+    schedule = pasted._replace(rows=rows).schedule(with_prices=True)
     (when, known), contract = _letting(model), model.contract(schedule)
     problems = [f"Line {number}: {problem}" for number, problem in contract.problems.items()]
     if problems:

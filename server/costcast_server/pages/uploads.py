@@ -15,7 +15,11 @@ from costcast.errors import InputError, UnavailableError
 from costcast.home import home
 
 _KEPT_SECONDS = 24 * 3600
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)|[. ]$|^$', re.I)
+# What Windows refuses in a file's name, and the marks that turn text round.
+_UNSAFE = re.compile(
+    r'[\x00-\x1f<>:"|?*\u202a-\u202e\u2066-\u2069]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)|[. ]$|^$',
+    re.I,
+)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ function keepEntries(link) {
   link.addEventListener("click", () => {
     const address = new URL(link.href);
     for (const [key, value] of new FormData(document.getElementById(link.dataset.keeps))) {
-      if (typeof value !== "string") continue;
+      if (typeof value !== "string" || key === "cap") continue; // A cap belongs to one item.
       value ? address.searchParams.set(key, value) : address.searchParams.delete(key);
     }
     link.href = address;

@@ -12,6 +12,7 @@ import costcast
 from costcast.errors import InputError, UnavailableError
 from costcast.workspace.refresh import refresh
 from importer import Importer
+from pages_client import Pages
 from scheduled import ITEMS, contracts
 
 
@@ -62,6 +63,21 @@ def test_a_pasted_schedule_may_have_headings_descriptions_and_lump_sums(team):
     items = ["Roadway", *names, None, "Traffic Control", "set/flagging", None]
     quantities = [None, *FLAGGED["quantities"][:-1], 5000, None, 1, 7000, None]
     assert price(team, items=items, quantities=quantities) == price(team, **FLAGGED)
+
+
+@pytest.mark.parametrize("cap", ["", "$60,000"])
+def test_the_page_takes_a_schedule_and_a_cap_as_the_formula_does(team, cap):
+    pages, path = Pages(team[0].workspace), f"/{team[2].edition.pin}/lumpsums/set"
+    rows = zip(ITEMS.items(), FLAGGED["quantities"], strict=True)
+    pasted = "".join(f"{code}\t{name}\t{unit}\t{q:,}\r\n" for (code, (name, unit, _)), q in rows)
+    form = {"size": "1,000,000", "date": "2021-11", "cap": cap, "decimal": "point"}
+    pages.open(path, form | {"schedule": pasted})
+    for level in ("P10", "P50", "P90"):
+        expected = price(team, percentile=level, cap=60_000 if cap else None, **FLAGGED)
+        assert f"<dt>{level}</dt><dd>{expected:,.0f}" in pages.text
+    assert f"{{9000;1500;5000;200000;12000}}{', 60000' * bool(cap)})" in pages.text
+    assert "Line 2: " in pages.open(path, form | {"schedule": "0202-10\t5\n0401-20\t"})
+    assert "not as a percentage" in pages.open(path, form | {"cap": "0.05"})
 
 
 def test_explain_shows_the_schedules_factor_the_unknown_items_and_the_cap(team):

@@ -4,13 +4,14 @@ The HTTP library and the table reader are imported where they are used, so that 
 such data set takes no time to load them.
 """
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from costcast.errors import CostcastError, FailureNote, InputError, Remedy, UnavailableError, quoted
-from costcast.imports.checks import doubt_error
+from costcast.imports.checks import DoubtError, doubt_error
 from costcast.imports.index_import import IndexImport, as_stored
 from costcast.imports.offices.credentials import FRED_KEY, GENESIS_TOKEN
 from costcast.imports.offices.presets import PRESETS, Preset, fred_id, preset_name
@@ -19,6 +20,7 @@ from costcast.methods import NamedProgress
 from costcast.names import plain
 from costcast.starter import STARTER_PRESET, holds_starter
 from costcast.workspace.datasets import IndexData, Source
+from costcast.workspace.files import checksum
 from costcast.workspace.folder import Workspace
 from costcast.workspace.index_ledger import IndexValues
 from costcast.workspace.journal import Journal, dataset_keys
@@ -26,6 +28,17 @@ from costcast.workspace.journal import Journal, dataset_keys
 if TYPE_CHECKING:
     from costcast.imports.offices.connection import Connection
     from costcast.imports.offices.download import Download
+
+
+class StoppedDownloadError(DoubtError):
+    """`name` and `source` say what to download again, once a user has accepted the warning."""
+
+    name: str
+    source: Source
+
+    @property
+    def checksum(self) -> str:
+        return checksum(self.cause.encode())
 
 
 def fetch(
@@ -161,15 +174,25 @@ def _store(
     pending.add(f"the download of {source.preset}", values)
     pending.finish()
     if pending.doubts and not decisions.accept:
-        confirm = Remedy(
-            f"run `costcast fetch {source.preset} --name {name} --accept`",
-            'press "Accept these values" on the home page',
-        )
-        raise doubt_error(
-            pending.doubts, "Some downloaded values look wrong.", confirm, advice=False
-        )
+        stop = _stopped(name, source, pending)
+        if stop.checksum != decisions.accepted_warning:
+            raise stop
+        pending.decisions = dataclasses.replace(decisions, accept=True)
     pending.save("fetch")
     return _account(name, pending, got)
+
+
+def _stopped(name: str, source: Source, pending: IndexImport) -> StoppedDownloadError:
+    confirm = Remedy(
+        f"run `costcast fetch {source.preset} --name {name} --accept`, with any --series again",
+        'press "Accept these values" on the home page',
+    )
+    doubted = doubt_error(
+        pending.doubts, "Some downloaded values look wrong.", confirm, advice=False
+    )
+    stop = StoppedDownloadError(doubted.cause, doubted.remedy)
+    stop.name, stop.source = name, source
+    return stop
 
 
 def _distinct(*names: str) -> list[str]:
