@@ -13,8 +13,8 @@ from costcast.projects.rows import Project
 
 # What is known of a project, by the names of attributes.
 Known = dict[str, Any]
-# As quick as larger ones, whose working arrays would stay in the server's memory.
-_BATCH = 256
+# A larger batch is hardly quicker, and its working arrays would stay in the server's memory.
+_BATCH = 512
 
 
 class Job(NamedTuple):

@@ -58,6 +58,8 @@ class Attribute:
 
     def read(self, value: object) -> Value:
         """A typed value as the history spells it, or None for a blank."""
+        if self.kind == "number" and type(value) is float and value.is_integer():
+            return self._possible(value)
         text = as_text(value)
         if text is None or self.kind == "text":
             return text

@@ -37,8 +37,11 @@ class Kernel:
     weights: Array
 
     def bumps(self, inputs: Array) -> Array:
-        distance = np.sqrt(3 * squared_distances(inputs * self.scales, self.centres))
-        return np.asarray((1 + distance) * np.exp(-distance))
+        distance = squared_distances(inputs * self.scales, self.centres)
+        np.sqrt(np.multiply(distance, 3, out=distance), out=distance)
+        decay = np.exp(-distance)
+        distance += 1
+        return np.asarray(np.multiply(distance, decay, out=decay))
 
     def __call__(self, inputs: Array) -> Array:
         return np.asarray(self.bumps(inputs) @ self.weights)
@@ -86,8 +89,10 @@ class Trees:
         while len(moving):
             for _ in range(4):
                 before = at
-                is_above = flat.take(starts + self.column.take(at)) > self.threshold.take(at)
-                at = steps.take(2 * at + is_above).astype(np.intp)
+                # No index is out of range, and "wrap" is quicker than checking that.
+                given = flat.take(starts + self.column.take(at, mode="wrap"), mode="wrap")
+                is_above = given > self.threshold.take(at, mode="wrap")
+                at = steps.take(2 * at + is_above, mode="wrap").astype(np.intp)
             nodes[moving] = at
             going = np.flatnonzero(at != before)
             moving, at, starts = moving.take(going), at.take(going), starts.take(going)
