@@ -6,9 +6,12 @@ import pytest
 
 import costcast
 from costcast import InputError, UnavailableError
+from costcast.projects.attributes import Attribute
 from costcast.projects.backtest import plan
+from costcast.projects.encoding import Encoder
 from costcast.projects.history import Roles, read_history
 from costcast.projects.models.regression import _ByColumns, _ByRows
+from costcast.projects.rows import Rows
 from needs import shared
 
 
@@ -94,6 +97,19 @@ def test_tokens_and_slips_are_reported_and_do_no_harm(lettings, fit_price, price
 def test_a_bad_history_is_refused(lettings, fit_price, change, options, error, message):
     with pytest.raises(error, match=message):
         fit_price(lettings(40).assign(**change), **options)
+
+
+def test_among_many_categories_the_relevant_one_keeps_its_components(rng):
+    values = rng.choice(list("abcdefgh"), (200, 60)).astype(object)
+    attributes = tuple(
+        Attribute(f"c{k}", "category", 1, categories=(*"abcdefgh",)) for k in range(60)
+    )
+    rates = (values[:, 59] == "a") + rng.normal(0, 0.3, 200)
+    encoder, features = Encoder.learn(attributes, Rows(np.ones(200), np.zeros(200), values), rates)
+    assert features.dense.shape[1] <= 241
+    assert encoder.codes[59].width == 7
+    assert features.terms.shape[1] == 60 * 8
+    assert features.known.all()
 
 
 def test_both_forms_of_the_regression_match_the_textbook(monkeypatch):
