@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
-from costcast.projects.forecaster import Opinions
+from costcast.projects.forecaster import Predictions
 from costcast.projects.models.evaluators import Linear
 from costcast.projects.predictor import Predictor
 from costcast.projects.rows import Project, Rows
@@ -78,13 +78,13 @@ class BidRatioPredictor(Predictor):
 
         return np.asarray(np.maximum(below(at_most, 1) - below(at_least, 0), 0))
 
-    def _curves(self, projects: Sequence[Project], rows: Rows, opinions: Opinions) -> Array:
-        curves = super()._curves(projects, rows, opinions)
+    def _curves(self, projects: Sequence[Project], rows: Rows, predictions: Predictions) -> Array:
+        curves = super()._curves(projects, rows, predictions)
         given = [k for k, p in enumerate(projects) if self.bidders and p.values[-1] is not None]
         if self.competition and given:
             counts = np.array([projects[k].values[-1:] for k in given], dtype=float)
             bidders = np.log(np.clip(counts, 1, self.attributes[-1].high))
-            expected = self.competition.expected(opinions.dense[given])
+            expected = self.competition.expected(predictions.dense[given])
             shift = self.competition.slope * (bidders - expected)
             middle = curves[given, MIDDLE, None]
             curves[given] = middle + shift + (curves[given] - middle) * self.competition.narrowing

@@ -1,4 +1,4 @@
-"""The formulas on project histories. Each row is checked alone, and all are priced in one go."""
+"""The formulas on project histories. Each row is checked alone, and all are priced together."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,7 +18,10 @@ _BATCH = 512
 
 
 class Job(NamedTuple):
-    """A checked project, and what is asked of it: a percentile's rank, or bounds on its ratio."""
+    """A checked project and a percentile's rank.
+
+    bounds: the ratios between which BIDCHANCE counts, or the limits on a lump sum's price.
+    """
 
     edition: Edition
     model: Model
@@ -27,7 +30,7 @@ class Job(NamedTuple):
     bounds: tuple[float | None, float | None] | None = None
 
 
-# Answers jobs of one model.
+# A function that answers several jobs, all of one model.
 Price = Callable[[list[Job]], list[Any]]
 
 

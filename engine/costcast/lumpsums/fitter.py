@@ -1,4 +1,4 @@
-"""A stored history of lump sums and its contracts' schedules, put to `fit_lump_sum`."""
+"""A stored history of lump sums and its contracts' schedules, passed to `fit_lump_sum`."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -46,7 +46,7 @@ def lump_sum(
         limits = limits or _limits_in_schedule(model, schedule)
     if cap is not None and cap <= 1:
         raise InputError(
-            f"cap: {quoted(cap)} is no amount above 1. Give the most that may be bid, in money "
+            f"cap: {quoted(cap)} is not an amount above 1. Give the most that may be bid, in money "
             "and not as a percentage, or leave it blank."
         )
     least, most = limits or (0, math.inf)

@@ -36,8 +36,8 @@ def schedules_in(column: pd.Series) -> Sequence[Quantities]:
     for label, cell in zip(column.index, cells, strict=True):
         if not isinstance(cell, Mapping) and as_text(cell) is not None:
             raise InputError(
-                f"{quoted(column.name)} of project {label} is {quoted(cell)}, which is no "
-                "schedule. Give a mapping from pay item to quantity, or None."
+                f"{quoted(column.name)} of project {label} is {quoted(cell)}, which is not "
+                "a schedule. Give a mapping from pay item to quantity, or None."
             )
     return [cell if isinstance(cell, Mapping) else {} for cell in cells]
 

@@ -78,8 +78,8 @@ class LumpSumPredictor(Predictor):
         for batch in np.array_split(places, 1 + len(places) // _BATCH):
             some = [projects[place] for place in batch]
             rows = self._scheduled_rows(some)
-            opinions = model.forecaster(rows)
-            rates = model.spread(opinions.blend(model.weights)[:, 0], opinions, rows.year)
+            predictions = model.forecaster(rows)
+            rates = model.spread(predictions.blend(model.weights)[:, 0], predictions, rows.year)
             found[batch] = rates + np.log(self._scale(some))[:, None]
         return found
 

@@ -17,7 +17,7 @@ from costcast.lumpsums.schedule_model import (
     ScheduleForecaster,
 )
 from costcast.methods import Progress
-from costcast.projects.backtest import DOUBTED_WEIGHT, LEARNT_ROWS, Fold, FoldFit, learn, plan
+from costcast.projects.backtest import LEARNT_ROWS, OUTLIER_WEIGHT, Fold, FoldFit, learn, plan
 from costcast.projects.fit import assess, model_name, parts_of, run_blocks
 from costcast.projects.history import FEWEST, History
 from costcast.projects.learner import Subject
@@ -69,10 +69,10 @@ class Schedules:
         base = base or learn(self.history, subject, default_candidates, block)
         train, test = (part[self.is_given[part]] for part in block)
         train = train[-LEARNT_ROWS:]
-        trust = np.where(np.isin(train, list(base.doubts)), DOUBTED_WEIGHT, 1)
+        row_weights = np.where(np.isin(train, list(base.outliers)), OUTLIER_WEIGHT, 1)
         counts = len(self.items.listings), self.items.family_count
         target = self.history.target[train, 0]
-        forecaster = fit_schedules(base.forecaster, self.rows[train], target, trust, counts)
+        forecaster = fit_schedules(base.forecaster, self.rows[train], target, row_weights, counts)
         names = (*MEMBERS, *base.names)
         return replace(base, block=Fold(block.train, test), names=names, forecaster=forecaster)
 

@@ -20,35 +20,39 @@ from costcast.projects.models.evaluators import Kernel, Linear, Trees
 from costcast.projects.models.gaussian_process import nystrom_kernel
 from costcast.projects.models.regression import regress
 
-_ITEMS, _FAMILIES, _TELLING, _CENTRES = 400, 400, 300, 300
+_ITEMS, _FAMILIES, _MOST_CORRELATED, _CENTRES = 400, 400, 300, 300
 _ROUNDS, _STEP = 100, 0.1
 # Each split of a tree tries this many columns.
-_TRIED = 30
+_COLUMNS_PER_SPLIT = 30
 _HALF_LIFE_YEARS = 4
 
 
 def fit_schedules(
-    base: Forecaster, rows: ScheduledRows, target: Array, trust: Array, counts: tuple[int, int]
+    base: Forecaster,
+    rows: ScheduledRows,
+    target: Array,
+    row_weights: Array,
+    counts: tuple[int, int],
 ) -> ScheduleForecaster:
-    """Every row has a schedule. target, trust: (n,). counts: of all items and all families."""
+    """Every row has a schedule. target, row_weights: (n,). counts: of items and families."""
     code = _code(rows, *counts)
     blocks = code(code.totals(rows.schedules), rows.size)
     inputs = with_context(np.hstack(blocks), rows.size)
-    # The base's own members have all but memorised these rows, so its ridge regression stands in.
+    # The base's members have nearly memorised these rows, so its ridge regression is used instead.
     features = base.encoder(rows)
     plain = (base.bare(features) + base.partial(base.encoder, features)[0])[:, 0]
-    misses, rest = target - plain, target - OFFSET * plain
-    reach = 1.5 * np.quantile(np.abs(misses), 0.7)
-    strength = _strength(inputs, rest - misses + misses.clip(-reach, reach))
+    residuals, rest = target - plain, target - OFFSET * plain
+    reach = 1.5 * np.quantile(np.abs(residuals), 0.7)
+    strength = _strength(inputs, rest - residuals + residuals.clip(-reach, reach))
     spreads = [np.full(block.shape[1], block.var(axis=0).sum() + 1e-6) for block in blocks]
     scales = np.append([0, 0], np.concatenate(spreads)[:-1] ** -0.5)
-    linear, kernels = _process(inputs, scales, strength, rest, trust)
+    linear, kernels = _process(inputs, scales, strength, rest, row_weights)
     wide = np.column_stack([inputs, rows.year]).astype(np.float32)
-    recent = trust * 0.5 ** ((rows.year.max() - rows.year) / _HALF_LIFE_YEARS)
-    bend = float(np.quantile(np.abs(misses), 0.3))
+    recent = row_weights * 0.5 ** ((rows.year.max() - rows.year) / _HALF_LIFE_YEARS)
+    threshold = float(np.quantile(np.abs(residuals), 0.3))
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        boosted = _boosted(wide, _offered(strength, _TELLING), rest, bend)
-        forest = _forest(wide, _offered(strength, 2 * _TELLING), target, recent)
+        boosted = _boosted(wide, _offered(strength, _MOST_CORRELATED), rest, threshold)
+        forest = _forest(wide, _offered(strength, 2 * _MOST_CORRELATED), target, recent)
     return ScheduleForecaster(
         **parts_of(base), code=code, linear=linear, kernels=kernels, boosted=boosted, forest=forest
     )
@@ -83,19 +87,22 @@ def _strength(inputs: Array, target: Array) -> Array:
 
 
 def _offered(strength: Array, count: int) -> Array:
-    """The most telling columns. Size, lines and the year are listed again, to be drawn oftener."""
+    """The most correlated columns. Size, lines and the year repeat, to be drawn more often."""
     best = np.argsort(-strength, kind="stable")[:count]
     return np.append(best, np.repeat([0, 1, len(strength)], 1 + len(best) // 100))
 
 
 def _process(
-    inputs: Array, scales: Array, strength: Array, target: Array, trust: Array
+    inputs: Array, scales: Array, strength: Array, target: Array, row_weights: Array
 ) -> tuple[Linear, tuple[tuple[Array, Kernel], ...]]:
-    """A Gaussian process with one kernel on the whole schedule, and one on its telling columns."""
+    """A Gaussian process with a kernel on all columns, and one on the most correlated."""
     variances, size_spread = inputs.var(axis=0), max(float(inputs[:, 0].std()), 0.1)
-    telling = 2 + np.argsort(-strength[2:], kind="stable")[:_TELLING]
+    correlated = 2 + np.argsort(-strength[2:], kind="stable")[:_MOST_CORRELATED]
     kernels, blocks = [], [inputs[:, :1] / size_spread, inputs[:, 1:2]]
-    for read, weights in ((np.arange(2, len(scales)), scales), (telling, scales * strength**1.5)):
+    for read, weights in (
+        (np.arange(2, len(scales)), scales),
+        (correlated, scales * strength**1.5),
+    ):
         length = np.sqrt(weights[read] ** 2 @ variances[read] + 1e-12)
         own, read = 0.5 * np.append(0.3 / size_spread, weights[read] / length), np.append(0, read)
         chosen = np.unique(np.linspace(0, len(inputs) - 1, _CENTRES).astype(int))
@@ -103,11 +110,11 @@ def _process(
         kernels.append((read, kernel))
         blocks.append(kernel(inputs[:, read]))
     blocks = [block.astype(float) for block in blocks]
-    fit = regress(blocks, target[:, None], trust, np.full(len(blocks), 2.0))
+    fit = regress(blocks, target[:, None], row_weights, np.full(len(blocks), 2.0))
     slopes = np.vstack(fit.weights[:2]) / [[size_spread], [1]]
-    bumps = zip(kernels, fit.weights[2:], strict=True)
+    fitted = zip(kernels, fit.weights[2:], strict=True)
     return Linear(slopes, fit.intercept), tuple(
-        (read, replace(kernel, weights=kernel.weights @ each)) for (read, kernel), each in bumps
+        (read, replace(kernel, weights=kernel.weights @ each)) for (read, kernel), each in fitted
     )
 
 
@@ -115,14 +122,14 @@ def _boosted(inputs: Array, offered: Array, target: Array, reach: float) -> Tree
     """Gradient boosting under Huber's loss, each randomised tree on half of the rows."""
     state, columns = np.random.RandomState(0), np.asfortranarray(inputs[:, offered])
     start, depth = np.median(target), 3 if len(target) < 500 else 5
-    misses, grown = target - start, []
+    residuals, grown = target - start, []
     for _ in range(_ROUNDS):
         tree = ExtraTreeRegressor(
-            max_depth=depth, min_samples_leaf=4, max_features=_TRIED, random_state=state
+            max_depth=depth, min_samples_leaf=4, max_features=_COLUMNS_PER_SPLIT, random_state=state
         )
         half = (state.permutation(len(target)) % 2).astype(float)
-        grown.append(tree.fit(columns, misses.clip(-reach, reach), half, check_input=False))
-        misses = misses - _STEP * tree.predict(columns, check_input=False)
+        grown.append(tree.fit(columns, residuals.clip(-reach, reach), half, check_input=False))
+        residuals = residuals - _STEP * tree.predict(columns, check_input=False)
     trees = _stored(grown, offered)
     return replace(trees, values=(start + _STEP * _ROUNDS * trees.values).astype(np.float32))
 
@@ -131,7 +138,9 @@ def _forest(inputs: Array, offered: Array, target: Array, weights: Array) -> Tre
     state, columns = np.random.RandomState(0), np.asfortranarray(inputs[:, offered])
     leaf, count = (1, 40) if len(target) < 600 else (len(target) // 1000 + 2, 20)
     trees = (
-        ExtraTreeRegressor(min_samples_leaf=leaf, max_features=_TRIED, random_state=state)
+        ExtraTreeRegressor(
+            min_samples_leaf=leaf, max_features=_COLUMNS_PER_SPLIT, random_state=state
+        )
         for _ in range(count)
     )
     return _stored([t.fit(columns, target, weights, check_input=False) for t in trees], offered)

@@ -8,14 +8,14 @@ import numpy as np
 
 from costcast.arrays import Array
 from costcast.lumpsums.pay_items import MatchedSchedule
-from costcast.projects.forecaster import Forecaster, Opinions
+from costcast.projects.forecaster import Forecaster, Predictions
 from costcast.projects.models.evaluators import Kernel, Linear, Trees, middle_mean
 from costcast.projects.rows import Rows
 
 MEMBERS = ("Gaussian process on the schedule", "trees on the schedule", "median of schedule trees")
 # The process and the boosted trees learn what is left after this share of the usual forecast.
 OFFSET = 0.5
-# In log size. Trees are asked on this ladder, so that no answer jumps when the size moves.
+# In log size. Trees are interpolated on this grid, so that no answer jumps when the size moves.
 _SIZE_STEP = 0.1
 _COMPONENTS, _BATCH = 24, 2000
 
@@ -118,7 +118,7 @@ def with_context(columns: Array, sizes: Array) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleForecaster(Forecaster):
-    """The opinions of `MEMBERS`, and after them those of the members that read no schedule.
+    """The predictions of `MEMBERS`, and after them those of the members that read no schedule.
 
     linear: reads log size and the log number of lines. kernels: each with the columns it reads.
     boosted, forest: read all those columns, and then the year.
@@ -134,24 +134,24 @@ class ScheduleForecaster(Forecaster):
     def is_rule(self) -> Array:
         return np.append([False] * len(MEMBERS), super().is_rule)
 
-    def __call__(self, rows: Rows) -> Opinions:
+    def __call__(self, rows: Rows) -> Predictions:
         assert isinstance(rows, ScheduledRows)
-        opinions, totals = super().__call__(rows), self.code.totals(rows.schedules)
-        offset = OFFSET * opinions.answers[:, :2, 0].mean(axis=1)
+        predictions, totals = super().__call__(rows), self.code.totals(rows.schedules)
+        offset = OFFSET * predictions.answers[:, :2, 0].mean(axis=1)
 
         def inputs(sizes: Array) -> Array:
             return with_context(np.hstack(self.code(totals, sizes)), sizes)
 
         exact = inputs(rows.size).astype(float)
         process = self.linear(exact[:, :2]) + sum(k(exact[:, read]) for read, k in self.kernels)
-        rung, part = np.divmod(np.log(rows.size) / _SIZE_STEP, 1)
+        step, part = np.divmod(np.log(rows.size) / _SIZE_STEP, 1)
         found = np.zeros((len(rows), 2))
         for up, share in ((0, 1 - part), (1, part)):
-            sizes = np.exp((rung + up) * _SIZE_STEP)
+            sizes = np.exp((step + up) * _SIZE_STEP)
             wide = np.column_stack([inputs(sizes), rows.year])
             found += share[:, None] * np.hstack(
                 [self.boosted(wide), middle_mean(self.forest.each(wide))]
             )
         boosted, median = offset + found[:, 0], found[:, 1]
         answers = np.column_stack([offset + process[:, 0], (boosted + median) / 2, median])
-        return opinions._replace(answers=np.hstack([answers[:, :, None], opinions.answers]))
+        return predictions._replace(answers=np.hstack([answers[:, :, None], predictions.answers]))

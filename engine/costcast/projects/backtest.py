@@ -11,19 +11,19 @@ from costcast.arrays import Array
 from costcast.projects.calibration import choose_weights, fit_errors, fit_local_scale
 from costcast.projects.cap import learn_cap
 from costcast.projects.encoding import Encoder
-from costcast.projects.forecaster import Forecaster, Opinions
+from costcast.projects.forecaster import Forecaster, Predictions
 from costcast.projects.history import FEWEST, History
 from costcast.projects.learner import Learner, Subject, TrainingSample
 from costcast.projects.models.ensemble import rooted
 from costcast.projects.models.gaussian_process import fit_process
 from costcast.projects.models.missing_attributes import MissingAttributes
-from costcast.projects.outliers import doubtful
+from costcast.projects.outliers import mild_outliers
 from costcast.projects.spread import Spread
 
 # A model learns from the latest rows up to this many, which bounds its time and memory.
 LEARNT_ROWS = 20_000
 _TESTED_ROWS, _FEWEST_IN_TIME, _BLOCKS = 2500, 150, 5
-DOUBTED_WEIGHT, _SIBLINGS = 0.2, 8
+OUTLIER_WEIGHT, _SIBLINGS = 0.2, 8
 
 
 class Fold(NamedTuple):
@@ -43,12 +43,12 @@ def plan(history: History, scored: Array | None = None) -> tuple[bool, list[Fold
     years, count = history.rows.year[scored], len(scored)
     firsts = np.unique(years, return_index=True)[1]
     start = max(0.4 * count, count - _TESTED_ROWS)
-    # Long histories are dear to fit, and their blocks hold plenty of rows.
+    # Long histories are slow to fit, and their blocks hold plenty of rows.
     marks = np.linspace(start, count, _BLOCKS if count < _TESTED_ROWS else 3, endpoint=False)
     cuts = np.unique(np.searchsorted(years, years[marks.astype(int)]))
     cuts = cuts if len(cuts) >= 3 else firsts[-3:]
     starts = np.searchsorted(history.rows.year, years)
-    # A model that has yet to see a trade falls short by it, which would pass for a lasting bias.
+    # A model that has not seen a trade underestimates the total, which would look like a bias.
     has_unseen_trade = np.isnan(history.costs.amounts[: starts[cuts[0]]]).all(axis=0).any()
     if count >= _FEWEST_IN_TIME and cuts[0] >= count / 5 and not has_unseen_trade:
         spans = zip(cuts, [*cuts[1:], count], strict=True)
@@ -62,16 +62,16 @@ def plan(history: History, scored: Array | None = None) -> tuple[bool, list[Fold
 
 
 def _scorable(history: History) -> Array:
-    """The places that may test a model. A few small trades miss by more than a total would."""
+    """The rows that may test a model. A few small trades have larger errors than a total."""
     places = np.flatnonzero(~history.mostly_unknown)
     return places if len(places) >= FEWEST else np.arange(len(history.rows))
 
 
 def _families(history: History) -> Array:
-    """(n,): a number that siblings share, since in different folds they give each other away.
+    """(n,): a number that siblings share, since across folds they would leak the target.
 
     The buildings of one scheme tend to repeat a size, a total or a unit rate to the last digit. A
-    figure that many projects share is a convention, and ties nobody.
+    figure that many projects share is a convention, and makes no siblings.
     """
     count = len(history.size)
     ties = []
@@ -99,7 +99,7 @@ def _sibling_shares(history: History, train: Array) -> Array:
 
 @dataclass(frozen=True)
 class FoldFit:
-    """A block's model, the names of its members, and why it doubted some rows, by place.
+    """A block's model, the names of its members, and why it down-weighted rows, by place.
 
     shift: (n,), by how much its targets exceed the history's; see `History.trend_shift`.
     """
@@ -107,7 +107,7 @@ class FoldFit:
     block: Fold
     names: tuple[str, ...]
     forecaster: Forecaster
-    doubts: dict[int, str]
+    outliers: dict[int, str]
     shift: Array
 
 
@@ -116,29 +116,31 @@ def learn(history: History, subject: Subject, learner: Learner, block: Fold) -> 
     encoder, features = Encoder.learn(
         history.attributes, history.rows[train], history.target[train, 0]
     )
-    target, trust = history.imputed_target(train, features.dense), np.ones(len(train))
+    target, outlier_weights = history.imputed_target(train, features.dense), np.ones(len(train))
     shift = history.trend_shift(block.train)
     target[:, 0] += shift[train]
     shares = _sibling_shares(history, train)
-    sample = TrainingSample(subject, history.attributes, encoder, features, target, trust, shares)
+    sample = TrainingSample(
+        subject, history.attributes, encoder, features, target, outlier_weights, shares
+    )
     bare = fit_process(replace(sample, target=rooted(target)), bare=True)
-    misses = rooted(target) - bare(features)
-    partial = MissingAttributes.learn(features, misses)
-    left = misses[:, 0] - partial(encoder, features)[0][:, 0]
-    doubts = doubtful(target, left, history.roles.values)
-    doubted = np.isin(train, train[list(doubts)]) | history.mostly_unknown[train]
-    members = learner(replace(sample, trust=np.where(doubted, DOUBTED_WEIGHT, 1)))
+    residuals = rooted(target) - bare(features)
+    partial = MissingAttributes.learn(features, residuals)
+    left = residuals[:, 0] - partial(encoder, features)[0][:, 0]
+    outliers = mild_outliers(target, left, history.roles.values)
+    is_outlier = np.isin(train, train[list(outliers)]) | history.mostly_unknown[train]
+    members = learner(replace(sample, outlier_weights=np.where(is_outlier, OUTLIER_WEIGHT, 1)))
     forecaster = Forecaster(
         encoder, bare, partial, tuple(members.values()), len(members) == 1, keeps_rules=True
     )
     if subject.follows_index:
         forecaster = replace(forecaster, span=(features.rows.year[0], features.rows.year[-1]))
-    reasons = {int(train[p]): doubts[p] for p in doubts}
+    reasons = {int(train[p]): outliers[p] for p in outliers}
     return FoldFit(block, tuple(members), forecaster, reasons, shift)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class BacktestResults:
     """What was forecast for the rows at `places`, with their attributes and without.
 
     Where a cost is unknown, the forecast is of the known ones, like the history's target.
@@ -148,20 +150,22 @@ class Evidence:
     places: Array
     families: Array
     is_rule: Array
-    full: Opinions
-    bare: Opinions
+    full: Predictions
+    bare: Predictions
 
     @classmethod
-    def of(cls, history: History, trials: list[FoldFit], final: Forecaster) -> "Evidence":
+    def of(cls, history: History, trials: list[FoldFit], final: Forecaster) -> "BacktestResults":
         places = np.concatenate([trial.block.test for trial in trials])
         # Each block has an encoding of its own, and distances need the final one.
         dense = final.encoder(history.rows[places]).dense
 
-        def joined(opinions: list[Opinions]) -> Opinions:
-            parts = ((each.answers, each.informed, each.hints) for each in opinions)
-            answers, informed, hints = map(np.concatenate, zip(*parts, strict=True))
+        def joined(predictions: list[Predictions]) -> Predictions:
+            parts = ((each.answers, each.informed, each.width_inputs) for each in predictions)
+            answers, informed, width_inputs = map(np.concatenate, zip(*parts, strict=True))
             answers[:, :, 0] -= np.concatenate([t.shift[t.block.test] for t in trials])[:, None]
-            return Opinions(history.costs[places].as_given(answers), informed, hints, dense)
+            return Predictions(
+                history.costs[places].as_given(answers), informed, width_inputs, dense
+            )
 
         tests = [(trial.forecaster, history.rows[trial.block.test]) for trial in trials]
         return cls(
@@ -172,27 +176,27 @@ class Evidence:
             joined([forecaster(rows.bare()) for forecaster, rows in tests]),
         )
 
-    def __getitem__(self, chosen: Array) -> "Evidence":
-        full, bare = (Opinions(*(part[chosen] for part in o)) for o in (self.full, self.bare))
-        return Evidence(self.places[chosen], self.families[chosen], self.is_rule, full, bare)
+    def __getitem__(self, chosen: Array) -> "BacktestResults":
+        full, bare = (Predictions(*(part[chosen] for part in o)) for o in (self.full, self.bare))
+        return BacktestResults(self.places[chosen], self.families[chosen], self.is_rule, full, bare)
 
 
 def calibrate(
-    history: History, subject: Subject, evidence: Evidence, train: Array
+    history: History, subject: Subject, results: BacktestResults, train: Array
 ) -> tuple[Array, Spread]:
     """The members' weights and the spread, for a model that learnt from the rows `train`."""
-    target, years = history.target[evidence.places], history.rows.year[train]
+    target, years = history.target[results.places], history.rows.year[train]
     rule_share = subject.rule_projects / (subject.rule_projects + len(train))
-    weights = choose_weights(evidence.full.answers, target, evidence.is_rule, rule_share)
-    centre = evidence.full.blend(weights)[:, 0]
-    misses = target[:, 0] - centre
-    local, scales = fit_local_scale(evidence.full.dense, misses, evidence.families)
-    full = fit_errors(centre, evidence.full.hints, misses / scales)
+    weights = choose_weights(results.full.answers, target, results.is_rule, rule_share)
+    centre = results.full.blend(weights)[:, 0]
+    residuals = target[:, 0] - centre
+    local, scales = fit_local_scale(results.full.dense, residuals, results.families)
+    full = fit_errors(centre, results.full.width_inputs, residuals / scales)
     # With no attributes, the forecast and the roughness only repeat the size. A slope on either
     # would be arbitrary, and would widen the range of a project that gives an attribute or two.
-    misses = target[:, 0] - evidence.bare.blend(weights)[:, 0]
-    bare = fit_errors(np.zeros(len(misses)), evidence.bare.hints * [1, 0], misses)
-    informed = max(float(evidence.full.informed.mean()), 0.01)
+    residuals = target[:, 0] - results.bare.blend(weights)[:, 0]
+    bare = fit_errors(np.zeros(len(residuals)), results.bare.width_inputs * [1, 0], residuals)
+    informed = max(float(results.full.informed.mean()), 0.01)
     drift = subject.drift if history.roles.date else 0.0
     cap = learn_cap(history.target[train, 0]) if subject.may_be_capped else None
     return weights, Spread(full, bare, informed, drift, (years.min(), years.max()), local, cap)

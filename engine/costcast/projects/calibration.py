@@ -10,12 +10,12 @@ from costcast.projects.models.evaluators import Linear, squared_distances
 from costcast.projects.spread import MIDDLE, ODDS, Errors, LocalScale
 
 _LEVELS = 1 / (1 + np.exp(-ODDS))
-# The bell that few errors are drawn towards, scaled to a mean absolute value of 1.
-_BELL = student.ppf(_LEVELS, 5) / 0.949
-_BELL_ROWS = 60
-# In log-likelihood: what it costs to move all weight, or to double a width in one deviation.
+# A small sample of errors is shrunk toward Student's t, scaled to a mean absolute value of 1.
+_PRIOR_SHAPE = student.ppf(_LEVELS, 5) / 0.949
+_PRIOR_ROWS = 60
+# Ridge penalties, in log-likelihood, on leaving the prior weights and on a width's slopes.
 _WEIGHT_PENALTY, _WIDTH_PENALTY = 16.0, 40.0
-# The local scale reads this many of the latest misses, within this share of the median squared
+# The local scale reads this many of the latest residuals, within this share of the median squared
 # distance between projects.
 _LOCAL_ROWS, _BANDWIDTH = 500, 0.3
 
@@ -25,19 +25,19 @@ def choose_weights(answers: Array, target: Array, is_rule: Array, rule_share: fl
 
     Both start from the first two members alike. For the total, the rules start with `rule_share`.
     """
-    misses = settled(answers - target[:, None])
+    residuals = settled(answers - target[:, None])
     models = (np.arange(len(is_rule)) < 2) / min(len(is_rule), 2)
     rules = is_rule / is_rule.sum() if is_rule.any() else models
-    columns = [_weights(misses[:, :, :1], models + rule_share * (rules - models))]
+    columns = [_weights(residuals[:, :, :1], models + rule_share * (rules - models))]
     if target.shape[1] > 1:
-        columns += [_weights(misses[:, :, 1:], models)] * (target.shape[1] - 1)
+        columns += [_weights(residuals[:, :, 1:], models)] * (target.shape[1] - 1)
     return np.column_stack(columns)
 
 
-def _weights(misses: Array, prior: Array) -> Array:
+def _weights(residuals: Array, prior: Array) -> Array:
     """The weights with the least absolute error, under a penalty for leaving the prior ones."""
-    count, members, _ = misses.shape
-    flat = misses.transpose(0, 2, 1).reshape(-1, members)
+    count, members, _ = residuals.shape
+    flat = residuals.transpose(0, 2, 1).reshape(-1, members)
     flat = flat / (np.abs(flat).mean() + 1e-9)
 
     def cost(weights: Array) -> tuple[float, Array]:
@@ -52,38 +52,42 @@ def _weights(misses: Array, prior: Array) -> Array:
     return np.asarray(weights / weights.sum())
 
 
-def fit_local_scale(dense: Array, misses: Array, families: Array) -> tuple[LocalScale, Array]:
+def fit_local_scale(dense: Array, residuals: Array, families: Array) -> tuple[LocalScale, Array]:
     """The local scale, and its value (n,) at each project without that project or its siblings."""
-    centres, sizes = settled(dense[-_LOCAL_ROWS:]), np.abs(misses[-_LOCAL_ROWS:]) + 1e-4
+    centres, sizes = settled(dense[-_LOCAL_ROWS:]), np.abs(residuals[-_LOCAL_ROWS:]) + 1e-4
     bandwidth = _BANDWIDTH * float(np.median(squared_distances(centres, centres))) + 1e-3
     local = LocalScale(centres, sizes / sizes.mean(), bandwidth)
     return local, local(dense, families[:, None] != families[-_LOCAL_ROWS:])
 
 
-def fit_errors(centre: Array, hints: Array, misses: Array) -> Errors:
-    """From forecasts (n,), their hints (n, 2) and their misses (n,), all on the log scale."""
-    count = len(misses)
-    log_width, limits = _log_width(np.column_stack([centre, hints]), np.abs(misses) + 1e-4)
+def fit_errors(centre: Array, width_inputs: Array, residuals: Array) -> Errors:
+    """From forecasts (n,), the inputs of their widths (n, 2) and their residuals (n,), in logs."""
+    count = len(residuals)
+    log_width, limits = _log_width(
+        np.column_stack([centre, width_inputs]), np.abs(residuals) + 1e-4
+    )
     errors = Errors(np.zeros(len(ODDS)), log_width, limits)
-    scaled = misses / errors.widths(centre, hints)[:, 0]
+    scaled = residuals / errors.widths(centre, width_inputs)[:, 0]
     median = np.median(scaled)
     size = np.abs(scaled - median).mean() + 1e-3
-    # Each quantile is believed as far as there are errors beyond it.
+    # An empirical quantile's weight grows with the number of errors beyond it.
     beyond = count * np.minimum(_LEVELS, 1 - _LEVELS)
-    belief = np.minimum(beyond / (beyond + 5), count / (count + _BELL_ROWS))
+    credibility = np.minimum(beyond / (beyond + 5), count / (count + _PRIOR_ROWS))
     seen = np.quantile(scaled - median, _LEVELS, method="median_unbiased")
-    shape = np.sort(belief * seen + (1 - belief) * size * _BELL) + 1e-3 * size * ODDS
-    # A market's swings move a whole block of errors, so even many rows leave the median in doubt.
+    shape = (
+        np.sort(credibility * seen + (1 - credibility) * size * _PRIOR_SHAPE) + 1e-3 * size * ODDS
+    )
+    # The market moves a whole block of errors, so even many rows leave the median uncertain.
     swings = np.var([np.median(run) for run in np.array_split(scaled, 5)])
-    doubt = size**2 * (6 / count + 0.02) + 4 * swings
-    bias = median * median**2 / (median**2 + doubt)
-    # A few errors have shaped the weights and widths that they now judge, and so look small.
+    variance = size**2 * (6 / count + 0.02) + 4 * swings
+    bias = median * median**2 / (median**2 + variance)
+    # The weights and widths were fitted to these same errors, which makes a small sample look good.
     widening = 1 + 2 / count
     return Errors((shape - shape[MIDDLE]) * widening + bias, log_width, limits)
 
 
 def _log_width(inputs: Array, sizes: Array) -> tuple[Linear, tuple[float, float]]:
-    """A ridge regression for the log of the mean absolute miss, and the range that it may span."""
+    """A ridge regression for the log of the mean absolute error, and its lower and upper limit."""
     means, spreads = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
     design = np.column_stack([np.ones(len(sizes)), (inputs - means) / spreads])
     penalty = _WIDTH_PENALTY * np.diag(np.arange(design.shape[1]) > 0)

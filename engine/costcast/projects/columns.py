@@ -48,8 +48,8 @@ def amounts(column: pd.Series) -> Array:
     for label, cell in zip(column.index[unread], cells(column[unread]), strict=True):
         if as_text(cell) is not None:
             raise InputError(
-                f"{quoted(column.name)} of project {label} is {quoted(cell)}, which is no number. "
-                "Correct it, or leave it blank."
+                f"{quoted(column.name)} of project {label} is {quoted(cell)}, which is not "
+                "a number. Correct it, or leave it blank."
             )
     return numbers
 
@@ -108,7 +108,7 @@ def read_attribute(column: pd.Series) -> tuple[Attribute, Array]:
 
 
 def read_index(table: pd.DataFrame) -> PriceIndex:
-    """From columns period and value. A hole is bridged at a steady rate."""
+    """From columns period and value. Gaps are interpolated at a constant growth rate."""
     with about("The index"):
         require(table, ["period", "value"])
         values = amounts(table["value"])
@@ -116,7 +116,7 @@ def read_index(table: pd.DataFrame) -> PriceIndex:
         frequencies = set()
         for text, value in zip(map(str, table["period"]), values, strict=True):
             if not (period := parse_period_or_year(text)):
-                raise InputError(f"{quoted(text)} is no period. Write 2027, 2027-Q3 or 2027-08.")
+                raise InputError(f"{quoted(text)} is not a period. Write 2027, 2027-Q3 or 2027-08.")
             frequencies.add(period.per_year)
             if value <= 0 or (value > 0 and found.setdefault(period.ordinal, value) != value):
                 raise InputError(f"{text} has the value {value:g}. Give it one value, above zero.")

@@ -23,7 +23,7 @@ from costcast.projects.rows import Rows
 
 _TERMS, _TERMS_IN_ALL = 400, 1600
 # Principal components. The time of a fit grows with the cube of their total.
-_THEMES, _THEMES_IN_ALL = 12, 240
+_COMPONENTS, _COMPONENTS_IN_ALL = 12, 240
 
 
 def settled(values: Array) -> Array:
@@ -95,7 +95,7 @@ class TermCode:
         usual = weights[known].mean(axis=0)
         centred = weights[known] - usual
         variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-        kept = np.flatnonzero(variances > 1e-9)[::-1][:_THEMES]
+        kept = np.flatnonzero(variances > 1e-9)[::-1][:_COMPONENTS]
         return replace(blank, usual=usual, themes=axes[:, kept] / np.sqrt(variances[kept].sum()))
 
     @property
@@ -128,7 +128,7 @@ class TermCode:
 
     def _text_terms(self, text: str) -> frozenset[str]:
         stems, known = self._stemmer(text), self._places
-        # Numbers and single letters say something beside a familiar word, and nothing alone.
+        # Numbers and single letters count only beside a familiar word.
         if known and not any(s in known and len(s) > 1 and not s.isdigit() for s in stems):
             return frozenset()
         return with_opening(list(dropwhile(str.isdigit, stems))).union(stems)
@@ -178,7 +178,7 @@ class Features:
 
     known: (n, attributes). A category or text with no familiar term counts as unknown.
     dense: (n, d): standardised log size, then each attribute's columns, gaps filled in.
-    lean: (n, d): the slope of each column of `dense` on log size, through the imputed values.
+    size_slopes: (n, d): each dense column's slope on log size, through the imputed values.
     terms: (n, t): every category's and text's centred term weights, zero where unknown.
     leaf_values: what `Forest` has looked up for these rows, by the identity of its trees.
     """
@@ -186,18 +186,18 @@ class Features:
     rows: Rows
     known: Array
     dense: Array
-    lean: Array
+    size_slopes: Array
     terms: Array
     leaf_values: dict[int, list[Array]] = field(default_factory=dict, init=False)
 
-    def fullness(self) -> Array:
-        """(n,): weights that favour rows with few missing values, as imputed ones say little."""
+    def completeness(self) -> Array:
+        """(n,): weights that favour rows with few missing values, as imputed ones add little."""
         counts = self.known.sum(axis=1) + 1
         return np.asarray((counts / counts.max()) ** 4)
 
     def at_size(self, size: Array) -> Array:
-        """`dense`, had the standardised log sizes been these."""
-        return np.asarray(self.dense + (size - self.dense[:, 0])[:, None] * self.lean)
+        """`dense` for other standardised log sizes (n,)."""
+        return np.asarray(self.dense + (size - self.dense[:, 0])[:, None] * self.size_slopes)
 
 
 def patterns(known: Array) -> Iterator[tuple[Array, Array]]:
@@ -216,7 +216,7 @@ def _screened(codes: tuple[Code, ...], rows: Rows, rates: Array) -> tuple[Code, 
     so the Gaussian process and the trees still read them.
     """
     worded = {place: code for place, code in enumerate(codes) if isinstance(code, TermCode)}
-    if sum(code.width for code in worded.values()) <= _THEMES_IN_ALL:
+    if sum(code.width for code in worded.values()) <= _COMPONENTS_IN_ALL:
         return codes
     centred = rates - rates.mean()
 
@@ -229,7 +229,7 @@ def _screened(codes: tuple[Code, ...], rows: Rows, rates: Array) -> tuple[Code, 
     kept, total = list(codes), 0
     for place in sorted(worded, key=relevance, reverse=True):
         total += worded[place].width
-        if total > _THEMES_IN_ALL:
+        if total > _COMPONENTS_IN_ALL:
             kept[place] = replace(worded[place], themes=worded[place].themes[:, :0])
     return tuple(kept)
 
@@ -262,7 +262,7 @@ class Encoder:
         limits = (size.min() - centre) / spread - 1, (size.max() - centre) / spread + 1
         encoder = cls(centre, spread, limits, _screened(codes, rows, rates), np.empty(0))
         features = encoder._with_gaps(rows)
-        weights = features.fullness()
+        weights = features.completeness()
         for _ in range(3):
             products = (features.dense.T * weights) @ features.dense
             covariance = (products + 3 * np.eye(len(products))) / weights.sum()
@@ -319,13 +319,13 @@ class Encoder:
 
     def _filled(self, features: Features) -> Features:
         """Impute each missing value by its conditional mean, given size and known attributes."""
-        dense, lean = features.dense.copy(), np.zeros_like(features.dense)
-        lean[:, 0] = 1
+        dense, size_slopes = features.dense.copy(), np.zeros_like(features.dense)
+        size_slopes[:, 0] = 1
         for known, places in patterns(features.known):
             given = self.columns(known)
             if not given.all():
                 across = self.covariance[given]
                 slopes = np.linalg.solve(across[:, given], across[:, ~given])
                 dense[np.ix_(places, ~given)] = dense[places][:, given] @ slopes
-                lean[np.ix_(places, ~given)] = slopes[0]
-        return replace(features, dense=dense, lean=lean)
+                size_slopes[np.ix_(places, ~given)] = slopes[0]
+        return replace(features, dense=dense, size_slopes=size_slopes)

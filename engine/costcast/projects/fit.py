@@ -11,7 +11,15 @@ from threadpoolctl import threadpool_limits
 
 from costcast.arrays import Array
 from costcast.methods import Progress
-from costcast.projects.backtest import LEARNT_ROWS, Evidence, Fold, FoldFit, calibrate, learn, plan
+from costcast.projects.backtest import (
+    LEARNT_ROWS,
+    BacktestResults,
+    Fold,
+    FoldFit,
+    calibrate,
+    learn,
+    plan,
+)
 from costcast.projects.columns import number_attribute
 from costcast.projects.comparables import Archive
 from costcast.projects.forecaster import Forecaster
@@ -23,7 +31,7 @@ from costcast.projects.scores import scored
 from costcast.projects.spread import Spread
 
 Study = Callable[[History, ProjectReport], tuple[ReportTable, ...]]
-_SLIPS = 1000
+_MOST_LISTED = 1000
 
 
 def fit_projects(
@@ -54,7 +62,7 @@ def run_blocks(
     fit: Callable[..., FoldFit], arguments: Sequence[tuple[Any, ...]], progress: Progress | None
 ) -> list[FoldFit]:
     fits = []
-    # One thread adds up in one order, however many cores the machine has.
+    # With one BLAS thread, sums are added in the same order on every machine.
     with threadpool_limits(1):
         for each in Parallel(return_as="generator")(delayed(fit)(*own) for own in arguments):
             fits.append(each)
@@ -68,9 +76,9 @@ def assess(
 ) -> tuple[Array, Spread, dict[str, Any]]:
     """The members' weights, the spread, and the report's fields on accuracy."""
     with threadpool_limits(1):
-        evidence = Evidence.of(history, trials, final.forecaster)
-        weights, spread = calibrate(history, subject, evidence, final.block.train)
-        return weights, spread, scored(history, subject, trials, evidence, in_time, weights)
+        results = BacktestResults.of(history, trials, final.forecaster)
+        weights, spread = calibrate(history, subject, results, final.block.train)
+        return weights, spread, scored(history, subject, trials, results, in_time, weights)
 
 
 def from_blocks(
@@ -86,7 +94,7 @@ def from_blocks(
         model=predictor.model,
         rows_used=len(history.rows),
         rows_left_out=len(history.slips),
-        slips=_slips(history, None if study else final.doubts),
+        slips=_outliers(history, None if study else final.outliers),
         notes=_notes(history),
         **accuracy,
     )
@@ -124,13 +132,13 @@ def _predictor(
 
 
 def model_name(names: Sequence[str], weights: Array) -> str:
-    """The candidates in order of weight. Those with little go unnamed."""
+    """The candidates in order of weight. Those with under 5% are not named."""
     ranked = np.argsort(-weights[:, 0], kind="stable")
     return " + ".join(names[k] for k in ranked if weights[k, 0] >= 0.05)
 
 
 def parts_of(whole: Predictor | Forecaster) -> dict[str, Any]:
-    """Its fields, from which a subject builds its own kind."""
+    """Its fields by name, from which a subject builds its own subclass."""
     return {field.name: getattr(whole, field.name) for field in fields(whole)}
 
 
@@ -144,8 +152,10 @@ def _archive(history: History, subject: Subject, forecaster: Forecaster) -> Arch
     ]
     places, known, words = (np.vstack(each)[kept] for each in zip(*parts, strict=True))
     alone = np.eye(len(encoder.codes), dtype=bool)
-    told = np.sqrt([max(forecaster.partial.told(encoder, each), 0) + 1e-9 for each in alone])
-    importance = np.append(told / told.sum(), 0.4)
+    explained = np.sqrt(
+        [max(forecaster.partial.explained(encoder, each), 0) + 1e-9 for each in alone]
+    )
+    importance = np.append(explained / explained.sum(), 0.4)
     days = [str(day) if history.roles.date else None for day in history.days]
     costs = np.where(np.isnan(history.costs.amounts), np.array(None), history.costs.amounts)
     columns = (history.size, history.outcomes(subject.is_ratio), rows.values, costs)
@@ -154,17 +164,17 @@ def _archive(history: History, subject: Subject, forecaster: Forecaster) -> Arch
     return Archive(places, known, rows.year[kept], importance, *written, words, skips_siblings=True)
 
 
-def _slips(history: History, doubts: dict[int, str] | None) -> tuple[Outlier, ...]:
-    """`doubts` is None for a method that gives every row the same weight."""
+def _outliers(history: History, outliers: dict[int, str] | None) -> tuple[Outlier, ...]:
+    """`outliers` is None for a method that gives every row the same weight."""
     sparse = np.flatnonzero(history.mostly_unknown).tolist()
     reasons = (
-        {} if doubts is None else doubts | dict.fromkeys(sparse, "Its main costs are unknown.")
+        {} if outliers is None else outliers | dict.fromkeys(sparse, "Its main costs are unknown.")
     )
-    doubted = (
+    down_weighted = (
         Outlier(label=history.labels[place], action="down-weighted", reason=reasons[place])
-        for place in sorted(reasons)[:_SLIPS]
+        for place in sorted(reasons)[:_MOST_LISTED]
     )
-    return (*history.slips, *doubted)[:_SLIPS]
+    return (*history.slips, *down_weighted)[:_MOST_LISTED]
 
 
 def _notes(history: History) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Point models, weighted and made to cope with unknown attributes."""
+"""The ensemble's point models, and the fallback for projects with missing attributes."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,21 +11,22 @@ from costcast.projects.models.ensemble import GaussianProcess, PointModel, Rule,
 from costcast.projects.models.missing_attributes import MissingAttributes
 from costcast.projects.rows import Rows
 
-# With this share of what attributes can tell, the point models answer alone.
-_WELL_INFORMED = 0.3
+# The members answer alone once the given attributes explain this share of what all would explain.
+_ENOUGH_EXPLAINED = 0.3
 _BATCH = 2000
 
 
-class Opinions(NamedTuple):
-    """answers: (n, members, 1 + trades). informed: (n,), from 0 to 1.
+class Predictions(NamedTuple):
+    """answers: (n, members, 1 + trades).
 
-    hints: (n, 2), of how large the miss may be: the size column and the roughness.
+    informed: (n,), the share of the explained variance that the given attributes account for.
+    width_inputs: (n, 2), which predict the size of the error: the size column and the roughness.
     dense: (n, d), the encoded projects, by which like projects are found.
     """
 
     answers: Array
     informed: Array
-    hints: Array
+    width_inputs: Array
     dense: Array
 
     def blend(self, weights: Array) -> Array:
@@ -37,9 +38,9 @@ class Opinions(NamedTuple):
 class Forecaster:
     """`bare` knows size and date only. `partial` corrects it for the attributes that are given.
 
-    alone: whether the members answer by themselves however little is given, as a paper's does.
+    alone: whether the members answer even with no attributes, as a paper's model does.
     span: the years within which the date counts. Beyond them the answer stays as at the nearer end.
-    keeps_rules: whether a rule answers for itself however little is given, as it needs nothing.
+    keeps_rules: whether a rule keeps its own answer when attributes are missing.
     """
 
     encoder: Encoder
@@ -55,23 +56,23 @@ class Forecaster:
         """(members,): which members give every project the same answer."""
         return np.array([isinstance(member, Rule) for member in self.members])
 
-    def __call__(self, rows: Rows) -> Opinions:
+    def __call__(self, rows: Rows) -> Predictions:
         rows = replace(rows, year=rows.year.clip(*self.span)) if self.span else rows
         starts = range(0, max(len(rows), 1), _BATCH)
-        batches = [self._opinions(rows[start : start + _BATCH]) for start in starts]
-        return Opinions(*map(np.concatenate, zip(*batches, strict=True)))
+        batches = [self._predictions(rows[start : start + _BATCH]) for start in starts]
+        return Predictions(*map(np.concatenate, zip(*batches, strict=True)))
 
-    def _opinions(self, rows: Rows) -> Opinions:
+    def _predictions(self, rows: Rows) -> Predictions:
         features = self.encoder(rows)
         corrections, informed = self.partial(self.encoder, features)
         plain = unrooted(self.bare(features) + corrections)
         answers = np.repeat(plain[:, None], len(self.members), axis=1)
-        trust = np.minimum(informed / _WELL_INFORMED + self.alone, 1)
-        if trust.max(initial=0) > 1e-12:
+        member_share = np.minimum(informed / _ENOUGH_EXPLAINED + self.alone, 1)
+        if member_share.max(initial=0) > 1e-12:
             full = np.stack([member(features) for member in self.members], axis=1)
-            answers += trust[:, None, None] * (full - answers)
+            answers += member_share[:, None, None] * (full - answers)
         for place, member in enumerate(self.members):
             if self.keeps_rules and isinstance(member, Rule):
                 answers[:, place] = member(features)
-        hints = np.hstack([features.dense[:, :1], self.partial.roughness(features.dense)])
-        return Opinions(answers, informed, hints, features.dense)
+        width_inputs = np.hstack([features.dense[:, :1], self.partial.roughness(features.dense)])
+        return Predictions(answers, informed, width_inputs, features.dense)

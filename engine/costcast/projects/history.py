@@ -23,7 +23,7 @@ from costcast.projects.rows import Rows, year_of
 
 FEWEST = 20
 UNDATED = date(2000, 1, 1)
-# Known costs under this share of a project's likely total say next to nothing of it.
+# Known costs under this share of a project's likely total are too little to estimate it from.
 _LEAST_KNOWN = 0.1
 _TREND_ROWS = 3000
 
@@ -74,11 +74,11 @@ class History:
     notes: tuple[str, ...]
 
     def outcomes(self, is_ratio: bool) -> Array:
-        """(n,): what a formula would have had to answer for each project."""
+        """(n,): each project's actual value, or its actual ratio."""
         return self.value / self.size if is_ratio else self.value
 
     def imputed_target(self, places: Array, inputs: Array | None = None) -> Array:
-        """What a model learns from these projects, whose unknown costs come from each other."""
+        """The target for these projects, with unknown costs imputed from these projects alone."""
         costs = self.costs[places]
         if costs.is_complete.all():
             return np.asarray(self.target[places])

@@ -1,4 +1,4 @@
-"""The seam between a method and the machinery that tests, calibrates and stores it."""
+"""The interface between a method and the code that tests, calibrates and stores it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class TrainingSample:
     """Training rows, oldest first. target: (n, 1 + trades), as `PointModel` returns it.
 
     `features.rows` holds the raw sizes, dates and values, for a method with its own encoding.
-    trust: (n,), a weight of 1, or less for a row that is in doubt.
+    outlier_weights: (n,), a weight of 1, or less for a likely outlier.
     sibling_shares: (n,), one over the number of rows in each row's family of siblings.
     """
 
@@ -45,16 +45,16 @@ class TrainingSample:
     encoder: Encoder
     features: Features
     target: Array
-    trust: Array
+    outlier_weights: Array
     sibling_shares: Array | float = 1.0
 
     @property
     def weights(self) -> Array:
         """(n,): how much each row counts."""
-        return self.trust * self.sibling_shares
+        return self.outlier_weights * self.sibling_shares
 
 
 # Fits a method's candidates, always under the same names. It is called once for each back-test
 # block and once for the whole history, perhaps in another process. One candidate is used as it is;
-# several are weighted by the back-test, which starts from a belief in the first two and the rules.
+# several are weighted by the back-test, whose prior weights are on the first two and the rules.
 Learner = Callable[[TrainingSample], Mapping[str, PointModel]]

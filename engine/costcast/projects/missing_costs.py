@@ -15,7 +15,7 @@ from costcast.errors import quoted
 from costcast.projects import REMAINDER
 from costcast.projects.models.regression import regress
 
-# The imputed totals change the shares that they came from, so both are worked out in turn.
+# The imputed totals change the shares that they came from, so the two are iterated.
 _PLAIN_ROUNDS, _FITTED_ROUNDS = 20, 2
 _FEWEST_TO_FIT, _MOST_TO_FIT = 10, 1500
 _LEAST_SHARE = 0.01

@@ -20,7 +20,7 @@ P = TypeVar("P", bound=Predictor)
 
 @dataclass(frozen=True)
 class ProjectModel(Generic[P]):
-    """`others` names the history's columns that are no attributes, which `predict` passes over."""
+    """`others` names the history's columns that are not attributes, which `predict` ignores."""
 
     predictor: P
     report: ProjectReport

@@ -29,7 +29,7 @@ def misdated(years: Array) -> dict[int, str]:
     }
 
 
-def doubtful(target: Array, residuals: Array, trades: tuple[str, ...]) -> dict[int, str]:
+def mild_outliers(target: Array, residuals: Array, trades: tuple[str, ...]) -> dict[int, str]:
     """Reasons by place, for a value far from like projects', or a trade that swamps the others.
 
     target: (n, 1 + trades). residuals: (n,), log(value / a simple model's prediction).

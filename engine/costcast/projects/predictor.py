@@ -18,7 +18,7 @@ from costcast.phrases import column_label, some_of
 from costcast.projects.attributes import Attribute
 from costcast.projects.comparables import Archive, Comparable
 from costcast.projects.encoding import TermCode
-from costcast.projects.forecaster import Forecaster, Opinions
+from costcast.projects.forecaster import Forecaster, Predictions
 from costcast.projects.price_level import PriceIndex, SteadyRate
 from costcast.projects.rows import Project, Rows, Value, year_of
 from costcast.projects.spread import Spread, values_at
@@ -56,7 +56,7 @@ class Working:
 class Predictor:
     """A fitted model of a value that grows with size. Answers are in the prices of each date.
 
-    model: the name of what answers. rule, rate: the estimator's rule and its value per size.
+    model: the names of its candidates. rule, rate: the estimator's rule and its value per size.
     size_is_money: whether an index moves the size as it moves the value.
     dates: the history's first and last, in ISO form, or None if it has none.
     weights: (members, 1 + trades).
@@ -110,8 +110,8 @@ class Predictor:
         rows = self._rows(projects)
         return self._curves(projects, rows, self.forecaster(rows))
 
-    def _curves(self, projects: Sequence[Project], rows: Rows, opinions: Opinions) -> Array:
-        rates = self.spread(opinions.blend(self.weights)[:, 0], opinions, rows.year)
+    def _curves(self, projects: Sequence[Project], rows: Rows, predictions: Predictions) -> Array:
+        rates = self.spread(predictions.blend(self.weights)[:, 0], predictions, rows.year)
         return np.asarray(rates + np.log(self._scale(projects))[:, None])
 
     def working(self, project: Project) -> Working:
@@ -171,7 +171,7 @@ class Predictor:
         if self.dates and not first - 1 <= year_of(project.day) <= last + 3:
             span = " to ".join(self.dates)
             warnings[self.date_name] = f"{project.day} is far from the history's dates, {span}."
-        return {name: doubt for name, doubt in warnings.items() if doubt}
+        return {name: text for name, text in warnings.items() if text}
 
     def unused(self, project: Project) -> list[str]:
         """The attributes that are given, but count as blank since no word of theirs is familiar."""

@@ -12,8 +12,8 @@ from costcast.errors import InputError
 # The prior of a history's yearly log growth is Student's t about the long-run rate. Its heavy tails
 # let a history that shows high inflation clearly keep it.
 _PRIOR_SCALE, _PRIOR_DEGREES = 0.01, 3
-# The standard deviation of the log price level that a year of market swings adds.
-_SWINGS = 0.03
+# The standard deviation of the log price level that the market adds in a year.
+_YEARLY_VOLATILITY = 0.03
 _RIDGE = 3.0
 
 
@@ -68,8 +68,8 @@ class SteadyRate:
 def own_trend(years: Array, controls: Array, logs: Array, long_run_rate: float) -> SteadyRate:
     """The posterior mean growth of log unit rates (n,), in the prices of their day.
 
-    controls: (n, d), standardised. They keep a drift toward dearer kinds of project from passing
-        for inflation.
+    controls: (n, d), standardised. Without them, a drift toward costlier kinds of project would
+        be taken for inflation.
     """
     span = float(np.ptp(years))
     if span == 0:
@@ -89,7 +89,7 @@ def own_trend(years: Array, controls: Array, logs: Array, long_run_rate: float) 
         deviation = 1.48 * np.median(np.abs(residuals)) + 1e-6
         weights = 1 / np.maximum(np.abs(residuals) / (1.5 * deviation), 1)  # Huber's weights
     spare = max(len(logs) - np.trace(np.eye(len(penalty)) - inverse @ penalty), 1)
-    error = np.sqrt(deviation**2 * inverse[0, 0] * len(logs) / spare + _SWINGS**2 / span)
+    error = np.sqrt(deviation**2 * inverse[0, 0] * len(logs) / spare + _YEARLY_VOLATILITY**2 / span)
     steps = np.linspace(-0.5, 1, 3001)
     growths = np.log1p(long_run_rate) + steps
     prior = -(_PRIOR_DEGREES + 1) / 2 * np.log1p((steps / _PRIOR_SCALE) ** 2 / _PRIOR_DEGREES)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from costcast.arrays import Array
-from costcast.projects.backtest import Evidence, FoldFit, calibrate
+from costcast.projects.backtest import BacktestResults, FoldFit, calibrate
 from costcast.projects.history import History
 from costcast.projects.learner import Subject
 from costcast.projects.models.candidates import usual
@@ -19,7 +19,7 @@ def scored(
     history: History,
     subject: Subject,
     trials: list[FoldFit],
-    evidence: Evidence,
+    results: BacktestResults,
     in_time: bool,
     weights: Array,
 ) -> dict[str, Any]:
@@ -31,13 +31,13 @@ def scored(
     parts = []
     for trial in trials[in_time:]:
         train, test = trial.block
-        own = evidence[np.isin(evidence.places, test)]
-        others = evidence[np.isin(evidence.places, train)]
+        own = results[np.isin(results.places, test)]
+        others = results[np.isin(results.places, train)]
         chosen, spread = calibrate(history, subject, others, train)
         blend, years = own.full.blend(chosen), history.rows.year[test]
         ranges = [
-            deciles(spread(opinions.blend(chosen)[:, 0], opinions, years))
-            for opinions in (own.full, own.bare)
+            deciles(spread(predictions.blend(chosen)[:, 0], predictions, years))
+            for predictions in (own.full, own.bare)
         ]
         blend[:, 0] = ranges[0][:, 1]
         rules = _rules(history, subject, train)

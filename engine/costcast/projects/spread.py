@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
 from costcast.errors import InputError
-from costcast.projects.forecaster import Opinions
+from costcast.projects.forecaster import Predictions
 from costcast.projects.models.evaluators import Linear, squared_distances
 
-# A distribution is held as its quantiles at these log-odds, and is straight between them.
+# A distribution is held as its quantiles at these log-odds, and is linear between them.
 ODDS = np.linspace(-8, 8, 65)
 MIDDLE = len(ODDS) // 2
 # A project's own scale starts from the history's, which counts as this many like projects.
@@ -24,8 +24,8 @@ def odds_of(levels: Array) -> Array:
 
 def read_off(curves: Array, levels: Array) -> Array:
     """(n,): each curve (n, odds) at its own level."""
-    rung, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
-    rows, below = np.arange(len(curves)), rung.astype(int)
+    step, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
+    rows, below = np.arange(len(curves)), step.astype(int)
     return np.asarray((1 - part) * curves[rows, below] + part * curves[rows, below + 1])
 
 
@@ -46,26 +46,26 @@ def deciles(curves: Array) -> Array:
 class Errors:
     """Quantiles `shape` (odds,), times a width that depends on the project.
 
-    log_width reads the forecast and its hints, and is held within `limits`.
+    log_width reads the forecast and its width_inputs, and is held within `limits`.
     """
 
     shape: Array
     log_width: Linear
     limits: tuple[float, float]
 
-    def widths(self, centre: Array, hints: Array) -> Array:
-        inputs = np.column_stack([centre, hints])
+    def widths(self, centre: Array, width_inputs: Array) -> Array:
+        inputs = np.column_stack([centre, width_inputs])
         return np.asarray(np.exp(self.log_width(inputs).clip(*self.limits)))
 
-    def __call__(self, centre: Array, hints: Array) -> Array:
-        return np.asarray(self.widths(centre, hints) * self.shape)
+    def __call__(self, centre: Array, width_inputs: Array) -> Array:
+        return np.asarray(self.widths(centre, width_inputs) * self.shape)
 
 
 @dataclass(frozen=True)
 class LocalScale:
-    """How large the back-test's misses were on like projects, as a factor on the usual.
+    """How large the back-test's residuals were on like projects, as a factor on the usual.
 
-    centres: (m, d), the tested projects' dense columns. sizes: (m,), their misses over the mean.
+    centres: (m, d), the tested projects' dense columns. sizes: (m,), their residuals over the mean.
     bandwidth: the squared distance at which a project counts 1/e as much as an identical one.
     """
 
@@ -74,7 +74,7 @@ class LocalScale:
     bandwidth: float
 
     def __call__(self, dense: Array, counts: Array | None = None) -> Array:
-        """(n,). counts: (n, m), which of the tested projects may speak for each row."""
+        """(n,). counts: (n, m), which of the tested projects count for each row."""
         weights = squared_distances(dense, self.centres)
         weights *= -1 / self.bandwidth
         np.exp(weights, out=weights)
@@ -82,13 +82,13 @@ class LocalScale:
             weights *= counts
         alike = weights.sum(axis=1)
         mean = (weights @ self.sizes + _PRIOR_PROJECTS) / (alike + _PRIOR_PROJECTS)
-        # A forecast that rests on few like projects is itself in doubt, as a mean of few is.
+        # Few similar projects make the forecast itself uncertain, like a small sample's mean.
         return np.asarray(mean * np.sqrt(1 + 1 / (1 + alike)))
 
 
 @dataclass(frozen=True)
 class Spread:
-    """Errors with attributes as `informed` as the history's, and with none.
+    """The errors with as many attributes as the history has (`informed`), and with none.
 
     drift: the variance that each year between a date and the history adds.
     span: the history's first and last year.
@@ -104,14 +104,17 @@ class Spread:
     local: LocalScale | None = None
     cap: Array | None = None
 
-    def __call__(self, centre: Array, opinions: Opinions, years: Array) -> Array:
+    def __call__(self, centre: Array, predictions: Predictions, years: Array) -> Array:
         """(n, odds): the quantiles of log(value / size) about the forecasts `centre`."""
-        lacking = (1 - opinions.informed / self.informed).clip(0, 1)[:, None]
-        full, bare = self.full(centre, opinions.hints), self.bare(centre, opinions.hints)
+        lacking = (1 - predictions.informed / self.informed).clip(0, 1)[:, None]
+        full, bare = (
+            self.full(centre, predictions.width_inputs),
+            self.bare(centre, predictions.width_inputs),
+        )
         middles = full[:, MIDDLE, None], bare[:, MIDDLE, None]
         if self.local:
             # Only the width is local, so like projects never move P50.
-            batches = np.array_split(opinions.dense, 1 + len(centre) // _BATCH)
+            batches = np.array_split(predictions.dense, 1 + len(centre) // _BATCH)
             scales = np.concatenate([self.local(batch) for batch in batches])
             full = middles[0] + (full - middles[0]) * scales[:, None]
         # What unknown attributes would have explained adds to the variance.

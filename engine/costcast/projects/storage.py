@@ -50,7 +50,7 @@ _CLASSES = {
     "Stack": "costcast.lumpsums.paper.model:Stack",
     "Wording": "costcast.lumpsums.paper.model:Wording",
     "CostNetwork": "costcast.subcosts.paper.model:CostNetwork",
-    "ShareNetwork": "costcast.subcosts.paper.model:ShareNetwork",
+    "ShareNetwork": "costcast.projects.models.ensemble:ShareNetwork",
     "Levelling": "costcast.subcosts.levelling:Levelling",
     "Absence": "costcast.subcosts.absence:Absence",
     "SubcostPredictor": "costcast.subcosts.predictor:SubcostPredictor",

@@ -21,12 +21,12 @@ from costcast.projects.fit import fit_projects, parts_of
 from costcast.projects.history import Roles, read_history
 from costcast.projects.learner import Subject, TrainingSample
 from costcast.projects.model import ProjectModel
-from costcast.projects.models.candidates import default_candidates
+from costcast.projects.models.candidates import default_candidates, small_network
 from costcast.projects.models.ensemble import PointModel
 from costcast.projects.rows import Project
 from costcast.subcosts.absence import Absence
 from costcast.subcosts.levelling import Levelling
-from costcast.subcosts.paper.networks import paper_candidates, paper_study, small_network
+from costcast.subcosts.paper.networks import paper_candidates, paper_study
 from costcast.subcosts.predictor import SubcostPredictor
 from costcast.workspace.fitters import HistoryFitter
 
@@ -74,7 +74,7 @@ def fit_subcosts(
     """
     check_method(method)
     if isinstance(costs, str) or len(costs) == 0:
-        raise InputError("costs= names no list of columns. Give one column for each trade.")
+        raise InputError("costs= is not a list of columns. Give one column for each trade.")
     if place:
         columns.require(history, [place, *costs])
         places = list(map(as_text, columns.cells(history[place])))
@@ -131,7 +131,7 @@ def _note(levelling: Levelling, places: list[str | None]) -> str:
     if lacking := [each or "" for each in places if not (each and levelling.places.match(each))]:
         names = some_of([quoted(each) for each in dict.fromkeys(lacking)])
         count = counted(len(lacking), "project")
-        note += f" These places have none, so {count} stay as built: {names}."
+        note += f" These places have no factor, which leaves {count} unadjusted: {names}."
     return note
 
 

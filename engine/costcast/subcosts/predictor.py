@@ -47,9 +47,9 @@ class SubcostPredictor(Predictor):
         Shares are never negative, add up to 1, and are the same at every level.
         """
         rows = self._rows(projects)
-        opinions = self.forecaster(rows)
-        totals = values_at(self._curves(projects, rows, opinions), levels)
-        shares = opinions.blend(self.weights)[:, 1:].clip(1e-18)
+        predictions = self.forecaster(rows)
+        totals = values_at(self._curves(projects, rows, predictions), levels)
+        shares = predictions.blend(self.weights)[:, 1:].clip(1e-18)
         return totals, self.absence(rows.values, shares / shares.sum(axis=1, keepdims=True))
 
     def shares(self, projects: Sequence[Project]) -> Array:

@@ -109,7 +109,7 @@ def test_no_made_row_comes_from_a_row_that_ranks_the_regressors(rng, monkeypatch
 
     monkeypatch.setattr(pipeline, "rebalanced", traced)
     monkeypatch.setattr(pipeline, "_cross_fitted", watched)
-    pipeline.contest(learn_design((), rows)[0], rows, prices, 1)
+    pipeline.fit_segments(learn_design((), rows)[0], rows, prices, 1)
     assert [set(prices) - source for source in sources[:3]] == ranked
 
 

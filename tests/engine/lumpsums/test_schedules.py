@@ -91,7 +91,7 @@ def test_only_the_latest_projects_have_schedules(given, is_used):
 
 @pytest.mark.parametrize(
     ("schedule", "reason"),
-    [({"0202-10": -1}, "-1"), ({"0202-10": "ten"}, "ten"), ({" ": 1}, "no pay"), ("x", "no sched")],
+    [({"0202-10": -1}, "-1"), ({"0202-10": "ten"}, "ten"), ({" ": 1}, "no pay"), ("x", "not a")],
 )
 def test_a_bad_schedule_names_its_project(model, schedule, reason):
     new = contracts(2)

@@ -1,4 +1,4 @@
-"""Short histories, and ranges that follow the misses on like projects."""
+"""Short histories, and ranges that follow the errors on like projects."""
 
 import runpy
 from pathlib import Path

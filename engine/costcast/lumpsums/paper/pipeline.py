@@ -23,7 +23,7 @@ _SEGMENT_ROWS, _FOLDS = 50, 3
 
 
 @dataclass(frozen=True)
-class Contest:
+class SegmentModels:
     """Every segment's regressors, in the order of `REGRESSORS`, and the place of its best."""
 
     design: Design
@@ -41,11 +41,11 @@ class Contest:
 def paper_candidates(sample: TrainingSample) -> dict[str, PointModel]:
     rows = sample.features.rows[-LATEST:]
     prices = np.exp(sample.target[-LATEST:, 0]) * rows.size
-    held = contest(learn_design(sample.attributes, rows)[0], rows, prices, SEGMENTS)
-    return {"piecewise regression": held.model(held.best)}
+    segmented = fit_segments(learn_design(sample.attributes, rows)[0], rows, prices, SEGMENTS)
+    return {"piecewise regression": segmented.model(segmented.best)}
 
 
-def contest(design: Design, rows: Rows, prices: Array, most_segments: int) -> Contest:
+def fit_segments(design: Design, rows: Rows, prices: Array, most_segments: int) -> SegmentModels:
     """Oversample, segment, select variables, and fit and rank the five regressors."""
     rng, inputs = np.random.default_rng(0), design(rows)
     borders = segment_borders(inputs[:, 0], most_segments)
@@ -71,7 +71,7 @@ def contest(design: Design, rows: Rows, prices: Array, most_segments: int) -> Co
         columns.append(chosen)
         regressors.append(fitted)
         best.append(int(errors.mean(axis=0).argmin()))
-    return Contest(design, borders, (*columns,), (*regressors,), (*best,), rates)
+    return SegmentModels(design, borders, (*columns,), (*regressors,), (*best,), rates)
 
 
 def percentage_errors(answers: Array, prices: Array) -> Array:

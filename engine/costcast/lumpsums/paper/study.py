@@ -11,8 +11,8 @@ from costcast.lumpsums.paper.pipeline import (
     LATEST,
     REGRESSORS,
     SEGMENTS,
-    Contest,
-    contest,
+    SegmentModels,
+    fit_segments,
     percentage_errors,
 )
 from costcast.projects.history import History
@@ -28,7 +28,9 @@ def paper_study(history: History, report: ProjectReport) -> tuple[ReportTable, .
     order = np.random.default_rng(0).permutation(len(rows))
     test, train = np.split(order, [round(_TESTED * len(rows))])
     design, inflated = learn_design(history.attributes, rows[train])
-    split, whole = (contest(design, rows[train], prices[train], most) for most in (SEGMENTS, 1))
+    split, whole = (
+        fit_segments(design, rows[train], prices[train], most) for most in (SEGMENTS, 1)
+    )
     names = np.array(variable_names(design, history.roles.size, history.attributes))
     note = (
         f"Of the latest {len(rows):,} projects, a random {len(test):,} were set aside before "
@@ -56,8 +58,8 @@ def paper_study(history: History, report: ProjectReport) -> tuple[ReportTable, .
     )
 
 
-def _spans(held: Contest) -> list[str]:
-    costs = held.borders * held.design.spread[0] + held.design.centre[0]
+def _spans(segmented: SegmentModels) -> list[str]:
+    costs = segmented.borders * segmented.design.spread[0] + segmented.design.centre[0]
     ends = ["", *(f"{cost:,.0f}" for cost in costs), ""]
     return [
         ", ".join([f"from {low}"] * bool(low) + [f"under {high}"] * bool(high)) or "all costs"
@@ -65,20 +67,20 @@ def _spans(held: Contest) -> list[str]:
     ]
 
 
-def _errors(held: Contest, rows: Rows, prices: Array) -> Array:
+def _errors(segmented: SegmentModels, rows: Rows, prices: Array) -> Array:
     """(n, regressors), in percent."""
-    models = (held.model((k,) * len(held.best)) for k in range(len(REGRESSORS)))
+    models = (segmented.model((k,) * len(segmented.best)) for k in range(len(REGRESSORS)))
     return np.column_stack([percentage_errors(model.prices(rows), prices) for model in models])
 
 
-def _by_segment(held: Contest, rows: Rows, prices: Array, note: str) -> ReportTable:
-    errors = _errors(held, rows, prices)
+def _by_segment(segmented: SegmentModels, rows: Rows, prices: Array, note: str) -> ReportTable:
+    errors = _errors(segmented, rows, prices)
     lines: list[tuple[str | float | None, ...]] = []
-    segments = np.digitize(held.design(rows)[:, 0], held.borders)
-    for segment, span in enumerate(_spans(held)):
+    segments = np.digitize(segmented.design(rows)[:, 0], segmented.borders)
+    for segment, span in enumerate(_spans(segmented)):
         own = errors[segments == segment]
         means = [float(each.mean()) if len(own) else None for each in own.T]
-        lines.append((span, len(own), REGRESSORS[held.best[segment]], *means))
+        lines.append((span, len(own), REGRESSORS[segmented.best[segment]], *means))
     return ReportTable(
         title="Test MAPE in each segment, %",
         headings=("Segment", "Projects tested", "Chosen in training", *REGRESSORS),
@@ -87,7 +89,9 @@ def _by_segment(held: Contest, rows: Rows, prices: Array, note: str) -> ReportTa
     )
 
 
-def _overall(split: Contest, whole: Contest, rows: Rows, prices: Array, note: str) -> ReportTable:
+def _overall(
+    split: SegmentModels, whole: SegmentModels, rows: Rows, prices: Array, note: str
+) -> ReportTable:
     names = ["piecewise regression", *(f"{name}, unsegmented" for name in REGRESSORS)]
     piecewise = percentage_errors(split.model(split.best).prices(rows), prices)
     errors = zip(names, [piecewise, *_errors(whole, rows, prices).T], strict=True)

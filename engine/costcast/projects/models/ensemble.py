@@ -8,6 +8,7 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.projects.encoding import Features
 from costcast.projects.models.evaluators import Kernel, Linear, Trees, middle_mean, tree_mean
+from costcast.projects.models.network import Networks
 from costcast.projects.price_level import Trend
 
 # In standard deviations of log size.
@@ -53,7 +54,7 @@ class GaussianProcess:
 
 @dataclass(frozen=True)
 class Forest:
-    """Trees for the rate and, if there are trades, for the split, over a plain base.
+    """Trees for the rate and, if there are trades, for the split, added to a linear base.
 
     The base is `centre`, plus `slope` times the size column and the `trend` for the rate. A tree
     jumps at each split, so trees are evaluated at the two nearest sizes on a fixed grid, and the
@@ -77,10 +78,10 @@ class Forest:
 
     def __call__(self, features: Features) -> Array:
         size = features.dense[:, 0]
-        rung, part = np.divmod(size / _SIZE_STEP, 1)
+        step, part = np.divmod(size / _SIZE_STEP, 1)
         # The mean and the median are two models on the same trees, which are walked only once.
         if (key := id(self.trees[0].children)) not in features.leaf_values:
-            inputs = np.vstack([self.inputs(features, (rung + up) * _SIZE_STEP) for up in (0, 1)])
+            inputs = np.vstack([self.inputs(features, (step + up) * _SIZE_STEP) for up in (0, 1)])
             features.leaf_values[key] = [trees.each(inputs) for trees in self.trees]
         found = list(map(middle_mean if self.median else tree_mean, features.leaf_values[key]))
         below, above = np.split(np.hstack(found), 2)
@@ -107,3 +108,14 @@ class Rooted:
 
     def __call__(self, features: Features) -> Array:
         return unrooted(self.model(features))
+
+
+@dataclass(frozen=True)
+class ShareNetwork:
+    """Small networks that correct a base model's log unit rate and square-root shares."""
+
+    base: GaussianProcess
+    networks: Networks
+
+    def __call__(self, features: Features) -> Array:
+        return unrooted(self.base(features) + self.networks(features.dense))

@@ -36,7 +36,7 @@ class Kernel:
     centres: Array
     weights: Array
 
-    def bumps(self, inputs: Array) -> Array:
+    def similarities(self, inputs: Array) -> Array:
         distance = squared_distances(inputs * self.scales, self.centres)
         np.sqrt(np.multiply(distance, 3, out=distance), out=distance)
         decay = np.exp(-distance)
@@ -44,7 +44,7 @@ class Kernel:
         return np.asarray(np.multiply(distance, decay, out=decay))
 
     def __call__(self, inputs: Array) -> Array:
-        return np.asarray(self.bumps(inputs) @ self.weights)
+        return np.asarray(self.similarities(inputs) @ self.weights)
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from costcast.projects.models.evaluators import Trees
 
 _TERMS = 60
 # A target is clipped to this many standard deviations from its leave-one-out prediction.
-_REACH = 1.5
+_CLIP_DEVIATIONS = 1.5
 _HALF_LIFE_YEARS = 4
 
 
 def fit_forest(sample: TrainingSample, process: GaussianProcess, residuals: Array) -> Forest:
     """`residuals` are the Gaussian process's, by leave-one-out."""
     features, years = sample.features, sample.features.rows.year
-    reach = _REACH * np.quantile(np.abs(residuals), 0.7, axis=0)
+    reach = _CLIP_DEVIATIONS * np.quantile(np.abs(residuals), 0.7, axis=0)
     target = sample.target - residuals + residuals.clip(-reach, reach)
     # Trees cannot extrapolate, so season, future trend and a strong size effect are removed first.
     trend, size = process.trend, features.dense[:, 0]
@@ -53,7 +53,7 @@ def _most_correlated(terms: Array, target: Array) -> Array:
 
 
 def _grown(inputs: Array, offered: Array, target: Array, weights: Array) -> Trees:
-    """Grown one by one, since on a short history a forest's own checks take most of the time."""
+    """Trees are fitted singly, since on a short history a forest's input checks dominate."""
     leaf, state = 1 + int(np.sqrt(len(inputs) / 1000)), np.random.RandomState(0)
     seeds = state.randint(2**31 - 1, size=120 if len(inputs) < 2000 else 60)
     data = inputs[:, offered].astype(np.float32), settled(target), settled(weights) + 1e-3

@@ -1,7 +1,7 @@
 """Fitting a Gaussian process as a linear model on blocks of basis functions.
 
 Each block (size, numbers, one attribute's terms, a kernel, the market's level, the season) has its
-own prior variance, which the marginal likelihood sets. A block that says nothing shrinks away.
+own prior variance, which the marginal likelihood sets. An irrelevant block shrinks to zero.
 """
 
 from dataclasses import replace
@@ -18,17 +18,19 @@ from costcast.projects.models.evaluators import Kernel, Linear
 from costcast.projects.models.regression import regress
 from costcast.projects.price_level import Trend, seasons
 
-# In years: the market's level has a short swing and a long one.
-_MEMORIES = (0.5, 5)
+# In years. The market's level is the sum of a fast and a slow mean-reverting process.
+_TIME_SCALES = (0.5, 5)
 
 
 def fit_process(sample: TrainingSample, bare: bool = False) -> GaussianProcess:
     """With `bare`, it learns from size and date alone."""
-    return process_and_misses(sample, bare)[0]
+    return process_and_residuals(sample, bare)[0]
 
 
-def process_and_misses(sample: TrainingSample, bare: bool = False) -> tuple[GaussianProcess, Array]:
-    """A process, and its leave-one-out misses (n, 1 + trades)."""
+def process_and_residuals(
+    sample: TrainingSample, bare: bool = False
+) -> tuple[GaussianProcess, Array]:
+    """A process, and its leave-one-out residuals (n, 1 + trades)."""
     features, target = sample.features, sample.target
     dense = settled(features.dense[:, : 1 if bare else None])
     numbers = sample.encoder.numbers[: dense.shape[1]]
@@ -41,27 +43,29 @@ def process_and_misses(sample: TrainingSample, bare: bool = False) -> tuple[Gaus
         *(_at(features.rows.year, knots, shape) for shape in shapes),
         seasons(features.rows.year),
     ]
-    # A short history mistakes a run of like projects for a level or a season, so those start small.
-    beliefs = np.array([1] * len(blocks) + [0.3, 0.3, 0.3 * sample.subject.persistence + 1e-9, 0.1])
+    # A run of similar projects can look like a level or a season, so those have small priors.
+    prior_factors = np.array(
+        [1] * len(blocks) + [0.3, 0.3, 0.3 * sample.subject.persistence + 1e-9, 0.1]
+    )
     if sample.subject.follows_index:
-        # The index holds the market, and the last date's level lasts, so only a slow swing is left.
-        beliefs[-4:] = 1e-9, 0.03, 1e-9, 1e-9
-    fits = [regress([*blocks, *timed], target[:, :1], sample.weights, beliefs)]
+        # The index accounts for the market, so only the slow level is left to learn.
+        prior_factors[-4:] = 1e-9, 0.03, 1e-9, 1e-9
+    fits = [regress([*blocks, *timed], target[:, :1], sample.weights, prior_factors)]
     if target.shape[1] > 1:
-        fits.append(regress(blocks, target[:, 1:], sample.weights, beliefs[: len(blocks)]))
+        fits.append(regress(blocks, target[:, 1:], sample.weights, prior_factors[: len(blocks)]))
 
     weights = [np.hstack([fit.weights[block] for fit in fits]) for block in range(len(blocks))]
     slopes = np.zeros((dense.shape[1], target.shape[1]))
     slopes[:1], slopes[numbers] = weights[:2]
     *levels, season = (each[:, 0] for each in fits[0].weights[len(blocks) :])
-    bumps = zip(kernels, weights[-len(kernels) :], strict=True)
+    fitted = zip(kernels, weights[-len(kernels) :], strict=True)
     process = GaussianProcess(
         Linear(slopes, np.concatenate([fit.intercept for fit in fits])),
         np.vstack(weights[2 : -len(kernels)]),
-        tuple(replace(kernel, weights=kernel.weights @ each) for kernel, each in bumps),
+        tuple(replace(kernel, weights=kernel.weights @ each) for kernel, each in fitted),
         Trend(knots, np.hstack(shapes) @ np.concatenate(levels), season),
     )
-    return process, np.hstack([fit.misses for fit in fits])
+    return process, np.hstack([fit.residuals for fit in fits])
 
 
 def _kernels(dense: Array, numbers: Array, owners: Array) -> list[Kernel]:
@@ -79,7 +83,7 @@ def _kernels(dense: Array, numbers: Array, owners: Array) -> list[Kernel]:
 
 def nystrom_kernel(scales: Array, centres: Array) -> Kernel:
     """A kernel whose outputs are basis functions with independent weights. Centres are scaled."""
-    between = Kernel(np.ones(len(scales)), centres, np.empty(0)).bumps(centres)
+    between = Kernel(np.ones(len(scales)), centres, np.empty(0)).similarities(centres)
     return Kernel(scales, centres, _whitening(between))
 
 
@@ -98,9 +102,9 @@ def _level_shapes(years: Array, persistence: float) -> tuple[Array, list[Array]]
     ahead = np.geomspace(0.1, FORECAST_YEARS, 20)
     knots = np.concatenate([past, last + ahead])
     shapes = [
-        np.exp(-np.abs(knots[:, None] - past) / memory)
-        @ _whitening(np.exp(-np.abs(past[:, None] - past) / memory))
-        for memory in _MEMORIES
+        np.exp(-np.abs(knots[:, None] - past) / scale)
+        @ _whitening(np.exp(-np.abs(past[:, None] - past) / scale))
+        for scale in _TIME_SCALES
     ]
     carried = persistence * -np.expm1(-ahead / max(persistence, 1e-9))
     # In decades at least, so that a year or two of history cannot set a steep trend.

@@ -47,7 +47,7 @@ class MissingAttributes:
 
     @classmethod
     def learn(cls, features: Features, residuals: Array) -> "MissingAttributes":
-        size, root = features.dense[:, 0], np.sqrt(features.fullness())[:, None]
+        size, root = features.dense[:, 0], np.sqrt(features.completeness())[:, None]
         weighted = size * root[:, 0] ** 2
         by_size = weighted @ features.dense / (weighted @ size + 1e-9)
         inputs = (features.dense - np.outer(size, by_size)) * root
@@ -64,7 +64,7 @@ class MissingAttributes:
         weights = np.linalg.solve(self.products[given][:, given], self.moments[given])
         return weights, float(weights[:, 0] @ self.moments[given, 0])
 
-    def told(self, encoder: Encoder, known: Array) -> float:
+    def explained(self, encoder: Encoder, known: Array) -> float:
         """How much of the sum of squares these attributes explain."""
         return self._solved(encoder.columns(known))[1]
 
@@ -73,10 +73,10 @@ class MissingAttributes:
         inputs = features.dense - np.outer(features.dense[:, 0], self.by_size)
         corrections = np.zeros((len(inputs), self.moments.shape[1]))
         informed = np.zeros(len(inputs))
-        whole = self.told(encoder, np.ones(len(encoder.codes), dtype=bool))
+        whole = self.explained(encoder, np.ones(len(encoder.codes), dtype=bool))
         for known, places in patterns(features.known):
             given = encoder.columns(known)
-            weights, told = self._solved(given)
+            weights, explained = self._solved(given)
             corrections[places] = inputs[places][:, given] @ weights
-            informed[places] = told / whole if whole > 1e-9 else known.all()
+            informed[places] = explained / whole if whole > 1e-9 else known.all()
         return corrections, informed if encoder.codes else np.ones(len(inputs))

@@ -9,7 +9,7 @@ import numpy as np
 from costcast.arrays import Array
 
 Scaling = Literal["none", "min-max", "z-score"]
-_WATCHED, _BATCH, _STEPS = 0.15, 32, 6
+_VALIDATION_SHARE, _BATCH, _STEPS = 0.15, 32, 6
 
 
 def activations(weights: list[Array], biases: list[Array], inputs: Array) -> list[Array]:
@@ -176,8 +176,8 @@ def _descend(
     widths = (inputs.shape[2], *settings.hidden, targets.shape[2])
     best = np.hstack([glorot(rng, count, *pair) for pair in pairwise(widths)]).astype(np.float32)
     own = [rng.permutation(np.flatnonzero(rows)) for rows in in_training]
-    held, most = max(round(_WATCHED * min(map(len, own))), 1), max(map(len, own))
-    watched = np.array([rows[:held] for rows in own])
+    held, most = max(round(_VALIDATION_SHARE * min(map(len, own))), 1), max(map(len, own))
+    validating = np.array([rows[:held] for rows in own])
     # A network with fewer rows than the others sees some of them twice in an epoch.
     learnt = np.array([np.resize(rows[held:], most - held) for rows in own])
     steps = min(-(-(most - held) // _BATCH), _STEPS)
@@ -187,7 +187,7 @@ def _descend(
         for batch in np.array_split(rng.permutation(most - held), steps):
             at = going[:, None], learnt[going[:, None], batch]
             adam.step(gradient_of(adam.parameters, inputs[at], targets[at], settings))
-        at = going[:, None], watched[going]
+        at = going[:, None], validating[going]
         outputs = activations(*layers_of(adam.parameters, widths), inputs[at])[-1]
         errors = np.square(outputs.astype(float) - targets[at]).mean(axis=(1, 2))
         better = errors < least[going]

@@ -17,31 +17,33 @@ from costcast.projects.encoding import settled
 # well-determined coefficient in each block.
 _PRIOR_SHARE = 0.25
 # As in Huber's loss, a residual is squared up to this many deviations, and linear beyond.
-_BEND = 0.6
+_HUBER_THRESHOLD = 0.6
 _ROWS_AT_ONCE = 2000
 
 
 class BlockFit(NamedTuple):
-    """weights: (p, k) for each block. intercept: (k,). misses: (n, k), leave-one-out residuals."""
+    """weights: (p, k) for each block. intercept: (k,). residuals: (n, k), by leave-one-out."""
 
     weights: list[Array]
     intercept: Array
-    misses: Array
+    residuals: Array
 
 
-def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) -> BlockFit:
+def regress(
+    blocks: list[Array], target: Array, row_weights: Array, prior_factors: Array
+) -> BlockFit:
     """Fit a target (n, k) to blocks (n, p).
 
-    trust: (n,), each row's weight to begin with.
-    beliefs: (blocks,), factors on the prior variances.
+    row_weights: (n,), each row's weight to begin with.
+    prior_factors: (blocks,), factors on the prior variances.
     """
     count = len(blocks)
     owners = np.repeat(np.arange(count), [block.shape[1] for block in blocks])
     design, centre, unit = np.hstack(blocks), target.mean(axis=0), target.std(axis=0).mean() + 1e-6
     means, target = np.zeros(len(owners)), settled((target - centre) / unit)
     energy = np.array([block.var(axis=0).sum() for block in blocks])
-    usual = beliefs * _PRIOR_SHARE / max((energy > 1e-9).sum(), 1) / np.maximum(energy, 0.1)
-    variances, noise, weights = usual, 0.5, trust
+    usual = prior_factors * _PRIOR_SHARE / max((energy > 1e-9).sum(), 1) / np.maximum(energy, 0.1)
+    variances, noise, weights = usual, 0.5, row_weights
     for steps in (3, 3, 3) if len(design) < 2000 else (3, 2):
         shift, level = weights @ design / weights.sum(), weights @ target / weights.sum()
         design -= shift
@@ -50,19 +52,21 @@ def regress(blocks: list[Array], target: Array, trust: Array, beliefs: Array) ->
         form = _ByRows if 1.5 * len(design) < len(owners) else _ByColumns
         system = form(design, root, target * root, owners)
         for _ in range(steps):
-            found, settled_by_data = system.solve(variances / noise)
-            misses = target - design @ found
+            found, degrees = system.solve(variances / noise)
+            residuals = target - design @ found
             sizes = np.bincount(owners, (found**2).mean(axis=1), count)
-            variances = (sizes + usual) / (settled_by_data + 1)
-            spare = max(len(design) - 1 - settled_by_data.sum(), 1)
-            noise = max(weights @ (misses**2).mean(axis=1) / spare, 1e-4)
-        misses /= 1 - system.leverages()[:, None]
+            variances = (sizes + usual) / (degrees + 1)
+            spare = max(len(design) - 1 - degrees.sum(), 1)
+            noise = max(weights @ (residuals**2).mean(axis=1) / spare, 1e-4)
+        residuals /= 1 - system.leverages()[:, None]
         del system  # Its matrices would otherwise stand beside the next one's.
-        lengths = np.sqrt((misses**2).mean(axis=1))
-        weights = trust / np.hypot(1, lengths / (_BEND * np.quantile(lengths, 0.7) + 1e-3))
+        lengths = np.sqrt((residuals**2).mean(axis=1))
+        weights = row_weights / np.hypot(
+            1, lengths / (_HUBER_THRESHOLD * np.quantile(lengths, 0.7) + 1e-3)
+        )
         weights /= weights.mean()
     parts = [unit * found[owners == block] for block in range(count)]
-    return BlockFit(parts, centre - unit * means @ found, unit * misses)
+    return BlockFit(parts, centre - unit * means @ found, unit * residuals)
 
 
 def inverse_root(matrix: Array) -> Array:

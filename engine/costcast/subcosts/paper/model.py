@@ -1,4 +1,4 @@
-"""The multi-output networks as they are stored and run."""
+"""The paper's network as it is stored and run."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from costcast.arrays import Array
 from costcast.projects.encoding import Features
-from costcast.projects.models.ensemble import GaussianProcess, unrooted
 from costcast.projects.models.network import Networks
 from costcast.projects.models.variables import Variables
 from costcast.projects.rows import Rows
@@ -39,14 +38,3 @@ class CostNetwork:
         trades += (lowest - trades.sum(axis=1, keepdims=True)).clip(0) * self.split
         total = trades.sum(axis=1, keepdims=True)
         return np.hstack([np.log(total.clip(max=highest)), trades / total])
-
-
-@dataclass(frozen=True)
-class ShareNetwork:
-    """The default's networks, which correct a base model's log unit rate and square-root shares."""
-
-    base: GaussianProcess
-    networks: Networks
-
-    def __call__(self, features: Features) -> Array:
-        return unrooted(self.base(features) + self.networks(features.dense))

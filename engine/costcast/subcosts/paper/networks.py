@@ -1,4 +1,4 @@
-"""Training the paper's network and the default's smaller ones, and the paper's tables."""
+"""Training the paper's network, and the paper's tables."""
 
 from dataclasses import replace
 
@@ -7,18 +7,16 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import RepeatedKFold
 
 from costcast.arrays import Array
-from costcast.projects.encoding import settled
 from costcast.projects.history import FEWEST, History
 from costcast.projects.learner import TrainingSample
-from costcast.projects.models.ensemble import PointModel, rooted
-from costcast.projects.models.gaussian_process import fit_process
+from costcast.projects.models.ensemble import PointModel
 from costcast.projects.models.network import TrainingSettings, train
 from costcast.projects.models.variables import Variables
 from costcast.projects.report import ProjectReport, ReportTable
 from costcast.projects.rows import Rows
-from costcast.subcosts.paper.model import CostNetwork, ShareNetwork, inputs_of
+from costcast.subcosts.paper.model import CostNetwork, inputs_of
 
-LATEST = 2000
+_LATEST = 2000
 _PLAIN = TrainingSettings((100, 64), "none", "none", rate=0.003)
 _MIN_MAX = replace(_PLAIN, inputs="min-max", outputs="min-max")
 _Z_SCORE = replace(_PLAIN, inputs="z-score", outputs="z-score")
@@ -33,9 +31,7 @@ CASES = {
     "6: min-max, L2": replace(_MIN_MAX, l2=1e-4),
     "final: z-score, L2": _FINAL,
 }
-_SMALL = TrainingSettings((32, 16), "none", "z-score", l2=0.003, rate=0.01, epochs=60, patience=8)
-_SMALL_COUNT = 8
-_LATEST, _FOLDS, _REPEATS, _CORRELATED = 700, 5, 3, 12
+_STUDIED, _FOLDS, _REPEATS, _CORRELATED = 700, 5, 3, 12
 _HEADINGS = ("Case", "Sum of trades", "Deviation", "Direct total", "Deviation")
 
 
@@ -46,7 +42,7 @@ def costs_of(rows: Rows, target: Array) -> Array:
 
 
 def paper_candidates(sample: TrainingSample) -> dict[str, PointModel]:
-    rows, target = sample.features.rows[-LATEST:], sample.target[-LATEST:]
+    rows, target = sample.features.rows[-_LATEST:], sample.target[-_LATEST:]
     variables, everything = Variables.learn(sample.attributes, rows), np.ones((1, len(rows)), bool)
     network = train(inputs_of(variables, rows), costs_of(rows, target), everything, _FINAL)
     rates, split = np.exp(target[:, 0]), target[:, 1:].mean(axis=0)
@@ -55,18 +51,9 @@ def paper_candidates(sample: TrainingSample) -> dict[str, PointModel]:
     return {"multi-output network": model}
 
 
-def small_network(sample: TrainingSample) -> ShareNetwork:
-    target = rooted(sample.target)
-    base = fit_process(replace(sample, target=target), bare=True)
-    residuals, trust = settled(target - base(sample.features))[-LATEST:], sample.trust[-LATEST:]
-    trusted = np.tile(trust >= np.median(trust), (_SMALL_COUNT, 1))
-    inputs = settled(sample.features.dense[-LATEST:])
-    return ShareNetwork(base, train(inputs, residuals, trusted, _SMALL))
-
-
 def paper_study(history: History, report: ProjectReport) -> tuple[ReportTable, ...]:
     """On the projects whose every cost is known, since each is scored. With too few, none."""
-    complete = np.flatnonzero(history.costs.is_complete)[-_LATEST:]
+    complete = np.flatnonzero(history.costs.is_complete)[-_STUDIED:]
     if len(complete) < FEWEST:
         return ()
     rows = history.rows[complete]
