@@ -10,9 +10,24 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 FILE_BYTES = 200_000_000
+TEXT_LINES = 10_000_000
 TABLE_CELLS = 100_000_000
+# A sheet is loaded as one rectangle, at up to 140 bytes for each cell.
+SHEET_CELLS = 20_000_000
+# A workbook to calculate or to issue is held as XML, at about 700 bytes for each cell.
+WORKBOOK_CELLS = 3_000_000
+REPORT_PAGES = 300
+REPORT_CHARACTERS = 200_000
+# The XML of a Word file, without its pictures.
+REPORT_MARKUP_BYTES = 30_000_000
+# Room for a call of a million cells, each with a long name.
+REQUEST_BYTES = 100_000_000
+FORM_BYTES = 2_000_000
+FORM_PARTS = 1_000
 PANEL_SERIES = 500
 PROJECTS = 200_000
+HISTORY_COLUMNS = 5_000
+HISTORY_CELLS = 20_000_000
 BID_LINES = 5_000_000
 CALL_CELLS = 1_000_000
 SCHEDULE_LINES = 10_000
@@ -50,6 +65,39 @@ def check_projects(count: int, holder: str) -> None:
         raise LimitError(
             f"{holder} {count:,} projects, and the limit is {PROJECTS:,}. Leave out the oldest, or "
             "split them among data sets."
+        )
+
+
+def check_columns(count: int) -> None:
+    if count > HISTORY_COLUMNS:
+        raise LimitError(
+            f"The table has {count:,} columns, and the limit is {HISTORY_COLUMNS:,}. Delete those "
+            "that have no bearing on the price."
+        )
+
+
+def check_history_cells(count: int) -> None:
+    if count > HISTORY_CELLS:
+        raise LimitError(
+            f"The table of projects has {count:,} cells, and the limit is {HISTORY_CELLS:,}. Leave "
+            "out the oldest projects, or the columns that have no bearing on the price."
+        )
+
+
+def check_sheet(cells: int) -> None:
+    if cells > SHEET_CELLS:
+        raise LimitError(
+            f"A sheet spreads over at least {cells:,} cells, and the limit is {SHEET_CELLS:,}. "
+            "Press Ctrl+End there and delete the rows and columns past the table, or save it as "
+            "CSV."
+        )
+
+
+def check_workbook(cells: int, name: str) -> None:
+    if cells > WORKBOOK_CELLS:
+        raise LimitError(
+            f"{name} has at least {cells:,} cells in use, and the limit is {WORKBOOK_CELLS:,}. "
+            "Save a copy without the large sheets and arrays that the estimate does not need."
         )
 
 

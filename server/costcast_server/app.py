@@ -9,9 +9,10 @@ from urllib.parse import quote, urlencode
 from flask import Flask, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException, InternalServerError
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from costcast.errors import CostcastError, InputError, UnavailableError
+from costcast.limits import FORM_BYTES, FORM_PARTS, REQUEST_BYTES
 from costcast.phrases import column_label
 from costcast_server.api import api, reply
 from costcast_server.buttons import actions
@@ -85,10 +86,12 @@ def _harden(response: Response) -> Response:
 def create_app(token: str, port: int, workspace: str | None, stop: Callable[[], None]) -> Flask:
     """`workspace` overrides the user's current one."""
     app = Flask(__name__)
-    app.config["MAX_FORM_MEMORY_SIZE"] = 2_000_000  # Room for a report's pasted text.
+    app.config["MAX_FORM_MEMORY_SIZE"] = FORM_BYTES
+    app.config["MAX_FORM_PARTS"] = FORM_PARTS
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.add_template_filter(column_label, "label")
     app.add_template_global(zip)
+    app.jinja_env.globals["most_bytes"] = REQUEST_BYTES
     Guard(token, port).protect(app)
     app.register_blueprint(api(workspace, stop))
     app.register_blueprint(actions(workspace))
@@ -109,4 +112,9 @@ def _explain_status(error: HTTPException) -> ResponseReturnValue:
     reason = error.description or error.name
     if isinstance(error, InternalServerError):
         reason = "Costcast met a fault of its own. Its log, server.log, has the details."
+    if isinstance(error, RequestEntityTooLarge):
+        reason = (
+            f"A form takes up to {FORM_BYTES / 1e6:.0f} MB of text, and {FORM_PARTS:,} files and "
+            "fields. Go back, and paste less text or choose fewer files at a time."
+        )
     return _explain_failure(UnavailableError(reason), error.code)

@@ -18,11 +18,10 @@ from waitress.server import create_server
 from costcast import __version__
 from costcast.errors import UnavailableError
 from costcast.home import home
+from costcast.limits import REQUEST_BYTES
 from costcast.workspace.files import write_whole
 from costcast_server.app import create_app
 
-# Room for the limit of a million cells, each with a long name.
-_REQUEST_BYTES = 100_000_000
 _REPLY_SECONDS = 0.05
 
 
@@ -67,7 +66,7 @@ def _run(listener: socket.socket, workspace: str | None, announce: Callable[[str
         create_app(token, port, workspace, _stop_after_reply),
         sockets=[listener],
         threads=8,
-        max_request_body_size=_REQUEST_BYTES,
+        max_request_body_size=REQUEST_BYTES,
         ident="Costcast",
     )
     # A large range makes many small lists, and the collector would walk every module for them.

@@ -8,6 +8,7 @@ import pytest
 import xlsxwriter
 
 from commands import FORECAST, add_settings, run
+from workbooks import rewrite_part
 
 pytestmark = [
     pytest.mark.slow,
@@ -78,6 +79,32 @@ def far_cells(path):
         sheet.write_row("XFC1048576", ["x", "y"])
 
 
+def many_lines(path):
+    path.write_text(contracts(3) + "\n" * 50_000_000)
+
+
+def many_attributes(path):
+    path.write_text(contracts(9).replace("\n", "".join(f",a{n}" for n in range(6000)) + "\n"))
+
+
+def one_value_filled_across_a_sheet(path):
+    cell = 'table:number-columns-repeated="1000" office:value-type="float" office:value="1"'
+    row = f'<table:table-row table:number-rows-repeated="90000"><table:table-cell {cell}>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<table:table table:name="Bids">{row}</table:table-cell></table:table-row>'
+            "</table:table>",
+        )
+
+
+def far_cells_under_a_false_size(path):
+    far_cells(path)
+    rewrite_part(path, "xl/worksheets/sheet1.xml", b"A1:XFD1048576", b"A1:A1")
+
+
 @pytest.mark.parametrize(
     ("write", "kind", "reason"),
     [
@@ -88,6 +115,10 @@ def far_cells(path):
         (large_zip, "indices", "700.0 MB unpacked, and the limit is 200 MB"),
         (far_fields, "bids", "up to 50,001 fields, and the limit is 100,000,000"),
         (far_cells, "bids", "spreads over 1,048,576 rows and 16,384 columns"),
+        (far_cells_under_a_false_size, "bids", "spreads over 1,048,576 rows and 16,384 columns"),
+        (one_value_filled_across_a_sheet, "bids", "90,000,000 cells, and the limit is 20,000,000"),
+        (many_lines, "bids", "50,000,004 lines, and the limit is 10,000,000"),
+        (many_attributes, "bids", "6,004 columns, and the limit is 5,000"),
     ],
 )
 def test_a_file_past_a_limit_is_refused_in_little_memory(capped, tmp_path, write, kind, reason):

@@ -105,6 +105,11 @@ def import_places(
     stored = workspace.settings().places
     spellings = {place_key(name): name for name in stored}
     given = {spellings.get(place_key(name), name): factor for name, factor in given.items()}
+    if not replace and (count := len(stored.keys() | given.keys())) > PLACES:
+        raise LimitError(
+            f"There would be {count:,} places, and the limit is {PLACES:,}. Import only those "
+            "that you build in."
+        )
     doubts = [*cut_off(path), *_doubts({} if replace else stored, given)]
     if doubts and not accept:
         raise doubt_error([doubt.within(path.name) for doubt in doubts])

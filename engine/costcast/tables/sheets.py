@@ -16,7 +16,7 @@ from python_calamine import (
 )
 
 from costcast.errors import InputError
-from costcast.limits import TABLE_CELLS, LimitError
+from costcast.limits import TABLE_CELLS, check_sheet
 from costcast.tables.cells import HEAD_ROWS, Cell, Cells
 from costcast.tables.numbers import is_number
 from costcast.tables.strays import FAR_COLUMNS, FAR_ROWS, find_strays, without_strays
@@ -61,12 +61,10 @@ def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
         return book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
-        if "Cell limit" not in str(error):
-            raise
-        raise LimitError(
-            f"The sheet '{name}' spreads over more than {TABLE_CELLS:,} cells, which is the limit. "
-            "Press Ctrl+End there, and delete the rows and columns past the table."
-        ) from None
+        # This is the library's own limit, which it checks before it takes the memory.
+        if "Cell limit" in str(error):
+            check_sheet(TABLE_CELLS)
+        raise
 
 
 def _cells(sheet: CalamineSheet) -> Cells:

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from costcast.arrays import Integers, Mask
-from costcast.limits import LimitError
+from costcast.limits import LimitError, check_sheet
 
 FAR_ROWS, FAR_COLUMNS = 1000, 100
 # A rectangle of this many cells takes about 100 MB, however empty it is.
@@ -28,6 +28,10 @@ _EMPTY_ODS_CELLS = re.compile(rb'(<table:table-cell [^>]*?columns-repeated=")(\d
 _EMPTY_ODS_ROWS = re.compile(
     rb'(<table:table-row [^>]*?rows-repeated=")(\d{4,})("[^>]*>(?:<table:table-cell[^>]*/>)*+</)'
 )
+_FILLED_ODS_CELLS = re.compile(
+    rb'<table:table-cell (?:[^>]*?columns-repeated="(\d+)")?[^>]*+(?<!/)>'
+)
+_REPEATED_ODS_ROWS = re.compile(rb' [^>]*?rows-repeated="(\d+)"')
 _XLS_SIZE = re.compile(rb"\x00\x02\x0e\x00.{4}(.{2}[\x00\x01]\x00).{2}(.[\x00\x01])", re.DOTALL)
 _XLS_SHEET, _XLS_BLANK = 0x0809, 0x0201
 # Formula, shared text, text, true or false or error, and the three kinds of number.
@@ -74,7 +78,8 @@ def _sparse_parts(archive: ZipFile) -> Iterator[tuple[str, Callable[[bytes], byt
             with archive.open(part) as xml:
                 corner = _CORNER.search(xml.read(4096))
             area = _column(corner[1]) * int(corner[2]) if corner else np.inf
-            if area > max(_HARMLESS_CELLS, part.file_size / 10):
+            # Some programs state a size that is far too small for what the sheet holds.
+            if not part.file_size / 100 < area <= max(_HARMLESS_CELLS, part.file_size / 10):
                 yield part.filename, _trim_xlsx
 
 
@@ -100,6 +105,7 @@ def _checked_strays(rows: Integers, columns: Integers) -> Mask:
             f"A sheet spreads over {rows.max():,} rows and {columns.max():,} columns, nearly all "
             "empty. Press Ctrl+End there, and delete the rows and columns past the table."
         )
+    check_sheet(int(area))
     return strays
 
 
@@ -109,8 +115,18 @@ def _trim_ods(xml: bytes) -> bytes:
     def at_most(count: int) -> Callable[[re.Match[bytes]], bytes]:
         return lambda run: b"%s%d%s" % (run[1], min(int(run[2]), count), run[3])
 
+    check_sheet(sum(map(_filled_ods_cells, xml.split(b"<table:table-row"))))
     xml = _EMPTY_ODS_CELLS.sub(at_most(FAR_COLUMNS), xml)
     return _EMPTY_ODS_ROWS.sub(at_most(FAR_ROWS), xml)
+
+
+def _filled_ods_cells(row: bytes) -> int:
+    """One element may stand for a value that is filled across and down a whole sheet."""
+    if b'-repeated="' not in row:
+        return 0
+    down = _REPEATED_ODS_ROWS.match(row)
+    across = sum(int(count or 1) for count in _FILLED_ODS_CELLS.findall(row))
+    return across * (int(down[1]) if down else 1)
 
 
 def _xls_without_strays(content: bytes) -> bytes:

@@ -14,7 +14,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from costcast.errors import InputError
-from costcast.limits import TABLE_CELLS, LimitError
+from costcast.limits import TABLE_CELLS, TEXT_LINES, LimitError
 from costcast.tables.cells import HEAD_ROWS, SAVE_AGAIN, Grid
 from costcast.tables.dates import is_date
 from costcast.tables.formats import check_text
@@ -80,6 +80,11 @@ class Text:
 
 
 def read_text(content: bytes) -> Text:
+    if (count := max(content.count(b"\n"), content.count(b"\r"))) > TEXT_LINES:
+        raise LimitError(
+            f"The file has {count:,} lines, and the limit is {TEXT_LINES:,}. Save a copy with only "
+            "the rows that you need."
+        )
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
     decoded = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if decoded is None or "\0" in (whole := str(decoded)):

@@ -72,7 +72,8 @@ def print_saved(pending: "Pending", outcome: str) -> None:
     print(f"{key.name} in {folder} now holds {outcome}.")
     if pending.is_news:
         print(
-            f"Run `costcast refresh` to publish them. `costcast data undo {key}` takes this back."
+            f"Run `costcast refresh` to publish them. `costcast data undo {key} "
+            f"{len(pending.journal.entries) + 1}` takes this back."
         )
     else:
         print("It held all of this already, so nothing was stored.")

@@ -10,10 +10,15 @@ from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from costcast.errors import InputError, quoted
-from costcast.limits import check_unpacked
+from costcast.limits import (
+    REPORT_CHARACTERS,
+    REPORT_MARKUP_BYTES,
+    REPORT_PAGES,
+    LimitError,
+    check_unpacked,
+)
 from costcast.phrases import some_of
 
-_PAGES, _CHARACTERS = 300, 200_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -79,11 +84,16 @@ def read_document(name: str, content: bytes) -> Document:
             f"{quoted(name)} holds no text: it is empty, or a scan. Upload the document that it "
             "was made from, run text recognition (OCR) on it, or type the text in."
         )
-    if sum(len(line.text) for line in document.lines) > _CHARACTERS:
-        raise InputError(
-            f"{quoted(name)} holds over {_CHARACTERS:,} characters. Paste the sections that matter."
-        )
+    _check_length(sum(len(line.text) for line in document.lines), name)
     return document
+
+
+def _check_length(characters: int, name: str) -> None:
+    if characters > REPORT_CHARACTERS:
+        raise LimitError(
+            f"{quoted(name)} holds over {REPORT_CHARACTERS:,} characters. Paste the sections that "
+            "matter."
+        )
 
 
 def body_size(lines: Iterable[DocLine]) -> float:
@@ -127,8 +137,8 @@ def _pdf(name: str, content: bytes) -> Document:
         raise InputError(
             f"{quoted(name)} needs a password to open. Save a copy without one, or paste its text."
         )
-    if (count := len(reader.pages)) > _PAGES:
-        raise InputError(f"The PDF has {count} pages, and the limit is {_PAGES}. Split it.")
+    if (count := len(reader.pages)) > REPORT_PAGES:
+        raise InputError(f"The PDF has {count} pages, and the limit is {REPORT_PAGES}. Split it.")
     pages = [_printed_lines(page) for page in reader.pages]
     body = body_size(each.line for page in pages for each in page)
     pages = _without_running_lines(pages, body)
@@ -227,12 +237,22 @@ def _word(name: str, content: bytes) -> Document:
         )
     with ZipFile(io.BytesIO(content)) as archive:
         check_unpacked(archive, "The document")
+        markup = sum(each.file_size for each in archive.infolist() if each.filename.endswith("xml"))
+    if markup > REPORT_MARKUP_BYTES:
+        raise LimitError(
+            f"{quoted(name)} holds {markup / 1e6:,.0f} MB of text and formatting, and the limit is "
+            f"{REPORT_MARKUP_BYTES / 1e6:.0f} MB. Paste the sections that matter."
+        )
     document = docx.Document(io.BytesIO(content))
     formats = _WordFormats(document)
     # Walking the XML takes in the paragraphs inside tables, in their order. Word stores a text
     # box twice, the second time as a fallback.
     paragraphs = document.element.body.xpath(".//w:p[not(ancestor::*[local-name()='Fallback'])]")
-    return Document([line for each in paragraphs for line in formats.lines(each)], [])
+    lines, characters = [], 0
+    for line in (line for each in paragraphs for line in formats.lines(each)):
+        _check_length(characters := characters + len(line.text), name)
+        lines.append(line)
+    return Document(lines, [])
 
 
 class _WordFormats:

@@ -10,6 +10,7 @@ import numpy as np
 from costcast.errors import InputError, quoted
 from costcast.formulas.cells import CellRange
 from costcast.formulas.schedules import Schedule, read_schedule
+from costcast.limits import CALL_CELLS, LimitError
 from costcast.tables.cells import text, words
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.unitprices.catalogue import unit_key
@@ -94,8 +95,14 @@ def _rows(pasted: str) -> list[list[str]]:
     lines = _QUOTED.sub(
         lambda cell: cell[1].replace('""', '"').replace("\n", " "), re.sub(r"\r\n?", "\n", pasted)
     )
-    rows = [list(map(text, line.split("\t"))) for line in lines.split("\n")]
+    # A whole row that is copied brings all of the sheet's empty columns with it.
+    rows = [list(map(text, line.rstrip("\t").split("\t"))) for line in lines.split("\n")]
     width = max(map(len, rows))
+    if width * len(rows) > CALL_CELLS:
+        raise LimitError(
+            f"The pasted text spreads over {len(rows):,} rows and {width:,} columns, and the limit "
+            f"is {CALL_CELLS:,} cells. Copy only the schedule's own rows and columns."
+        )
     return [row + [""] * (width - len(row)) for row in rows]
 
 

@@ -49,6 +49,24 @@ function takeDroppedFiles(zone) {
   });
 }
 
+// The server closes the connection on a larger upload, and a browser would not say why.
+function refuseLargeUpload(form) {
+  form.addEventListener("submit", (event) => {
+    const inputs = [...form.querySelectorAll("[type=file]")];
+    const bytes = inputs.flatMap((input) => [...input.files]).reduce((sum, f) => sum + f.size, 0);
+    const most = Number(document.body.dataset.mostBytes);
+    if (bytes < most) return;
+    event.preventDefault();
+    inputs[0].setCustomValidity(
+      `The files hold ${Math.ceil(bytes / 1e6)} MB, and the limit is ${most / 1e6} MB. ` +
+        "Choose fewer at a time, or save a copy with only the part that you need.",
+    );
+    inputs[0].reportValidity();
+  });
+  const forget = () => form.querySelector("[type=file]")?.setCustomValidity("");
+  for (const change of ["change", "drop"]) form.addEventListener(change, forget);
+}
+
 async function followRefresh(section) {
   const { progress } = await (await fetch(section.dataset.progress)).json();
   if (!progress) return location.reload();
@@ -89,6 +107,7 @@ function keepEntries(link) {
 
 each("[data-tips]", readValues);
 each("[data-copy]", copyOnClick);
+each("form[enctype]", refuseLargeUpload);
 each(".drop", takeDroppedFiles);
 each("[data-progress]", followRefresh);
 each("[data-preview]", previewWhileTyping);

@@ -12,11 +12,12 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from lxml import etree
 
 from costcast.errors import InputError
-from costcast.limits import check_unpacked
+from costcast.limits import check_unpacked, check_workbook
 
 Element = Any
 TRUE = ("1", "true")
 _CONTENT_TYPES = "[Content_Types].xml"
+_CELL_STARTS = (b"<c ", b"<c>", b":c ", b":c>")
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
 _FORMULA_TAGS = ["f", "formula", "formula1", "formula2", "definedName"]
 _FORMULA_TAGS += ["calculatedColumnFormula", "totalsRowFormula"]
@@ -48,6 +49,8 @@ class Package:
             raise self.damaged() from None
         except OSError as error:
             raise InputError(f"{path} cannot be read ({error.strerror}). Check its name.") from None
+        sheets = (xml for name, xml in self.parts.items() if "sheets/" in name)
+        check_workbook(sum(xml.count(start) for xml in sheets for start in _CELL_STARTS), str(path))
 
     def damaged(self) -> InputError:
         return InputError(

@@ -14,6 +14,7 @@ from costcast.calendar.days import SERIAL_ZERO
 from costcast.editions.pins import PIN_NAME
 from costcast.errors import InputError, about
 from costcast.formulas.cells import check_size
+from costcast.limits import check_workbook
 from costcast_templates.xlsx.areas import Area, Place, split_sheet
 from costcast_templates.xlsx.package import TRUE, Element, Package, add_child, drop, link_id, tag
 from costcast_templates.xlsx.tokens import copied, tokens
@@ -222,6 +223,8 @@ class SavedWorkbook:
                 each.findall("{*}autoFilter/{*}*") for each in (self.package.read(part), *tables)
             ):
                 self.filtered_sheets.add(sheet)
+        areas = (math.prod(each.area.shape) for each in self.formulas.values())
+        check_workbook(sum(areas), str(self.path))
         self._drop_false_values(root)
 
     def _drop_false_values(self, root: Element) -> None:

@@ -37,7 +37,13 @@ from costcast.imports.histories.rows import sort_rows, without_totals
 from costcast.imports.histories.scales import scale_of
 from costcast.imports.histories.tabs import Tab
 from costcast.imports.histories.values import Days, Values, read_day
-from costcast.limits import PROJECTS, check_projects, limits_only
+from costcast.limits import (
+    PROJECTS,
+    check_columns,
+    check_history_cells,
+    check_projects,
+    limits_only,
+)
 from costcast.phrases import some_of
 from costcast.tables.cells import words
 from costcast.tables.columnar import Columnar
@@ -124,7 +130,10 @@ class HistoryFile:
         table = (self.tables or {}).get(self.path) or self._open(kind, choices, habits, is_alone)
         if self.tables is not None:
             self.tables[self.path] = table
+        check_columns(len(table.strips))
         self._guess_roles(kind, table, choices, habits, is_alone)
+        if not self.is_tab:
+            check_history_cells(len(table.rows) * len(table.strips))
         habits.chosen += [c.heading for c in self.columns if c.why == CHOSEN]
         habits.chosen = list(dict.fromkeys(habits.chosen))
         read = self._read_tab if self.is_tab else self._read_projects
