@@ -13,10 +13,16 @@ from itertools import count
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from .pin_buttons import offer_edition, refresh_forecasts, undo_refresh
+from .client import DOCTOR_ADVICE
+from .pin_buttons import offer_edition, refresh_forecasts, refresh_then, undo_refresh
 from .workbook import ActionError, Cell, Position, Session, is_formula
 
 _BASIS_SHEET = "Basis of Estimate"
+_STARTER_QUESTION = (
+    "The self-test needs forecasts, and you have none yet. Make some now from the US price indices "
+    "that come with Costcast? It needs no internet connection, and the test follows by itself.\n\n"
+    "To use your team's data instead, answer No and click Choose Workspace."
+)
 _ONE_CALL = re.compile(r"\{?=[\w.]+\([^()]*\)\}?")
 
 
@@ -208,7 +214,16 @@ def _open_dashboard(session: Session) -> None:
 
 
 def _self_test(session: Session) -> None:
-    test = session.ask("self_test", pin=session.pin)
+    if test := session.ask("self_test", pin=session.pin):
+        _try_formulas(session, test)
+    elif session.desktop.confirm(_STARTER_QUESTION):
+        # By then the workbook may be closed, so the test is of the new edition itself.
+        refresh_then(
+            session, lambda pin, _: _try_formulas(session, session.ask("self_test", pin=pin))
+        )
+
+
+def _try_formulas(session: Session, test: dict[str, Any]) -> None:
     labels, formulas, wanted = zip(*test["checks"])  # noqa: B905 (Python 3.9)
     shown = session.desktop.try_formulas(test["pin"], formulas)
     lines = [
@@ -216,7 +231,7 @@ def _self_test(session: Session) -> None:
         for label, value, right in zip(labels, shown, wanted)  # noqa: B905
     ]
     has_failed = any(line.startswith("FAILED") for line in lines)
-    verdict = "Run `costcast doctor` in a terminal." if has_failed else "Costcast works here."
+    verdict = DOCTOR_ADVICE if has_failed else "Costcast works here."
     session.desktop.tell("\n".join([*lines, "", verdict]))
 
 

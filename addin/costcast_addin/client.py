@@ -24,6 +24,15 @@ _RETRY_SECONDS = 10.0
 _POLL_SECONDS = 0.02
 _HOST_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _LINK_FAILURES = (OSError, HTTPException, ValueError)
+# Those who used the Windows installer may never have typed a command.
+DOCTOR_ADVICE = (
+    "Open Costcast Doctor from the Start menu, or run `costcast doctor` if you installed Costcast "
+    "with Python."
+)
+INSTALL_ADVICE = (
+    "Close the spreadsheet program and run Costcast-Setup.exe again, or `costcast install` if you "
+    "installed Costcast with Python."
+)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -213,8 +222,7 @@ class Client:
             self._disconnect()
             raise self._remember(
                 f"This add-in is from Costcast {self._version}, and the engine is from "
-                f"{self._server['version']}. Close the spreadsheet program, then run "
-                "`costcast stop` and `costcast install`."
+                f"{self._server['version']}. {INSTALL_ADVICE}"
             )
         return connection
 
@@ -270,8 +278,8 @@ class Client:
 
     def _give_up(self, cause: str) -> EngineDownError:
         return self._remember(
-            f"{cause} Run `costcast serve` in a terminal to see why, or `costcast install` if"
-            f" Costcast has moved, then recalculate. The log is {self._home / 'server.log'}."
+            f"{cause} Its log is {self._home / 'server.log'}. If recalculating does not help, "
+            f"Costcast may have moved or be damaged. {INSTALL_ADVICE}"
         )
 
     def _remember(self, failure: str) -> EngineDownError:

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from .workbook import PIN_NAME, ActionError, Session
 
 
 def refresh_forecasts(session: Session) -> None:
-    """Refreshes the workspace that the workbook is pinned to, which need not be the current one."""
+    refresh_then(session, partial(_after_refresh, session))
+
+
+def refresh_then(session: Session, finish: Callable[[str, str], None]) -> None:
+    """Refreshes the workspace that the workbook is pinned to, which need not be the current one.
+
+    `finish` later gets the newest edition's pin, and the notes of the Refresh.
+    """
     workspace = session.ask("start_refresh", pin=session.pin)
 
     def follow() -> None:
@@ -16,7 +26,7 @@ def refresh_forecasts(session: Session) -> None:
             session.desktop.later(lambda: session.guarded(follow))
         else:
             session.desktop.show_progress(None)
-            _after_refresh(session, state["edition"], "".join(f"{n}\n\n" for n in state["notes"]))
+            finish(state["edition"], "".join(f"{n}\n\n" for n in state["notes"]))
 
     follow()
 

@@ -284,6 +284,21 @@ def test_the_self_test_passes_and_can_fail(excel, monkeypatch):
     assert "FAILED: an unknown trade" in excel.messages[-1]
 
 
+@pytest.mark.slow
+def test_on_a_new_computer_the_self_test_offers_the_starter_data(excel, tmp_path, monkeypatch):
+    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path))
+    monkeypatch.setattr(udfs, "client", Client(tmp_path, sys.executable))
+    excel.answers = [False, True]
+    try:
+        excel.press("Self-test")
+        assert "you have none yet" in excel.messages[-1]
+        assert not Registry.load().folder(None)
+        excel.press("Self-test")
+    finally:
+        udfs.client.stop()
+    assert excel.messages[-1].count("Passed") == 6
+
+
 def test_a_button_says_what_it_lacks(excel):
     excel.press("Export Values")
     assert "No workbook is open" in excel.messages[-1]

@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 from pyopenvba.exceptions import PyOpenVBAError
 
 from costcast.errors import UnavailableError
+from costcast_addin.client import INSTALL_ADVICE
 from costcast_addin.excel.installer import addin_path, find_launch, is_current
 from costcast_addin.excel.modules import STORE_EXCEL, Launch, build_stamp
 
@@ -57,7 +58,7 @@ def check_addin() -> str:
         if is_current(path, find_launch()):
             return str(path)
     state = "is damaged, or for another Python or release" if path.exists() else "is not there"
-    raise UnavailableError(f"{path} {state}. Close Excel and run `costcast install`.")
+    raise UnavailableError(f"{path} {state}. {INSTALL_ADVICE}")
 
 
 def check_link() -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from costcast.formulas.declarations import FORMULAS
 from costcast.formulas.signature import Formula
 from costcast.limits import CALL_CELLS
+from costcast_addin.client import DOCTOR_ADVICE
 from costcast_addin.excel.ribbon import ribbon_xml
 from costcast_addin.workbook import PIN_NAME
 
@@ -43,6 +44,7 @@ def vba_modules(launch: Launch) -> dict[str, str]:
         "PythonCommand": _literal(launch.command),
         "StartCommand": _literal(launch.start_command),
         "StoreExcel": _literal(STORE_EXCEL),
+        "DoctorAdvice": _literal(DOCTOR_ADVICE),
         "DllFolder": _literal(launch.dll_folder),
         "BuildStamp": _literal(build_stamp()),
         "NameOfPin": _literal(PIN_NAME),

@@ -11,7 +11,7 @@ from typing import Any
 from costcast import __version__
 from costcast.home import home
 from costcast_addin.buttons import Choice, choices, edition_label, perform
-from costcast_addin.client import Client, EngineDownError
+from costcast_addin.client import INSTALL_ADVICE, Client, EngineDownError
 from costcast_addin.excel.book import ExcelBook, ExcelDesktop
 from costcast_addin.excel.modules import build_stamp
 from costcast_addin.excel.ribbon import menu_xml, notice_xml
@@ -30,7 +30,7 @@ _ERROR_NUMBERS = {
     "#SPILL!": 2045,
 }
 _ERROR_NAMES = {_COM_ERROR + number: name for name, number in _ERROR_NUMBERS.items()}
-_STALE = "Costcast has changed since its add-in was built. Close Excel and run `costcast install`."
+_STALE = f"Costcast has changed since its add-in was built. {INSTALL_ADVICE}"
 
 _Reply = list[list[Any]]
 client = Client(home(), sys.executable, __version__)

@@ -20,10 +20,17 @@ _starting = threading.Lock()
 
 def start_refresh(caller: Caller) -> str:
     """The workspace's id. A user who has no workspace or no data yet gets the starter data."""
-    is_new_user = not caller.pin and not Registry.load().folder(caller.choice)
-    workspace = workspace_for_import(None) if is_new_user else caller.workspace()
-    launch(workspace, "refresh" if caller.pin or dataset_keys(workspace) else "start")
+    workspace = caller.workspace() if _has_workspace(caller) else workspace_for_import(None)
+    launch(workspace, "refresh" if has_data(caller) else "start")
     return workspace.id
+
+
+def has_data(caller: Caller) -> bool:
+    return bool(caller.pin or (_has_workspace(caller) and dataset_keys(caller.workspace())))
+
+
+def _has_workspace(caller: Caller) -> bool:
+    return bool(caller.pin or Registry.load().folder(caller.choice))
 
 
 def launch(workspace: Workspace, job: str) -> None:

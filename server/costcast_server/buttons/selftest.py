@@ -9,11 +9,20 @@ from costcast.errors import UnavailableError
 from costcast.formulas.call import evaluate
 from costcast.formulas.declarations import FORMULAS
 from costcast_server.buttons.caller import Caller
+from costcast_server.buttons.refresh import has_data
 
 
-def self_test(caller: Caller) -> dict[str, Any]:
-    """`checks` holds a label, a formula and a number for each. The cell C1 is blank."""
-    edition = caller.edition()
+def self_test(caller: Caller) -> dict[str, Any] | None:
+    """`checks` holds a label, a formula and a number for each. The cell C1 is blank.
+
+    None for a user who has no data yet, to whom the button then offers the starter data.
+    """
+    try:
+        edition = caller.edition()
+    except UnavailableError:
+        if has_data(caller):
+            raise
+        return None
     trade = next((each for each in edition.catalogue.trades if not each.refusal), None)
     if trade is None:
         raise UnavailableError(

@@ -79,6 +79,6 @@ End Sub
 
 ' The DLL puts the last line of a traceback, which names the cause, first.
 Private Function PythonFailure(ByVal cause As String) As String
-    PythonFailure = "Excel cannot reach Costcast's Python. Run `costcast doctor` in a terminal. " & _
-        "The cause was: " & Left$(cause, 600)
+    PythonFailure = "Excel cannot reach Costcast's Python. " & DoctorAdvice() & _
+        " The cause was: " & Left$(cause, 600)
 End Function
