@@ -76,6 +76,7 @@ def publish(folder, outlooks, settings="", labels=None):
         release="0",
         settings=workspace.settings(),
         datasets=datasets,
+        risk_method=2,
     )
     edition = Edition.draft(workspace, manifest)
     edition.publish()

@@ -1,7 +1,7 @@
 """An edition's table of contents. This is a released format: later releases must read it."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
 
@@ -65,6 +65,8 @@ class Manifest(BaseModel):
     release: str
     settings: Settings
     datasets: list[DataSet]
+    # How COSTRISK draws each risk: 1 by its size alone, 2 by its chance and then its size.
+    risk_method: Literal[1, 2] = 1
 
     @property
     def title(self) -> str:

@@ -12,21 +12,20 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from costcast.arrays import Floats
+from costcast.arrays import Floats, Integers
 
 # A uniform draw is a whole number below this.
 UNIFORM_RANGE = 2**32
 # The normal distribution is cut into 2 ** 14 slices of equal probability, which reach z = 4.
 _NORMAL_BITS = 14
-# There are 11,301 primes below this, enough for the largest plan and register.
-_LARGEST_PRIME = 120_000
 _Z_OF_P90 = 1.2815515655446004
 
 Uniforms = NDArray[np.uint32]
 
 
 def uniforms(stream: int, count: int) -> Uniforms:
-    step = math.isqrt(_primes()[stream] << 64) % UNIFORM_RANGE
+    prime = int(_primes(stream.bit_length())[stream])
+    step = math.isqrt(prime << 64) % UNIFORM_RANGE
     draws: Uniforms = _counter(count) * np.uint32(step) + np.uint32(step // 2)
     return draws
 
@@ -71,12 +70,12 @@ def _counter(count: int) -> Uniforms:
 
 
 @cache
-def _primes() -> list[int]:
-    is_prime = np.arange(_LARGEST_PRIME) >= 2
-    for factor in range(2, math.isqrt(_LARGEST_PRIME) + 1):
+def _primes(bits: int) -> Integers:
+    """At least the first 2 ** bits, as more than one in 16 numbers is prime up to 20 million."""
+    is_prime = np.arange(16 << bits) >= 2
+    for factor in range(2, math.isqrt(len(is_prime)) + 1):
         is_prime[factor * factor :: factor] = False
-    primes: list[int] = np.flatnonzero(is_prime).tolist()
-    return primes
+    return np.flatnonzero(is_prime)
 
 
 @cache

@@ -5,7 +5,7 @@ of outcomes have the shape (paths, repeats).
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -31,6 +31,7 @@ _OUTCOMES = PATH_COUNT * _REPEATS
 # In a long plan several paths share one block of line costs, so that at most this many are drawn.
 _MOST_LINE_DRAWS = 5_000_000
 _BLOCK_COUNTS = (1001, 143, 77, 13)  # Each divides PATH_COUNT.
+_RISK_QUEUES = 2 * 101
 # A driver's share is its mean over the outcomes within this many percentiles of the one asked for.
 _DRIVER_WINDOW = 0.02
 
@@ -98,12 +99,18 @@ class _Event(NamedTuple):
 
 
 class Simulation:
-    """Lines and risks are drawn in the order of their sizes, so their given order has no effect."""
+    """Lines and risks are drawn in the order of their sizes, so their given order has no effect.
 
-    def __init__(self, lines: Sequence[RangedLine], risks: Sequence[Risk], correlation: float):
+    `method` is the edition's `risk_method`, which says which stream of draws each risk takes.
+    """
+
+    def __init__(
+        self, lines: Sequence[RangedLine], risks: Sequence[Risk], correlation: float, method: int
+    ) -> None:
         self.lines, self.risks = sorted(lines, key=_line_order), sorted(risks, key=_risk_order)
         self.plan = Plan((each.line, each.cost.middle) for each in self.lines)
         self._correlation = correlation
+        self._risk_slots = range(len(risks)) if method == 1 else _slots_by_chance(self.risks)
         self._costs = self.plan.costs
         self._ranged = [n for n, each in enumerate(self.lines) if each.has_range]
         drawn = len(self._ranged) * _REPEATS
@@ -206,8 +213,8 @@ class Simulation:
     def _events(self) -> list[_Event]:
         """One draw says whether a risk occurs, and its place below the chance gives the cost."""
         events = []
-        for place, risk in enumerate(self.risks):
-            draws = uniforms(2 * place + 2, _OUTCOMES)
+        for slot, risk in zip(self._risk_slots, self.risks, strict=True):
+            draws = uniforms(2 * slot + 2, _OUTCOMES)
             places = np.flatnonzero(draws < risk.chance * UNIFORM_RANGE)
             z = normals((draws[places] / risk.chance).astype(np.uint32))
             factors = self._risk_factors(risk)[places // _REPEATS]
@@ -274,6 +281,21 @@ class Simulation:
 def quantile(ordered: Floats, level: float) -> float:
     """Of sorted outcomes. With prices as the only risk, it is the path that has that rank."""
     return float(ordered[round(level * (len(ordered) - 1))])
+
+
+def _slots_by_chance(risks: Sequence[Risk]) -> list[int]:
+    """Numbers that give each risk a stream of draws of its own. `risks` has the largest first.
+
+    Risks queue by their chance in whole percent, and by whether they delay. A new risk leaves the
+    other queues' draws as they were. In its own it moves the smaller risks back by one, so each
+    stream there passes to a risk that costs at least as much, and no outcome falls by resampling.
+    """
+    queued, slots = Counter[int](), []
+    for risk in risks:
+        queue = 2 * round(100 * risk.chance) + bool(risk.delay_months)
+        slots.append(queued[queue] * _RISK_QUEUES + queue)
+        queued[queue] += 1
+    return slots
 
 
 def _on_latest_bases(costs: Iterable[tuple[CarriedLine, float]]) -> dict[CarriedLine, float]:

@@ -1,8 +1,13 @@
-from hypothesis import given, settings
+"""Rules that hold for any input to the formulas on indices and risks, on made-up indices."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 from costcast.formulas.declarations import FORMULAS
+from risk_oracle import random_plan
 
 costs = st.floats(-1e9, 1e9)
 trades = st.sampled_from(["Concrete", "q/Steel", "Glass", "Asphalt", "300"])
@@ -28,23 +33,139 @@ def test_there_and_back_returns_the_cost(calc, line):
     assert calc("ESCALATE", calc("ESCALATE", *line), trade, back, there) == approx(cost)
 
 
-@given(st.lists(lines, min_size=2, max_size=5), st.integers(2, 99))
-def test_a_range_equals_its_cells(calc, rows, percentile):
-    spilled = calc("ESCALATE", *zip(*rows, strict=True), percentile)
-    assert spilled == [[calc("ESCALATE", *row, percentile)] for row in rows]
+LEVELS = ["P1", 10, 50, 80, 95, 99]
+rates = st.sampled_from([0.001, 1.17, 100])
+spreads = st.tuples(costs, trades, days, days, st.integers(0, 500)).map(
+    lambda line: (*line[:4], line[3] + line[4])
+)
+plans = st.lists(spreads, min_size=2, max_size=4)
+# Each formula's arguments, from a cost, a trade, a base date, a start, an end and a percentile.
+CALLS = {
+    "ESCALATE": lambda cost, trade, base, start, end, p: (cost, trade, base, start, p, end),
+    "ESCALATETOTAL": lambda cost, trade, base, start, end, p: (cost, trade, base, start, p, end),
+    "ESCALATEFLOW": lambda *line: (*line, "s-curve", "quarter"),
+    "PRICEINDEX": lambda cost, trade, base, start, end, p: (trade, start, p),
+    "PRICEADJUST": lambda cost, *_: (cost, 0.2, ["Concrete", "Asphalt"], [0.5, 0.3], 44300, 45700),
+}
 
 
-@given(st.lists(lines, min_size=1, max_size=4), st.sampled_from(["ESCALATE", "ESCALATETOTAL"]))
-def test_percentiles_are_ordered(calc, rows, formula):
-    for row in calc(formula, *zip(*rows, strict=True), [["P1", 10, 50, 80, 99]]):
-        assert row == sorted(row)
+def numbers(calc, formula, rows, percentile):
+    found = calc(formula, *CALLS[formula](*zip(*rows, strict=True), percentile))
+    return np.array([row[1:] for row in found[1:]] if formula == "ESCALATEFLOW" else found)
 
 
-@given(st.lists(lines, min_size=1, max_size=4), st.sampled_from([0.001, 1.17, 1000]))
-def test_a_change_of_currency_scales_the_total(calc, rows, rate):
-    amounts, *rest = zip(*rows, strict=True)
-    converted = calc("ESCALATETOTAL", [rate * amount for amount in amounts], *rest, "P80")
-    assert converted == approx(rate * calc("ESCALATETOTAL", amounts, *rest, "P80"), abs=0.01)
+@pytest.mark.parametrize("formula", ["ESCALATE", "PRICEINDEX", "PRICEADJUST"])
+@settings(max_examples=25)
+@given(plans, st.integers(2, 99))
+def test_a_range_equals_its_cells(calc, formula, rows, percentile):
+    cells = [[calc(formula, *CALLS[formula](*row, percentile))] for row in rows]
+    assert numbers(calc, formula, rows, percentile).tolist() == cells
+
+
+@settings(max_examples=25)
+@given(plans, st.sampled_from(LEVELS))
+def test_a_total_agrees_with_its_flow_and_with_a_lone_line(calc, rows, percentile):
+    columns, cent = list(zip(*rows, strict=True)), {"rel": 1e-9, "abs": 0.005}
+    total = calc("ESCALATETOTAL", *columns[:4], percentile, columns[4], profile="s-curve")
+    flow = numbers(calc, "ESCALATEFLOW", rows, percentile)
+    assert flow[:, [0, 3]].sum(axis=0) == approx([sum(columns[0]), total], **cent)
+    line = CALLS["ESCALATE"](*rows[0], percentile)
+    assert calc("ESCALATETOTAL", *line) == approx(calc("ESCALATE", *line), **cent)
+
+
+@pytest.mark.parametrize("formula", ["ESCALATE", "PRICEINDEX", "ESCALATETOTAL"])
+@settings(max_examples=25)
+@given(plans)
+def test_percentiles_are_ordered_and_a_row_of_them_equals_its_cells(calc, formula, rows):
+    table = numbers(calc, formula, rows, [LEVELS])
+    assert (np.diff(table) >= 0).all()
+    assert table[:, 3].tolist() == numbers(calc, formula, rows, LEVELS[3]).ravel().tolist()
+
+
+@pytest.mark.parametrize("formula", ["ESCALATE", "ESCALATETOTAL", "ESCALATEFLOW", "PRICEADJUST"])
+@settings(max_examples=25)
+@given(plans, rates)
+def test_a_change_of_currency_unit_scales_the_result(calc, formula, rows, rate):
+    converted = [(rate * cost, *rest) for cost, *rest in rows]
+    expected = rate * numbers(calc, formula, rows, "P80")
+    assert numbers(calc, formula, converted, "P80") == approx(expected, abs=0.01)
+
+
+RISK_HEADINGS = ["Name", "Chance", "Cost", "Low", "High", "Delay months"]
+# A chance, a cost as a share of the plan's, whether it has a range, and months of delay.
+events = st.tuples(
+    st.sampled_from([0.01, 0.05, 0.2, 0.3, 1]),
+    st.sampled_from([0, 1e-5, 0.01, 0.1, 2]),
+    st.booleans(),
+    st.sampled_from([None, None, 3, 7]),
+)
+risky_plans = st.tuples(st.integers(0, 999), st.integers(1, 6), st.lists(events, max_size=4))
+
+
+def tables(seed, count, risks, rate=1):
+    """A plan with a range on each line, and its register, with amounts in a unit of 1 / rate."""
+    (headings, *own), _ = random_plan(seed, ["Concrete", "q/Steel"], "2025-Q4", count, 0, 0)
+    own = [[*(rate * amount for amount in line[:3]), *line[3:]] for line in own]
+    register, total = [RISK_HEADINGS], sum(line[0] for line in own)
+    for place, (chance, share, has_range, months) in enumerate(risks):
+        bounds = [share * total * each if has_range else None for each in (0.5, 2)]
+        register.append([f"Risk {place}", chance, share * total, *bounds, months])
+    return [headings, *own], register
+
+
+def totals(calc, plan, register):
+    return np.ravel(calc("COSTRISK", plan, register, LEVELS))
+
+
+@settings(max_examples=10)
+@given(risky_plans)
+def test_risk_percentiles_are_ordered_and_ignore_the_order_and_names_of_rows(calc, case):
+    plan, register = tables(*case)
+    found = totals(calc, plan, register)
+    assert (np.diff(found) >= 0).all()
+    assert found[3] == calc("COSTRISK", plan, register, LEVELS[3])
+    chances = np.ravel(calc("COSTCHANCE", plan, register, found)).tolist()
+    assert chances == sorted(chances)
+    assert chances[3] == calc("COSTCHANCE", plan, register, found[3])
+    register[1:] = [["Renamed", *risk[1:]] for risk in register[1:]]
+    turned = [[row[::-1] for row in (table[0], *table[:0:-1])] for table in (plan, register)]
+    assert totals(calc, *turned) == approx(found, rel=1e-12)
+
+
+@settings(max_examples=10)
+@given(risky_plans, rates)
+def test_a_change_of_currency_unit_scales_a_budget_and_its_drivers(calc, case, rate):
+    def results(rate):
+        given = tables(*case, rate)
+        budget = calc("COSTRISK", *given, "P80")
+        drivers = {row[0]: row[2] / rate for row in calc("COSTDRIVERS", *given, "P80")[1:]}
+        return drivers | {"Budget": budget / rate}, calc("COSTCHANCE", *given, 0.99 * budget)
+
+    (amounts, chance), converted = results(1), results(rate)
+    assert converted == (approx(amounts, abs=0.01), approx(chance, abs=1e-4))
+
+
+@settings(max_examples=25)
+@given(risky_plans, events)
+@example((1, 3, [(0.3, 0, False, 7), (0.2, 0, False, 3)]), (0.05, 1e-5, False, None))
+def test_a_new_risk_of_extra_cost_lowers_no_percentile(calc, case, new):
+    """A saving may lower the total, and so may a delay, on the paths where prices fall."""
+    seed, count, risks = case
+    before = totals(calc, *tables(*case))
+    after = totals(calc, *tables(seed, count, [*risks, (*new[:3], None)]))
+    assert (after >= before * (1 - 1e-12)).all()
+
+
+@settings(max_examples=15)
+@given(risky_plans, st.sampled_from([1.0001, 1.5]), st.data())
+def test_a_higher_high_lowers_no_percentile(calc, case, factor, data):
+    """A lower Low may lower P95, since that line is cheap in some of the dearest outcomes."""
+    plan, register = tables(*case)
+    before = totals(calc, plan, register)
+    row = data.draw(st.sampled_from([*plan[1:], *register[1:]]))
+    cost, high = (0, 2) if len(row) == len(plan[0]) else (2, 4)
+    row[high] = factor * (row[high] or row[cost])
+    assert (totals(calc, plan, register) >= before * (1 - 1e-12)).all()
 
 
 ON_INDICES = ["ESCALATE", "PRICEINDEX", "ESCALATETOTAL", "ESCALATEFLOW", "PRICEADJUST"]

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from pytest import approx
 
 from costcast import CostcastError, InputError
@@ -120,24 +118,6 @@ def test_a_line_with_twice_the_range_drives_twice_the_allowance(calc):
         approx(600, 1e-3),
         approx(300, 1e-3),
     )
-
-
-@pytest.mark.slow
-@settings(max_examples=12)
-@given(st.integers(0, 10_000), st.integers(1, 40), st.integers(1, 5))
-def test_order_and_currency_do_not_matter_and_more_risk_never_lowers_p95(calc, seed, lines, risks):
-    plan, register = random_plan(seed, TRADES, "2025-Q4", lines, risks, 1)
-    found = levels(calc, plan, register)
-    assert list(found) == sorted(found)
-    turned = [[row[::-1] for row in (t[0], *t[:0:-1])] for t in (plan, register)]
-    assert levels(calc, *turned) == approx(found, abs=1e-6)
-    in_thousands = [
-        [c / 1e3 if isinstance(c, float) and c > 1 else c for c in r] for r in plan + register
-    ]
-    assert levels(calc, in_thousands[: len(plan)], in_thousands[len(plan) :]) == approx(found / 1e3)
-    assert levels(calc, plan, register[:-1])[-1] <= found[-1]
-    plan[1][2] *= 1.01
-    assert levels(calc, plan, register)[-1] >= found[-1]
 
 
 def own_plan(*extra):
