@@ -67,6 +67,7 @@ class BidHistory:
     price, own_price: the low bidder's and the agency's, in the money of the day. NaN is no price.
     pooled: the mean log price of the lowest bids, each scaled to the low total, over the index.
     is_token: whether the low bidder's price is a token, such as a penny.
+    penny: the smallest coin, in the unit of the history's prices.
     terms: (variants, terms), sparse. bid_count: the number of usable rows, of all bidders.
     left_out: the number of rows, by reason.
     """
@@ -85,6 +86,7 @@ class BidHistory:
     own_price: Array
     pooled: Array
     is_token: Array
+    penny: float
     left_out: dict[str, int]
 
 
@@ -105,7 +107,8 @@ def read_bids(table: pd.DataFrame, index: PriceIndex | SteadyRate) -> BidHistory
     attributes, contracts = _contracts(table, lines, bids, index)
     catalogue, terms, variant = _catalogue(table, lines, contracts)
     item, quantity = catalogue.item_of[variant], lines["quantity"].to_numpy()
-    pooled, is_token = _pooled(bids, places, item, quantity)
+    penny = _penny(lines["price"].to_numpy())
+    pooled, is_token = _pooled(bids, places, item, quantity, penny)
     own = lines["own_price"].to_numpy()
     return BidHistory(
         catalogue,
@@ -122,6 +125,7 @@ def read_bids(table: pd.DataFrame, index: PriceIndex | SteadyRate) -> BidHistory
         np.where(own > 0, own, np.nan),
         pooled - contracts.levels[places],
         is_token,
+        penny,
         left_out,
     )
 
@@ -340,19 +344,30 @@ def _terms(variants: list[dict[str, float]]) -> tuple[list[str], sparse.csr_arra
     return list(places), sparse.csr_array((values[kept], (rows[kept], found[kept])), shape=shape)
 
 
+def _penny(prices: Array) -> float:
+    """The last decimal place that prices are given to: 0.01, or 1 for a history in cents.
+
+    It lies two to five places below the median price, for prices that are all round or unrounded.
+    """
+    coins = 10.0 ** (np.floor(np.log10(np.median(prices))) - np.arange(2, 6))
+    whole = np.array([np.mean(np.abs((prices / coin + 0.5) % 1 - 0.5) < 1e-3) for coin in coins])
+    is_fine_enough = whole >= max(0.99 * whole[-1], 0.5)
+    return float(coins[is_fine_enough.argmax() if is_fine_enough.any() else -1])
+
+
 def _pooled(
-    bids: pd.DataFrame, contract: Array, item: Array, quantity: Array
+    bids: pd.DataFrame, contract: Array, item: Array, quantity: Array, penny: float
 ) -> tuple[Array, Array]:
     """Each line's pooled log price, and whether the low bidder's price is a token.
 
-    Several bids say more of a line's worth than one does. A token is a price of at most 1 that is
+    Several bids say more of a line's worth than one does. A token is a price of at most 100 pennies
     under a twentieth of the line's highest bid, or a price of a penny.
     """
     lowest = bids[bids["rank"] <= len(_RANK_WEIGHTS)]
     prices = np.full((len(item), len(_RANK_WEIGHTS)), np.nan)
     prices[lowest["line"], lowest["rank"] - 1] = lowest["price"]
     is_bid, highest = ~np.isnan(prices), np.fmax.reduce(prices, axis=1)[:, None]
-    is_token = ((prices <= 1) & (prices < highest / 20)) | (prices <= 0.01)
+    is_token = ((prices < 100.1 * penny) & (prices < highest / 20)) | (prices < 1.001 * penny)
     logs = np.log(np.where(is_bid, prices, 1))
     for rank in range(1, len(_RANK_WEIGHTS)):
         theirs, low = (

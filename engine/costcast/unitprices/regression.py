@@ -65,7 +65,7 @@ class Sample:
         total = np.bincount(contract, amount)
         measured = np.bincount(contract, amount * ~(is_lump_sum | catalogue.is_allowance[unit]))
         size, share = np.log(np.maximum(measured, total / 20))[contract], amount / total[contract]
-        is_penny = history.pooled + level < np.log(0.011)
+        is_penny = history.pooled + level < np.log(1.1 * history.penny)
         return cls(
             size,
             np.where(is_lump_sum, size, np.log(history.quantity)),
