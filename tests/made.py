@@ -59,7 +59,7 @@ def outlook(names, per_year=4, has_cpi=True, seed=0):
     )
 
 
-def publish(folder, outlooks, settings="", labels=None):
+def publish(folder, outlooks, settings="", labels=None, **manifest_fields):
     workspace, datasets = Workspace.create(folder, settings), []
     naming = IndexData(labels=labels or {}, aliases={"Concrete": ["Beton"]})
     report = store_part(workspace.editions, REPORT.model_dump(mode="json"))
@@ -76,7 +76,7 @@ def publish(folder, outlooks, settings="", labels=None):
         release="0",
         settings=workspace.settings(),
         datasets=datasets,
-        risk_method=2,
+        **manifest_fields,
     )
     edition = Edition.draft(workspace, manifest)
     edition.publish()

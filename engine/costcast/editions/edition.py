@@ -70,7 +70,8 @@ class Edition:
 
     @cached_property
     def catalogue(self) -> TradeCatalogue:
-        return TradeCatalogue(self.panels.values(), self.manifest.settings)
+        manifest = self.manifest
+        return TradeCatalogue(self.panels.values(), manifest.settings, manifest.keeps_early_rules)
 
     @cached_property
     def histories(self) -> Histories:

@@ -1,7 +1,7 @@
 """An edition's table of contents. This is a released format: later releases must read it."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints
 
@@ -65,13 +65,16 @@ class Manifest(BaseModel):
     release: str
     settings: Settings
     datasets: list[DataSet]
-    # How COSTRISK draws each risk: 1 by its size alone, 2 by its chance and then its size.
-    risk_method: Literal[1, 2] = 1
 
     @property
     def title(self) -> str:
         """The edition as a page prints it: Edition 1, 2 Jan 2027."""
         return f"Edition {self.number}, {self.published.day} {self.published:%b %Y}"
+
+    @property
+    def keeps_early_rules(self) -> bool:
+        """Whether formulas spend quarters and draw risks as they did up to release 0.2.1."""
+        return self.format < 3
 
     @property
     def simulated(self) -> bool:

@@ -18,7 +18,9 @@ _READY = "Costcast's ready basket, with model-labelled weights"
 class TradeCatalogue:
     """Building one checks every name that the settings use."""
 
-    def __init__(self, panels: Iterable[FittedPanel], settings: Settings) -> None:
+    def __init__(
+        self, panels: Iterable[FittedPanel], settings: Settings, early_rules: bool = False
+    ) -> None:
         series = [trade for panel in panels for trade in panel.series()]
         # Names are settled first, since a view of a series must reach the baskets that hold it.
         views = _views_by_trade([*series, *_baskets(series, settings)], settings)
@@ -26,7 +28,7 @@ class TradeCatalogue:
         self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
         self.directory = _directory(self.trades, settings)
         self.find = lru_cache(maxsize=4096)(self.directory.find)
-        self.curve = cache(partial(Curve, lru_cache(maxsize=96)(future_paths)))
+        self.curve = cache(partial(Curve, lru_cache(maxsize=96)(future_paths), early_rules))
         self.replay = lru_cache(maxsize=1024)(Curve.replay)
 
 

@@ -15,7 +15,7 @@ from costcast.escalation.trades import Trade
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, SCENARIOS
 from costcast.limits import FORECAST_YEARS
 
-_REMEMBERED = 256
+_REMEMBERED = 256  # Percentiles that each curve keeps, since a plan's lines often share dates.
 
 
 class Curve:
@@ -24,12 +24,17 @@ class Curve:
     def __init__(
         self,
         future: Callable[["Curve"], Floats],
+        early_rules: bool,
         trade: Trade,
         scenario: str = SCENARIOS[0],
         basis: str = "nominal",
     ) -> None:
-        """`future` is `future_paths`, behind a cache that an edition's curves share."""
+        """`future` is `future_paths`, behind a cache that an edition's curves share.
+
+        `early_rules` is the edition's `keeps_early_rules`.
+        """
         self.trade, self.panel, self._future = trade, trade.panel, future
+        self._shortens_quarters = early_rules and self.panel.frequency == MONTHLY
         self.scenario, self.basis = scenario, basis
         self.sources = [trade, trade.panel.cpi] if basis == "real" else [trade]
         # The last column up to which nothing is uncertain.
@@ -74,7 +79,7 @@ class Curve:
             return Spending(self.column(start))
         outlook = self.panel.outlook
         months = MONTHLY // outlook.per_year
-        begin, finish = self.panel.bounds(start)[0], self.panel.bounds(end)[1]
+        begin, finish = self._bounds(start)[0], self._bounds(end)[1]
         first = self.checked(math.floor(begin / months) - outlook.first)
         last = self.checked(math.ceil(finish / months) - 1 - outlook.first)
         if finish <= begin:
@@ -116,6 +121,12 @@ class Curve:
         if rank == MEDIAN_RANK or base <= self.certain:
             return self.level(spending, rank)
         return self._ranked(base, spending, rank) * self.levels[base]
+
+    def _bounds(self, when: When) -> tuple[float, float]:
+        """Where spending over a date starts and ends, in months."""
+        if self._shortens_quarters and when.end - when.start == 3:
+            return when.month, when.month + 1
+        return when.start, when.end
 
     def _ranked(self, base: int | None, spending: Spending, rank: int) -> float:
         """The spending's mean index at a rank, over the same path's index at any `base`."""

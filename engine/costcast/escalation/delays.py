@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from costcast.arrays import Floats, Integers
-from costcast.calendar.dates import When
 from costcast.calendar.periods import MONTHLY
 from costcast.errors import UnavailableError
 from costcast.escalation.plans import Outlay, Plan
@@ -16,17 +15,17 @@ from costcast.indices.outlook import PATH_COUNT
 
 
 class Delay(NamedTuple):
-    """It moves the spending that was planned for the period of `start` or later.
+    """It moves the spending that was planned for the period that holds `first_month`, or later.
 
     `places` are the outcomes in which it occurs.
     """
 
-    start: When | None
+    first_month: int
     months: float
     places: Integers
 
     def first_column(self, panel: FittedPanel) -> int:
-        return panel.column(self.start) if self.start else -1
+        return panel.column_of_month(self.first_month)
 
     def size(self, plan: Plan) -> float:
         """Its months times the base cost that it moves."""

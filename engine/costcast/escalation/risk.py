@@ -101,16 +101,20 @@ class _Event(NamedTuple):
 class Simulation:
     """Lines and risks are drawn in the order of their sizes, so their given order has no effect.
 
-    `method` is the edition's `risk_method`, which says which stream of draws each risk takes.
+    `early_rules` is the edition's `keeps_early_rules`.
     """
 
     def __init__(
-        self, lines: Sequence[RangedLine], risks: Sequence[Risk], correlation: float, method: int
+        self,
+        lines: Sequence[RangedLine],
+        risks: Sequence[Risk],
+        correlation: float,
+        early_rules: bool,
     ) -> None:
         self.lines, self.risks = sorted(lines, key=_line_order), sorted(risks, key=_risk_order)
         self.plan = Plan((each.line, each.cost.middle) for each in self.lines)
-        self._correlation = correlation
-        self._risk_slots = range(len(risks)) if method == 1 else _slots_by_chance(self.risks)
+        self._correlation, self._early_rules = correlation, early_rules
+        self._risk_slots = range(len(risks)) if early_rules else _slots_by_chance(self.risks)
         self._costs = self.plan.costs
         self._ranged = [n for n, each in enumerate(self.lines) if each.has_range]
         drawn = len(self._ranged) * _REPEATS
@@ -242,10 +246,17 @@ class Simulation:
     def _delays(self) -> dict[int, Delay]:
         """By their risks' places."""
         return {
-            place: Delay(risk.start, risk.delay_months, self._events[place].places)
+            place: Delay(
+                self._first_delayed_month(risk), risk.delay_months, self._events[place].places
+            )
             for place, risk in enumerate(self.risks)
             if risk.delay_months
         }
+
+    def _first_delayed_month(self, risk: Risk) -> int:
+        if risk.start is None:
+            return 0
+        return risk.start.month if self._early_rules else math.floor(risk.start.start)
 
     @cached_property
     def _delay_costs(self) -> Floats:

@@ -44,7 +44,10 @@ class FittedPanel:
         return None if self.outlook.is_aligned else self
 
     def column(self, when: When) -> int:
-        return when.month * self.outlook.per_year // 12 - self.outlook.first
+        return self.column_of_month(when.month)
+
+    def column_of_month(self, month: int) -> int:
+        return month * self.outlook.per_year // 12 - self.outlook.first
 
     def check_date(self, when: When) -> None:
         """A year could mean its average or any of its periods, unless the index is yearly."""
@@ -54,13 +57,6 @@ class FittedPanel:
                 f"{when} is a whole year, and the indices of {self.name} are "
                 f"{FREQUENCIES[example.per_year]}. Use a date, or a period such as {example}."
             )
-
-    def bounds(self, when: When) -> tuple[float, float]:
-        """Where spending over a date starts and ends, in months."""
-        is_quarter = when.end - when.start == 3
-        if is_quarter and self.frequency == MONTHLY:
-            return when.month, when.month + 1
-        return when.start, when.end
 
     def period(self, column: int) -> Period:
         return Period(self.outlook.per_year, self.outlook.first + column)

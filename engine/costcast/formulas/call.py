@@ -1,10 +1,11 @@
 """Calling a formula on values or ranges. Every interface comes through here."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -193,10 +194,16 @@ def _about(asker: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool)
 
 
 def _computed(compute: Callable[..., Any], rows: list[Row]) -> list[Any]:
-    cells: list[Any] = []
-    for row in rows:
+    """Each row's result or failure. A blank row gives a blank."""
+    cells: list[Any] = [row or BLANK for row in rows]
+    # An edition keeps the paths of only so many trades, so each trade's rows go together.
+    places = defaultdict[str | None, list[int]](list)
+    for place, row in enumerate(rows):
+        if isinstance(row, dict):
+            places[row.get("trade")].append(place)
+    for place in chain.from_iterable(places.values()):
         try:
-            cells.append(compute(**row) if type(row) is dict else row or BLANK)
+            cells[place] = compute(**cells[place])
         except CostcastError as error:
-            cells.append(error.with_traceback(None))
+            cells[place] = error.with_traceback(None)
     return cells

@@ -42,7 +42,7 @@ class RiskModel(NamedTuple):
     lines: tuple[RangedLine, ...]
     risks: tuple[Risk, ...]
     correlation: float
-    method: int
+    early_rules: bool
 
 
 class _Results:
@@ -87,7 +87,7 @@ def risk_model(
     with about("risks"):
         events = read_risks(risks, given, edition) if risks else []
     chosen = DEFAULT_CORRELATION if correlation is None else correlation
-    return RiskModel(tuple(lines), tuple(events), chosen, edition.manifest.risk_method)
+    return RiskModel(tuple(lines), tuple(events), chosen, edition.manifest.keeps_early_rules)
 
 
 def cost_risk(percentile: int, **shared: Any) -> float:

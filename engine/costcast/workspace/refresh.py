@@ -68,7 +68,6 @@ def refresh(
         release=__version__,
         settings=settings,
         datasets=[],
-        risk_method=2,
     )
     refitted = []
     for key, (data, entries) in current.items():

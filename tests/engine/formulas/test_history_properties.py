@@ -125,7 +125,7 @@ def test_a_history_in_thousands_or_cents_scales_each_result(calcs, case, rate, r
 def test_only_a_penny_is_a_token_price_in_any_unit(rate):
     bids = simulated_bids(20).query("unit != 'Dlr'").copy()
     bids.loc[0, "unit_price"] = 0.01
-    history = read_bids(bids.assign(unit_price=rate * bids["unit_price"]), SteadyRate(0.03))
+    history = read_bids(bids.assign(unit_price=rate * bids["unit_price"]), SteadyRate(0.03, 0.03))
     assert history.price[history.is_token] == approx([0.01 * rate])
 
 

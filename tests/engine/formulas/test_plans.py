@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import costcast
 from costcast import InputError, UnavailableError
-from made import outlook
+from costcast.workspace.files import FORMAT
+from made import outlook, publish
 
 PLAN = ([100, None, 200], ["Concrete", None, "q/Steel"], "2025-Q4", ["2028-Q1", None, "2029-Q1"])
 
@@ -88,3 +90,12 @@ def test_a_price_adjustment_clause(calc):
         calc("PRICEADJUST", 10, 0.1, *clause[1:], "2022-Q1")
     with pytest.raises(InputError, match="do not pair up"):
         calc("PRICEADJUST", 10, 0.2, ["Concrete", "Glass"], 0.8, "2021-Q1", "2022-Q1")
+
+
+@pytest.mark.parametrize(("stored_format", "months"), [(FORMAT, [3, 3, 3, 3]), (2, [2, 3, 3, 2])])
+def test_spending_fills_its_quarters_on_a_monthly_index(tmp_path, stored_format, months):
+    """An edition of an earlier release keeps its rule: from one middle month to the other."""
+    publish(tmp_path, {"m": outlook(["Asphalt", "Steel"], 12)}, format=stored_format)
+    line = (sum(months), "Asphalt", "2025-Q2", "2027-Q1", "2027-Q4")
+    _, *rows = costcast.calc("ESCALATEFLOW", *line, period="quarter", workspace=tmp_path)
+    assert [row[1] for row in rows] == approx(months)

@@ -61,6 +61,15 @@ def test_a_certain_delay_is_the_plan_moved(calc):
     assert levels(calc, [HEADS, FRAME], delay) == approx(levels(calc, [HEADS, later]), rel=1e-3)
 
 
+def test_a_delay_from_a_quarter_or_a_year_moves_all_of_it(calc):
+    plan = [HEADS, [*ROAD[:4], "2027-01", "2027-12"]]
+    by_start = [
+        levels(calc, plan, [["Name", "Chance", "Delay months", "Start"], ["Permit", 1, 6, start]])
+        for start in (None, "2027-Q1", 2027)
+    ]
+    assert by_start[1] == approx(by_start[0]) == by_start[2]
+
+
 def test_a_delay_moves_only_the_spending_that_follows_it(calc):
     delay = [["Name", "Chance", "Delay months", "Start"], ["Late fit-out", 1, 6, "2029-Q1"]]
     assert levels(calc, [HEADS, FRAME], delay) == approx(levels(calc, [HEADS, FRAME]))
