@@ -5,23 +5,23 @@ from itertools import pairwise
 import numpy as np
 
 from costcast.arrays import Array
-from costcast.unitprices.calibration import Trial
-from costcast.unitprices.features import Description, Inputs, Knowledge, Setting
+from costcast.unitprices.calibration import TestedLines
+from costcast.unitprices.features import ContractFeatures, ContractTerms, Inputs, Snapshot
 from costcast.unitprices.history import BidHistory
 from costcast.unitprices.learner import Learner
-from costcast.unitprices.networks import Corrections, Opinion
+from costcast.unitprices.networks import Corrections, LogForecast
 from costcast.unitprices.train import Examples
 
 # The networks learn from the latest lines only, in blocks of contracts that span about these years.
 _MOST_LINES, _BLOCK_YEARS, _FEWEST_BLOCKS, _MOST_BLOCKS = 220_000, 0.4, 8, 14
 _FIRST_CONTRACTS = 4
 _FOLDS = 3
-# A line counts by its share of the contract to this power.
+# A line's weight is its share of the contract to this power.
 _IMPORTANCE = 0.75
 
 
-def plan(history: BidHistory) -> tuple[list[int], list[int], bool]:
-    """The contracts at which blocks start, those at which folds do, and whether by date.
+def plan_backtest(history: BidHistory) -> tuple[list[int], list[int], bool]:
+    """The first contract of each block and of each fold, and whether they are cut by date.
 
     Both lists end with the number of contracts. Blocks start with a letting, unless the history has
     too few lettings for that.
@@ -41,12 +41,12 @@ def plan(history: BidHistory) -> tuple[list[int], list[int], bool]:
 
 
 def examples_of(learner: Learner, first: int, end: int) -> Examples:
-    """The lines of some contracts, as described with what came before the first.
+    """Training examples from the contracts `first` to `end`, using only the earlier contracts.
 
-    Every other contract appears a second time with less told: without its schedule, some of its
-    attributes, or most of its own prices. So the networks learn to answer those questions too.
+    Every other contract appears a second time with its schedule, some attributes or some own prices
+    hidden, so that the networks also learn to price lines without them.
     """
-    known, rng = learner.knowledge(first), np.random.default_rng(first)
+    known, rng = learner.snapshot(first), np.random.default_rng(first)
     parts = []
     for contract in range(first, end):
         parts.append(_described(learner, known, contract, None))
@@ -67,9 +67,9 @@ def examples_of(learner: Learner, first: int, end: int) -> Examples:
 
 
 def _described(
-    learner: Learner, known: Knowledge, contract: int, rng: np.random.Generator | None
+    learner: Learner, known: Snapshot, contract: int, rng: np.random.Generator | None
 ) -> tuple[Inputs, Array, Array, Array]:
-    """A contract's inputs, rows and weights, and whether all was told. `rng` picks what is not."""
+    """A contract's inputs, rows, weights and `is_whole`. Any `rng` chooses what to hide."""
     rows = np.arange(*learner.history.contracts.starts[contract : contract + 2])
     lines, setting = learner.lines(known, rows), learner.settings[contract]
     is_schedule, own = len(rows) > 1, lines.own
@@ -77,32 +77,34 @@ def _described(
         is_schedule = is_schedule and contract % 4 == 1
         kept = rng.random(len(setting.terms)) < (0.3 if is_schedule else 0.5)
         pairs = zip(setting.terms, kept, strict=True)
-        setting = Setting(setting.year, [t if keep else (t[0][:0], t[1][:0]) for t, keep in pairs])
+        setting = ContractTerms(
+            setting.year, [t if keep else (t[0][:0], t[1][:0]) for t, keep in pairs]
+        )
         own = np.where(rng.random(len(rows)) < (rng.random() if is_schedule else 1), own, np.nan)
-    seen = Description(known, lines._replace(own=own), setting, is_schedule, trusts_own=False)
+    seen = ContractFeatures(known, lines._replace(own=own), setting, is_schedule, trusts_own=False)
     share = learner.sample.share[rows] * np.exp(seen.price - learner.history.pooled[rows])
     weight = (share / share.sum()).clip(1e-4) ** _IMPORTANCE * np.where(seen.is_new, 0.5, 1)
     if rng:
-        # A sample of these lines is enough, and they count for less than the whole ones.
+        # A sample of these lines is enough, and they weigh less than those with nothing hidden.
         chosen = rng.random(len(rows)) < weight / 0.05
         inputs = seen.inputs(at_knots=False, wanted=chosen).rows(chosen)
         return inputs, rows[chosen], 0.7 * weight[chosen].clip(0.05), np.full(chosen.sum(), False)
     return seen.inputs(at_knots=False), rows, weight, np.full(len(rows), True)
 
 
-def joined(blocks: list[Examples]) -> Examples:
+def concatenated(blocks: list[Examples]) -> Examples:
     inputs, *others = zip(*(vars(block).values() for block in blocks), strict=True)
     inputs = Inputs(*map(np.concatenate, zip(*inputs, strict=True)))
     return Examples(inputs, *map(np.concatenate, others))
 
 
-def tried(
+def fold_forecasts(
     learner: Learner, examples: Examples, folds: list[int], fitted: list[Corrections]
-) -> tuple[Trial, Trial, Trial]:
+) -> tuple[TestedLines, TestedLines, TestedLines]:
     """The folds' lines as priced by networks that never saw them, leaving out allowances.
 
-    The first trial has no own prices, and so lacks new items. The second has the contracts with own
-    prices. The third has lines that stood alone, with no attributes.
+    The first result is priced without own prices, and so lacks new items. The second has the
+    contracts with own prices. The third has lines that stood alone, with no attributes.
     """
     chosen = np.flatnonzero((examples.contract >= folds[0]) & ~examples.inputs.is_allowance)
     tested, found = examples.rows(chosen), np.zeros((2, 3, len(chosen)))
@@ -118,11 +120,11 @@ def tried(
     amount = quantity * history.price[row] / np.exp(history.contracts.levels[tested.contract])
     is_lump_sum = history.catalogue.is_lump_sum[history.catalogue.item_units[history.item[row]]]
 
-    def trial(opinion: Array, own: Array, kept: Array) -> Trial:
-        worth = quantity * np.exp(opinion[0]) * kept
+    def trial(forecast: Array, own: Array, kept: Array) -> TestedLines:
+        worth = quantity * np.exp(forecast[0]) * kept
         share = worth / (np.bincount(tested.contract, worth) + 1e-300)[tested.contract]
         facts = tested.contract, tested.year, quantity, tested.low, amount, own, share, is_lump_sum
-        return Trial(Opinion(*opinion), row, *facts).rows(kept)
+        return TestedLines(LogForecast(*forecast), row, *facts).rows(kept)
 
     has_own, blank = ~np.isnan(own), np.full(len(row), np.nan)
     is_estimated = np.bincount(tested.contract, has_own)[tested.contract] > 0

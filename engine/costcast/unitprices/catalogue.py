@@ -65,7 +65,7 @@ def family_of(code: str, digits: int) -> str:
 
 
 def terms_of(code: str, unit: str, description: str) -> dict[str, float]:
-    """What a variant may share with others, each with its prior standard deviation of log price.
+    """A variant's words and code prefixes, each with the prior standard deviation of its effect.
 
     `unit` is a `unit_key`.
     """
@@ -116,8 +116,8 @@ class Texts(NamedTuple):
 class Catalogue:
     """Items and variants are each in order of recent use, the commonest first.
 
-    After the history's own items comes one blank item for each group, and every unit has a group
-    with a blank family. These stand for the items that the history lacks.
+    After the history's own items comes one placeholder for each group, and every unit has a group
+    with a blank family. The placeholders price the items that the history lacks.
 
     item_of: (variants,). group_of, contracts: (items,). unit_of, family_of: (groups,).
     is_lump_sum, is_allowance: (units,). An allowance is a sum of money, priced at 1.
@@ -231,8 +231,8 @@ class Catalogue:
                 found.append(variant)
         return [self[variant] for variant in found[:count]] or self._nearest(text[:100])[:count]
 
-    def stand_in(self, code: str, unit: str | None) -> int:
-        """The blank item that stands for one which the history lacks."""
+    def placeholder(self, code: str, unit: str | None) -> int:
+        """The placeholder item for one that the history lacks."""
         wanted = self._units.get(unit_key(unit or ""), self._units[""])
         family = family_of(code, self.digits)
         return len(self) + self._groups.get((family, wanted), self._groups["", wanted])

@@ -19,7 +19,7 @@ from costcast.unitprices.ledger import UnitPriceLedger
 from costcast.unitprices.revisions import Replacement, line_name
 from costcast.workspace.history_ledger import BIDDERS, DATE
 
-# Three in four of a bid's prices must be this many times off, in one direction. Prices in cents
+# Three in four of a bid's prices must be off by this factor, in one direction. Prices in cents
 # are 100 times off, and prices in thousands 1,000 times.
 _OTHER_SCALE = np.log(15)
 # A bid is judged on this many lines, or on half of its lines if those are at least two.

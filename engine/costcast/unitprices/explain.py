@@ -1,4 +1,4 @@
-"""The working and the past bids behind a unit price. Nothing here needs more than NumPy."""
+"""The steps, the warnings and the past bids behind a unit price."""
 
 import math
 from collections.abc import Sequence
@@ -14,10 +14,10 @@ from costcast.projects.predictor import Driver, Working
 from costcast.projects.rows import year_of
 from costcast.unitprices.catalogue import PayItem
 from costcast.unitprices.curves import Fact
-from costcast.unitprices.evidence import attribute_terms
 from costcast.unitprices.past_bids import PastBid
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.schedule import Letting, Line
+from costcast.unitprices.similar_contracts import attribute_terms
 
 MODEL = "item curves + neural networks"
 _FEW_CONTRACTS, _FAR_FACTOR = 3, 5
@@ -33,9 +33,9 @@ def working(
 
     - Market level: from the dates of the average's bids to the history's last date.
     - Typical line: from an average that large lines dominate to the median at the item's usual
-      quantity, using all bidders and like items.
+      quantity, using all bidders and similar items.
     - Quantity, Letting date (the index and the season), each attribute by name, Rest of the
-      schedule, Own price: the change in P50 as the model is told each in turn.
+      schedule, Own price: the change in P50 as the model is given each in turn.
 
     `warnings` are by attribute name, or by "item", "quantity", "letting_date" or "own_price".
     """
@@ -50,12 +50,12 @@ def working(
     if item is None:
         own = line.own_price or p50
         record = Driver("Record of own prices", p50 / own)
-        doubts = _line_warnings(predictor, line, math.nan)
-        return Working(MODEL, "own price", own, own, (record,), p50, doubts)
+        warnings = _line_warnings(predictor, line, math.nan)
+        return Working(MODEL, "own price", own, own, (record,), p50, warnings)
     average = predictor.past.average(item.item)
     moved = average.price / float(predictor.price_level(np.array([average.year]))[0])
     steps = [("Market level", moved), *_steps(predictor, item, lines, place, letting)]
-    doubts = _line_warnings(predictor, line, steps[-1][1]) | letting_warnings(predictor, letting)
+    warnings = _line_warnings(predictor, line, steps[-1][1]) | letting_warnings(predictor, letting)
     if line.has_own_price:
         steps.append(("Own price", p50))
     values = dict(steps)
@@ -63,7 +63,7 @@ def working(
     span = "two-year" if average.is_recent else "all-time"
     rule = f"{span} weighted average of {counted(average.contracts, 'contract')}"
     drivers = tuple(map(Driver, values, factors.tolist()))
-    return Working(MODEL, rule, average.price, average.price, drivers, p50, doubts)
+    return Working(MODEL, rule, average.price, average.price, drivers, p50, warnings)
 
 
 def _steps(
@@ -73,7 +73,7 @@ def _steps(
     place: int,
     letting: Letting,
 ) -> list[tuple[str, float]]:
-    """The P50 without an own price, as the model is told one thing after another."""
+    """The P50 without an own price, as the model is given one input after another."""
     line, blank = lines[place]._replace(own_price=None), (None,) * len(letting.values)
     last, usual = Letting(date.fromisoformat(predictor.dates[1]), blank), line
     if not item.is_lump_sum:
@@ -85,9 +85,9 @@ def _steps(
         zip(predictor.attributes, letting.values, strict=True), 1
     ):
         if value is not None:
-            told = Letting(letting.day, letting.values[:count] + blank[count:])
-            asked.append((attribute.name, line, told))
-    steps = [(name, predictor.unit_price(each, told)) for name, each, told in asked]
+            given = Letting(letting.day, letting.values[:count] + blank[count:])
+            asked.append((attribute.name, line, given))
+    steps = [(name, predictor.unit_price(each, given)) for name, each, given in asked]
     if len(lines) > 1:
         others = predictor.price((*lines[:place], line, *lines[place + 1 :]), letting)
         steps.append(("Rest of the schedule", others.unit_price(place)))
@@ -114,7 +114,7 @@ def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -
     if item.contracts < _FEW_CONTRACTS:
         found["item"] = (
             f"The item was in only {counted(item.contracts, 'contract')}, so its price borrows "
-            "from like items."
+            "from similar items."
         )
     elif item.description and predictor.catalogue.split(line.item)[2]:
         found["item"] = (
@@ -167,9 +167,9 @@ def comparables(
     count: int,
     schedule: Sequence[Line] = (),
 ) -> list[PastBid]:
-    """The low bidders' prices on the item's most like past lines, the most like first.
+    """The low bids on the item's most similar past lines, best first.
 
-    Likeness goes by quantity, age, description, attributes and, given a schedule, the kind of work.
+    Similarity goes by quantity, age, description, attributes and any schedule's kind of work.
     """
     lines, place = predictor.placed(line, schedule)
     prices, past = predictor.price(lines, letting), predictor.past
@@ -180,10 +180,10 @@ def comparables(
     kernels = predictor.describe(priced, letting, len(priced) > 1).likeness
     rows, evidence = past.lines(item.item), predictor.knowledge.evidence
     contract, alike = past.contract[rows], np.zeros(len(past.years))
-    told = [np.sqrt(kernels[0] / evidence.recency[0])] * (len(priced) > 1)
+    given = [np.sqrt(kernels[0] / evidence.recency[0])] * (len(priced) > 1)
     pairs = zip(kernels[5:], letting.values, strict=False)
-    told += [each / evidence.recency[0] for each, value in pairs if value is not None]
-    alike[-len(evidence.ages) :] = np.mean(told, axis=0).clip(0, 1) if told else 1
+    given += [each / evidence.recency[0] for each, value in pairs if value is not None]
+    alike[-len(evidence.ages) :] = np.mean(given, axis=0).clip(0, 1) if given else 1
     similarity = (0.3 + 0.7 * alike[contract]) * 0.5 ** (
         (past.years[-1] - past.years[contract]) / 4
     )

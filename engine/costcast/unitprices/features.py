@@ -1,4 +1,4 @@
-"""What the networks are told about a line. The same code serves training and pricing.
+"""The networks' input features for a line. The same code serves training and pricing.
 
 A line's own quantity enters only through the inputs that vary by knot. So its price can be worked
 out at every knot at once, and made smooth between them.
@@ -13,11 +13,11 @@ from costcast.arrays import Array
 from costcast.projects.price_level import seasons
 from costcast.unitprices.catalogue import Catalogue
 from costcast.unitprices.curves import Curves, Fact
-from costcast.unitprices.evidence import (
+from costcast.unitprices.similar_contracts import (
     COMPARED,
     LATEST,
-    PriceEvidence,
     Selection,
+    SimilarContracts,
     presence,
     signatures,
 )
@@ -41,7 +41,7 @@ class LineArrays(NamedTuple):
     own: Array
 
 
-class Setting(NamedTuple):
+class ContractTerms(NamedTuple):
     """A contract's date, and for each attribute the places of its terms and their values."""
 
     year: float
@@ -79,8 +79,8 @@ class Inputs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    """All that was known at one date.
+class Snapshot:
+    """The curves and the recent contracts, as they were known at one date.
 
     major: (groups,), each group's place among the families that matter most. The last is "other".
     usual_size: the median log size of a contract.
@@ -88,13 +88,13 @@ class Knowledge:
 
     catalogue: Catalogue
     curves: Curves
-    evidence: PriceEvidence
+    evidence: SimilarContracts
     major: Array
     usual_size: float
 
 
 def prior_weights(signals: int) -> Array:
-    """What each signal counts for before a history shows otherwise.
+    """The prior weight of each signal.
 
     The signals are the item's, the group's and the contract's mean residual under each kernel, the
     effects of the attributes and of the items, the item's two residuals near the quantity, and the
@@ -106,21 +106,21 @@ def prior_weights(signals: int) -> Array:
     return np.array([*item, *group, 0.02, 0.03, 0.05, 0.02, 0, *placed, 0.2, 0.2, 0.07, 0.25, 0.55])
 
 
-class Description:
-    """A contract's lines as seen with some knowledge. Unless `is_schedule`, each stands alone.
+class ContractFeatures:
+    """The features of a contract's lines. Unless `is_schedule`, each line stands alone.
 
     trusts_own: whether new items count at their own prices. In a back-test they must not, since
         it also scores the prices that are made with no own prices.
     place: (n,), each line's quantity on the scale of KNOTS.
     amount: (n,), at the curves' prices. work: the same for measured items in a schedule, else 0.
-    likeness: (kernels, contracts), as `PriceEvidence.likeness` gives it.
+    likeness: (kernels, contracts), as `SimilarContracts.likeness` gives it.
     """
 
     def __init__(
         self,
-        known: Knowledge,
+        known: Snapshot,
         lines: LineArrays,
-        setting: Setting,
+        setting: ContractTerms,
         is_schedule: bool,
         trusts_own: bool = True,
     ) -> None:
@@ -146,7 +146,7 @@ class Description:
         self._compare()
 
     def _compare(self) -> None:
-        """Set the likeness of past contracts, and what the items and attributes say of this one."""
+        """Set the likeness of past contracts, and the effects of these items and attributes."""
         evidence, signature = self.known.evidence, None
         self.effects = np.zeros((2, 2))
         for keys, values in self.setting.terms:
@@ -211,7 +211,7 @@ class Description:
         return found
 
     def _line(self, means: tuple[Array, Array]) -> Array:
-        """The item's facts, and how it and its group were bid in like contracts."""
+        """The item's facts, and how it and its group were bid in similar contracts."""
         facts = self.facts
         plain = [Fact.SLOPE, Fact.SPREAD, Fact.LOW_BID, Fact.DRIFT, Fact.SIZE, Fact.OWN_BIAS]
         described = [
@@ -236,7 +236,7 @@ class Description:
         return np.asarray(major[self.group, None] == np.arange(major.max() + 1), dtype=float)
 
     def _contract(self) -> Array:
-        """What like contracts were bid at, the season, and the mix of the other lines' work.
+        """The price levels of similar contracts, the season, and the mix of the other lines' work.
 
         The level of the latest lettings is left out. It is the same for a whole block of contracts,
         so the networks would learn each past turn of the market by it.
@@ -256,7 +256,7 @@ class Description:
         return np.hstack([np.tile(shared, (len(mix), 1)), mix])
 
     def _varying(self, u: Array, worth: Array, size: Array, nearby: list[Array]) -> Array:
-        """The quantity, the line's amount, the contract's size, and what else moves with them."""
+        """The features that depend on the line's quantity, such as its share of the contract."""
         facts, rest = self.facts[:, :, None], self.rest[:, None]
         share = worth / (rest + worth)
         in_group = (np.bincount(self.group, self.work)[self.group] - self.work).clip(0)
@@ -266,7 +266,7 @@ class Description:
         return np.stack([*found, *(scheduled * self.has_size), *nearby], axis=2)
 
     def _nearby(self, u: Array, records: Selection) -> list[Array]:
-        """How the item was bid at about this quantity: of late, and in like contracts."""
+        """How the item was bid at about this quantity: recently, and in similar contracts."""
         evidence = self.known.evidence
         cells = np.repeat(np.arange(len(u)) * len(KNOTS), records.counts)
         cells += evidence.places.take(records.places)
@@ -284,7 +284,7 @@ class Description:
         return found
 
     def _owned(self) -> Array:
-        """How the other lines' own prices lie about the curves, and how such prices have done."""
+        """The other lines' own prices against the curves, and the past bias of own prices."""
         lines, has_own = self.lines, ~np.isnan(self.lines.own)
         gap = np.where(has_own, lines.own - self.price, 0)
         amount = self.amount * self.is_schedule

@@ -14,7 +14,7 @@ from costcast.methods import LONG_RUN_RATE, Progress
 from costcast.names import plain
 from costcast.projects.columns import read_index
 from costcast.projects.price_level import SteadyRate
-from costcast.unitprices.backtest import examples_of, joined, plan, tried
+from costcast.unitprices.backtest import concatenated, examples_of, fold_forecasts, plan_backtest
 from costcast.unitprices.calibration import calibrate
 from costcast.unitprices.catalogue import as_bytes
 from costcast.unitprices.history import OPTIONAL, REQUIRED, BidHistory, read_bids
@@ -25,7 +25,7 @@ from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.scores import report
 from costcast.unitprices.train import train
 
-# The back-test's networks stop sooner than the final ones, which errs on the modest side.
+# The back-test's networks train for this part of the steps, which slightly understates accuracy.
 _FOLD_EFFORT = 0.4
 
 
@@ -52,23 +52,25 @@ def fit_unit_prices(
         )
     steady = SteadyRate(long_run_rate, long_run_rate)
     history = read_bids(bids, steady if index is None else read_index(index))
-    cuts, folds, in_time = plan(history)
+    cuts, folds, in_time = plan_backtest(history)
     run, last = _runner(progress, len(cuts) - 1 + len(folds)), len(history.contracts)
-    # One thread adds up in one order, however many cores the machine has.
+    # With one thread, sums are added in the same order however many cores the machine has.
     with threadpool_limits(1):
         learner = Learner(history, folds[0])
-        examples = joined(run(delayed(examples_of)(learner, *pair) for pair in pairwise(cuts)))
+        examples = concatenated(
+            run(delayed(examples_of)(learner, *pair) for pair in pairwise(cuts))
+        )
         *tested, corrections = run(
             delayed(train)(examples, end, 1 if end == last else _FOLD_EFFORT) for end in folds
         )
-        trials = tried(learner, examples, folds, tested)
+        trials = fold_forecasts(learner, examples, folds, tested)
         del examples
         predictor = UnitPricePredictor(
             (str(history.contracts.days[0]), str(history.contracts.days[-1])),
             history.attributes,
             history.index,
             tuple(learner.vocabulary),
-            learner.knowledge(last),
+            learner.snapshot(last),
             corrections,
             calibrate(*trials[:2]),
             _past_bids(history),

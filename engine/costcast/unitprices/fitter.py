@@ -1,4 +1,4 @@
-"""A stored history of bid lines, put to `fit_unit_prices` at a Refresh."""
+"""A stored history of bid lines, passed to `fit_unit_prices` at a Refresh."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from costcast.arrays import Array
 from costcast.errors import InputError, quoted
+from costcast.imports.histories.lines import is_lump_unit
 from costcast.limits import check_bid_lines
 from costcast.names import plain
 from costcast.projects import columns
@@ -138,8 +139,8 @@ def numbers_in(table: pd.DataFrame, name: str) -> Array:
     for place in np.flatnonzero(~np.isfinite(numbers) & table[name].notna().to_numpy()).tolist():
         if as_text(cell := table[name].iloc[place]) is not None:
             raise InputError(
-                f"{quoted(name)} of row {table.index[place]} is {quoted(cell)}, which is no "
-                "number. Correct it, or leave it blank."
+                f"{quoted(name)} of row {table.index[place]} is {quoted(cell)}, which is not "
+                "a number. Correct it, or leave it blank."
             )
     return numbers
 
@@ -191,7 +192,7 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
         "The contract, the letting date or the item is blank.": (name < 0)
         | (day == 0)
         | (code < 0),
-        "The letting date is far from the rest: probably a typing slip.": _is_misdated(day),
+        "The letting date is far from the rest: probably a typing error.": _is_misdated(day),
         "The bid has no rank.": ~(rank >= 1),
         "The quantity is blank or not above zero.": ~(quantity > 0),
         "The unit price is blank or not above zero.": ~(price > 0),
@@ -307,7 +308,7 @@ def _catalogue(
         np.bincount(in_contract, minlength=len(group_of)).astype(np.int32),
         unit_of,
         np.array([families[family] for family, _ in groups], np.int32),
-        np.array([key == "ls" for key in units]),
+        is_lump_unit(pd.Series(list(units), dtype=object)),
         _nearly_all(unit, lines["price"].to_numpy() == 1, len(units)),
         digits,
         reads_free_wording=True,
@@ -320,7 +321,7 @@ def _numbered(keys: list[K]) -> dict[K, int]:
 
 
 def _nearly_all(unit: Array, holds: Array, count: int) -> Array:
-    """(units,): whether something holds on nineteen in twenty of a unit's lines, and on five."""
+    """(units,): whether `holds` is true on at least 95% of a unit's lines, and on five."""
     found = np.bincount(unit, holds, count)
     return np.asarray((found >= 5) & (found >= 0.95 * np.bincount(unit, minlength=count)))
 
@@ -360,7 +361,7 @@ def _pooled(
 ) -> tuple[Array, Array]:
     """Each line's pooled log price, and whether the low bidder's price is a token.
 
-    Several bids say more of a line's worth than one does. A token is a price of at most 100 pennies
+    Several bids show a line's cost better than one. A token is a price of at most 100 pennies
     under a twentieth of the line's highest bid, or a price of a penny.
     """
     lowest = bids[bids["rank"] <= len(_RANK_WEIGHTS)]

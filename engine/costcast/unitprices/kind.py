@@ -32,8 +32,8 @@ UNITPRICE = Formula(
     ("Asphalt surface course", 5200, "2027-03", "County", "North"),
     compute="costcast.unitprices.formulas:line",
     price="costcast.unitprices.formulas:answers",
-    explain="costcast.unitprices.working:explain_line",
-    comparables="costcast.unitprices.working:comparables",
+    explain="costcast.unitprices.explain_tables:explain_line",
+    comparables="costcast.unitprices.explain_tables:comparables",
     money_column=None,
     is_rate=True,
 )
@@ -55,7 +55,7 @@ BIDTOTAL = Formula(
     ),
     compute="costcast.unitprices.formulas:whole_bid",
     price="costcast.unitprices.formulas:answers",
-    explain="costcast.unitprices.working:explain_total",
+    explain="costcast.unitprices.explain_tables:explain_total",
 )
 
 UNIT_PRICES = HistoryKind(

@@ -1,22 +1,22 @@
-"""From a history to what was known after any of its contracts."""
+"""Fitting a history as it stood after any one of its contracts."""
 
 import numpy as np
 from scipy import sparse
 
 from costcast.arrays import Array
 from costcast.unitprices.curves import Fact
-from costcast.unitprices.evidence import (
-    PriceEvidence,
+from costcast.unitprices.features import KNOTS, ContractTerms, LineArrays, Snapshot
+from costcast.unitprices.history import BidHistory
+from costcast.unitprices.regression import Regression, Sample, ridge
+from costcast.unitprices.similar_contracts import (
     Records,
+    SimilarContracts,
     attribute_terms,
     presence,
     signatures,
 )
-from costcast.unitprices.features import KNOTS, Knowledge, LineArrays, Setting
-from costcast.unitprices.history import BidHistory
-from costcast.unitprices.regression import Regression, Sample, ridge
 
-# New contracts are compared with this many of the latest, and with this many lines of each item.
+# A new contract is compared with this many recent contracts, and this many lines of each item.
 _CONTRACTS, _RECORDS = 3000, 400
 _MAJOR_FAMILIES = 16
 # Prior standard deviations of a contract's level: from its items, from an attribute, and by chance.
@@ -24,9 +24,9 @@ _BY_ITEMS, _BY_ATTRIBUTE, _BY_CHANCE = 0.12, 0.04, 0.12
 
 
 class Learner:
-    """`untested` contracts come before all that the back-test scores, and rank the families.
+    """The first `untested` contracts choose the major families, since no back-test scores them.
 
-    vocabulary: the place of each attribute's terms. settings: each contract's.
+    vocabulary: the column of each attribute term. settings: each contract's date and terms.
     """
 
     def __init__(self, history: BidHistory, untested: int) -> None:
@@ -49,7 +49,7 @@ class Learner:
         self.major = ranks.clip(0, _MAJOR_FAMILIES).astype(np.uint8)[families]
         self.usual_size = float(np.median(self.sample.size[history.contracts.starts[:untested]]))
 
-    def _setting(self, place: int) -> Setting:
+    def _setting(self, place: int) -> ContractTerms:
         contracts, terms = self.history.contracts, []
         for number, attribute in enumerate(self.history.attributes):
             found, known = (
@@ -58,23 +58,23 @@ class Learner:
             )
             keys = [known.setdefault((number, term), len(known)) for term in found]
             terms.append((np.array(keys, np.intp), np.array(list(found.values()))))
-        return Setting(float(contracts.years[place]), terms)
+        return ContractTerms(float(contracts.years[place]), terms)
 
-    def knowledge(self, count: int) -> Knowledge:
-        """What the first `count` contracts tell."""
+    def snapshot(self, count: int) -> Snapshot:
+        """Fit the curves and gather the similar contracts, from the first `count` contracts."""
         fit = Regression(self.history, self.sample, count)
-        evidence = _Latest(fit, count).evidence(self.terms)
-        return Knowledge(self.history.catalogue, fit.curves, evidence, self.major, self.usual_size)
+        evidence = _RecentContracts(fit, count).evidence(self.terms)
+        return Snapshot(self.history.catalogue, fit.curves, evidence, self.major, self.usual_size)
 
-    def lines(self, known: Knowledge, rows: Array) -> LineArrays:
+    def lines(self, known: Snapshot, rows: Array) -> LineArrays:
         history, variant = self.history, self.history.variant[rows]
         level, variance = known.curves.levels[variant], known.curves.variances[variant]
         quantity, own = history.quantity[rows], self.sample.own[rows]
         return LineArrays(history.item[rows], level, variance, quantity, own)
 
 
-class _Latest:
-    """The lines of the latest contracts, as a regression left them."""
+class _RecentContracts:
+    """The lines of the latest contracts, with their residuals from a regression."""
 
     def __init__(self, fit: Regression, count: int) -> None:
         self.fit, self.history, self.catalogue = fit, fit.history, fit.catalogue
@@ -88,7 +88,7 @@ class _Latest:
         self.residual = fit.residuals[rows].clip(effect - limit, effect + limit)
         self.free = fit.free[rows] * fit.sample.weight[rows] * fit.is_bid[rows]
 
-    def evidence(self, every_term: sparse.csr_array) -> PriceEvidence:
+    def evidence(self, every_term: sparse.csr_array) -> SimilarContracts:
         ages, terms, outcomes = self.fit.ages[self.span], every_term[self.span], self._outcomes()
         signed, present = self._schedules()
         design = sparse.hstack([_BY_ITEMS * present, _BY_ATTRIBUTE * terms], format="csr")
@@ -96,7 +96,7 @@ class _Latest:
         effects = np.column_stack([ridge(design, outcomes[:, k], weights) for k in (0, 2)])
         of_items, of_terms = np.split(effects.astype(np.float32), [present.shape[1]])
         held, (items, places) = terms.tocoo(), self._items()
-        return PriceEvidence(
+        return SimilarContracts(
             ages,
             (127 * signed).round().astype(np.int8),
             self.history.contracts.bidders[self.span] + 1,
@@ -128,6 +128,8 @@ class _Latest:
         return _records(group, count, contract, means, weights**0.6, _RECORDS)[0]
 
     def _outcomes(self) -> Array:
+        """(contracts, 3), as `SimilarContracts.outcomes` describes them."""
+
         def mean(values: Array, weight: Array) -> Array:
             weight = weight * self.share**0.75 * ~np.isnan(values)
             sums = np.bincount(self.contract, weight * np.nan_to_num(values))
@@ -140,7 +142,7 @@ class _Latest:
         return np.column_stack([level, bids - bids.mean(), owned])
 
     def _schedules(self) -> tuple[Array, sparse.csr_array]:
-        """The contracts' signatures, and the same unhashed (contracts, items)."""
+        """The contracts' signatures, and the items' weights before hashing (contracts, items)."""
         width = len(self.catalogue.group_of)
         _, firsts = np.unique(self.contract * width + self.item, return_index=True)
         contract, item = self.contract[firsts], self.item[firsts]

@@ -12,6 +12,7 @@ from costcast.errors import InputError, about
 from costcast.names import plain
 from costcast.projects import columns
 from costcast.unitprices.history import days_in, numbers_in, texts_in
+from costcast.unitprices.item_names import printed_limits
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.report import UnitPriceReport
 from costcast.unitprices.schedule import Line, Prices
@@ -21,7 +22,7 @@ _LEVELS = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
 
 @dataclass(frozen=True)
 class UnitPriceModel:
-    """`others` names the history's columns that are no attributes, which `predict` passes over.
+    """`others` names the history's columns that are not attributes, which `predict` ignores.
 
     A table of lines needs letting_date, item and quantity. It may have unit, description, own_price
     and the history's attributes. Lines with the same contract and date are one schedule, and with
@@ -72,7 +73,8 @@ class UnitPriceModel:
         texts = (texts_in(table, name) for name in ("item", "unit", "description"))
         item, unit, description = ([each[p] for p in places.tolist()] for places, each in texts)
         quantity, own = (numbers_in(table, name).tolist() for name in ("quantity", "own_price"))
-        lines = list(map(Line, item, quantity, own, unit, description))
+        limits = map(printed_limits, map(" ".join, zip(item, description, strict=True)))
+        lines = list(map(Line, item, quantity, own, unit, description, limits))
         names = [name for name in table.columns if plain(str(name)) not in self.others]
         cells = {str(name): columns.cells(table[name]) for name in names}
         days = days_in(table)

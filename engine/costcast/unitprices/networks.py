@@ -1,7 +1,7 @@
 """From a line's inputs to its median and range: two ensembles of small neural networks.
 
-The first corrects the item's curve. The second weighs that answer against an own price. Where a
-network answers zero, the curve stands and the two prices are weighed by their records alone.
+The first corrects the item's curve. The second blends that forecast with an own price. Where
+the networks give zero, the curve is unchanged and the blend depends on past errors alone.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from costcast.unitprices.features import Inputs
 # The distance from P50 to P90 of a normal distribution, in standard deviations.
 NORMAL_WIDTH = 1.28
 # Standardised inputs are clipped at this many standard deviations.
-LIMIT = 4
+INPUT_LIMIT = 4
 # Few enough for the working arrays to stay in the processor's cache.
 _ROWS_AT_ONCE = 1024
 # Fitting uses single precision for speed. Pricing needs double, or a line's cents would depend on
@@ -43,8 +43,10 @@ class Perceptrons:
 
     def _mean(self, fixed: Array, varying: Array, precision: Precision) -> Array:
         (count, knots, _), width = varying.shape, fixed.shape[1]
-        fixed = ((fixed - self.centre[:width]) * self.scale[:width]).clip(-LIMIT, LIMIT)
-        varying = ((varying - self.centre[width:]) * self.scale[width:]).clip(-LIMIT, LIMIT)
+        fixed = ((fixed - self.centre[:width]) * self.scale[:width]).clip(-INPUT_LIMIT, INPUT_LIMIT)
+        varying = ((varying - self.centre[width:]) * self.scale[width:]).clip(
+            -INPUT_LIMIT, INPUT_LIMIT
+        )
         fixed = fixed.astype(precision, copy=False)
         varying = varying.reshape(count * knots, -1).astype(precision, copy=False)
         total = np.zeros(1)
@@ -57,7 +59,7 @@ class Perceptrons:
         return np.asarray(total / len(self.weights[0])).reshape(count, knots, -1)
 
 
-class Opinion(NamedTuple):
+class LogForecast(NamedTuple):
     """Log prices over the index: the P50, and the distances down to P10 and up to P90."""
 
     middle: Array
@@ -69,7 +71,7 @@ class Opinion(NamedTuple):
         return np.asarray(np.sqrt(self.below * self.above))
 
 
-class Weighing(NamedTuple):
+class OwnPriceBlend(NamedTuple):
     """The model's P50, the own price's gap from it, and the prior log-odds and width of a blend."""
 
     middle: Array
@@ -78,19 +80,19 @@ class Weighing(NamedTuple):
     width: Array
 
     @classmethod
-    def of(cls, inputs: Inputs, opinion: Opinion) -> "Weighing":
-        gap = np.nan_to_num(inputs.own[:, None] - opinion.middle)
-        width, own_width = opinion.width, NORMAL_WIDTH * inputs.own_noise[:, None]
-        # Both prices miss by the bidder's whim, so the better one deserves more than its precision.
+    def of(cls, inputs: Inputs, forecast: LogForecast) -> "OwnPriceBlend":
+        gap = np.nan_to_num(inputs.own[:, None] - forecast.middle)
+        width, own_width = forecast.width, NORMAL_WIDTH * inputs.own_noise[:, None]
+        # Both errors include the bidder's own noise, so inverse-variance weights would be too even.
         odds = np.where(inputs.is_new[:, None], 60, 3 * np.log(width / own_width))
         weight = logistic(odds)
         blended = (1 - weight) * width + weight * own_width
-        return cls(opinion.middle, gap, odds, np.sqrt(blended**2 + weight * (1 - weight) * gap**2))
+        return cls(forecast.middle, gap, odds, np.sqrt(blended**2 + weight * (1 - weight) * gap**2))
 
     def weight(self, outputs: Array) -> Array:
         return logistic(self.odds + 2 * outputs[..., 3])
 
-    def opinion(self, outputs: Array) -> Opinion:
+    def forecast(self, outputs: Array) -> LogForecast:
         return adjusted(self.middle + self.weight(outputs) * self.gap, self.width, outputs)
 
 
@@ -98,19 +100,19 @@ def logistic(odds: Array) -> Array:
     return np.asarray((1 + np.tanh(odds / 2)) / 2)
 
 
-def adjusted(middle: Array, width: Array, outputs: Array) -> Opinion:
+def adjusted(middle: Array, width: Array, outputs: Array) -> LogForecast:
     """A prior median and width, moved by a network's first three outputs."""
     below, above = (width * np.exp(outputs[..., k].clip(-4, 2)) for k in (1, 2))
-    return Opinion(middle + width * outputs[..., 0], below, above)
+    return LogForecast(middle + width * outputs[..., 0], below, above)
 
 
 def curve_inputs(inputs: Inputs) -> tuple[Array, Array]:
     return np.hstack([inputs.line, inputs.contract]), inputs.varying
 
 
-def own_inputs(inputs: Inputs, weighing: Weighing) -> tuple[Array, Array]:
-    gap, odds = weighing.gap.clip(-2, 2), weighing.odds.clip(-6, 6)
-    added = np.stack([gap, np.abs(gap), odds, weighing.middle - inputs.base], axis=2)
+def own_inputs(inputs: Inputs, blend: OwnPriceBlend) -> tuple[Array, Array]:
+    gap, odds = blend.gap.clip(-2, 2), blend.odds.clip(-6, 6)
+    added = np.stack([gap, np.abs(gap), odds, blend.middle - inputs.base], axis=2)
     fixed = np.hstack([inputs.line, inputs.contract, inputs.owned])
     return fixed, np.concatenate([inputs.varying, added], axis=2, dtype=np.float32)
 
@@ -123,8 +125,8 @@ class Corrections:
     of_curves: Perceptrons | None
     of_own_prices: Perceptrons | None
 
-    def modelled(self, inputs: Inputs, precision: Precision = np.float64) -> Opinion:
-        """Each array (n, k), with no regard to own prices."""
+    def modelled(self, inputs: Inputs, precision: Precision = np.float64) -> LogForecast:
+        """The forecast without own prices. Each array is (n, k)."""
         outputs = np.zeros((*inputs.base.shape, 3))
         if self.of_curves:
             outputs = self.of_curves(*curve_inputs(inputs), precision)
@@ -132,25 +134,25 @@ class Corrections:
         return adjusted(middle, NORMAL_WIDTH * inputs.deviation[:, None], outputs)
 
     def weighed(
-        self, inputs: Inputs, modelled: Opinion, precision: Precision = np.float64
-    ) -> Opinion:
-        """Each array (n, k), with the own prices of the lines that have one."""
+        self, inputs: Inputs, modelled: LogForecast, precision: Precision = np.float64
+    ) -> LogForecast:
+        """The forecast `modelled`, blended with the own price on each line that has one."""
         rows = np.flatnonzero(~np.isnan(inputs.own))
         if not len(rows):
             return modelled
         owned = inputs.rows(rows)
-        weighing = Weighing.of(owned, Opinion(*(each[rows] for each in modelled)))
+        blend = OwnPriceBlend.of(owned, LogForecast(*(each[rows] for each in modelled)))
         outputs = np.zeros((*owned.base.shape, 4))
         if self.of_own_prices:
-            outputs = self.of_own_prices(*own_inputs(owned, weighing), precision)
+            outputs = self.of_own_prices(*own_inputs(owned, blend), precision)
         found = np.array(modelled)
-        found[:, rows] = weighing.opinion(outputs)
-        return Opinion(*found)
+        found[:, rows] = blend.forecast(outputs)
+        return LogForecast(*found)
 
 
-def with_allowances(opinion: Opinion, inputs: Inputs, level: Array | float) -> Opinion:
+def with_allowances(forecast: LogForecast, inputs: Inputs, level: Array | float) -> LogForecast:
     """An allowance is not bid on, so its price is the own price or 1. `level` is the log index."""
     is_fixed = inputs.is_allowance[:, None]
     fixed = np.where(np.isnan(inputs.own), -level, inputs.own)[:, None]
-    below, above = (np.where(is_fixed, 0, side) for side in opinion[1:])
-    return Opinion(np.where(is_fixed, fixed, opinion.middle), below, above)
+    below, above = (np.where(is_fixed, 0, side) for side in forecast[1:])
+    return LogForecast(np.where(is_fixed, fixed, forecast.middle), below, above)

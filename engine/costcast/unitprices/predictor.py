@@ -1,4 +1,4 @@
-"""What an edition stores and a cell runs. Nothing here needs more than NumPy."""
+"""The fitted unit-price model that an edition stores and the formulas use. It needs only NumPy."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -17,14 +17,20 @@ from costcast.projects.attributes import Attribute
 from costcast.projects.price_level import PriceIndex, SteadyRate
 from costcast.projects.rows import Value, year_of
 from costcast.projects.storage import pack, unpack
-from costcast.unitprices.catalogue import Catalogue, PayItem, unit_key, words_of
+from costcast.unitprices.catalogue import Catalogue, PayItem, words_of
 from costcast.unitprices.curves import Fact
-from costcast.unitprices.evidence import attribute_terms
-from costcast.unitprices.features import KNOTS, Description, Knowledge, LineArrays, Setting
-from costcast.unitprices.networks import Corrections, Opinion, with_allowances
+from costcast.unitprices.features import (
+    KNOTS,
+    ContractFeatures,
+    ContractTerms,
+    LineArrays,
+    Snapshot,
+)
+from costcast.unitprices.networks import Corrections, LogForecast, with_allowances
 from costcast.unitprices.past_bids import PastBids
 from costcast.unitprices.ranges import Ranges, drift
 from costcast.unitprices.schedule import Letting, Line, Prices
+from costcast.unitprices.similar_contracts import attribute_terms
 
 # Lines that stand alone are priced this many at a time, which bounds the memory that they take.
 _BATCH = 1000
@@ -32,7 +38,7 @@ _LARGEST = 1e15
 
 
 class _Match(NamedTuple):
-    """A typed item. `item` is a stand-in where `found` is None."""
+    """A typed item in the catalogue. For an unknown one, `item` is its group's placeholder."""
 
     found: PayItem | None
     item: int
@@ -60,7 +66,7 @@ class UnitPricePredictor:
     attributes: tuple[Attribute, ...]
     index: PriceIndex | SteadyRate
     vocabulary: tuple[tuple[int, str], ...]
-    knowledge: Knowledge
+    knowledge: Snapshot
     corrections: Corrections
     ranges: Ranges
     past: PastBids
@@ -119,7 +125,6 @@ class UnitPricePredictor:
             return tuple(schedule), schedule.index(line)
         lines = list(schedule)
         same = [place for place, each in enumerate(lines) if each.item == line.item]
-        same = [place for place in same if not _differ(line, lines[place])]
         if not same and lines and (found := self._found(line)):
             same = [place for place, each in enumerate(lines) if self._found(each) == found]
         if not same:
@@ -127,10 +132,8 @@ class UnitPricePredictor:
         place = next((p for p in same if lines[p].quantity == line.quantity), same[0])
         old = lines[place]
         own = line.own_price if line.has_own_price else old.own_price
-        unit, description = line.unit or old.unit, line.description or old.description
-        lines[place] = Line(
-            old.item, line.quantity, own, unit, description, line.limits or old.limits
-        )
+        limits = line.limits or old.limits
+        lines[place] = old._replace(quantity=line.quantity, own_price=own, limits=limits)
         return tuple(lines), place
 
     def problem(self, line: Line) -> CostcastError | None:
@@ -143,8 +146,10 @@ class UnitPricePredictor:
             self._inflation(years) * np.exp(self.knowledge.curves.market.level(years))
         )
 
-    def describe(self, lines: Sequence[Line], letting: Letting, is_schedule: bool) -> Description:
-        """What the networks are told of lines that all have an item and a quantity."""
+    def describe(
+        self, lines: Sequence[Line], letting: Letting, is_schedule: bool
+    ) -> ContractFeatures:
+        """The features of lines that all have an item and a quantity."""
         matches = [self._match(line.item, line.unit, line.description) for line in lines]
         item, level, variance = np.array([match[1:] for match in matches]).T
         quantity = np.array([line.quantity for line in lines], dtype=float)
@@ -156,24 +161,24 @@ class UnitPricePredictor:
             known = {self._terms[place, t]: v for t, v in found if (place, t) in self._terms}
             terms.append((np.array(list(known), np.intp), np.array(list(known.values()))))
         described = LineArrays(item.astype(np.intp), level, variance, quantity, own)
-        return Description(self.knowledge, described, Setting(year, terms), is_schedule)
+        return ContractFeatures(self.knowledge, described, ContractTerms(year, terms), is_schedule)
 
     def _price(self, lines: tuple[Line, ...], letting: Letting, is_schedule: bool) -> Prices:
         checked = [self._checked(line) for line in lines]
-        told = [place for place, (_, _, is_told) in enumerate(checked) if is_told]
-        is_schedule = is_schedule and len(told) > 1
-        year, step = year_of(letting.day), len(told) if is_schedule else _BATCH
+        described = [place for place, (_, _, is_described) in enumerate(checked) if is_described]
+        is_schedule = is_schedule and len(described) > 1
+        year, step = year_of(letting.day), len(described) if is_schedule else _BATCH
         inflation = float(self._inflation(np.array([year]))[0])
         parts = [[*np.zeros((3, 0, len(KNOTS))), *np.zeros((4, 0))]]
-        for start in range(0, len(told), step):
+        for start in range(0, len(described), step):
             seen = self.describe(
-                [lines[p] for p in told[start : start + step]], letting, is_schedule
+                [lines[p] for p in described[start : start + step]], letting, is_schedule
             )
             inputs = seen.inputs(at_knots=True)
-            opinion = self.corrections.weighed(inputs, self.corrections.modelled(inputs))
-            opinion = with_allowances(opinion, inputs, math.log(inflation))
-            parts.append([*opinion, seen.place, *seen.lines[3:], seen.is_lump_sum])
-        kept = np.array([checked[place][1] is None for place in told], dtype=bool)
+            forecast = self.corrections.weighed(inputs, self.corrections.modelled(inputs))
+            forecast = with_allowances(forecast, inputs, math.log(inflation))
+            parts.append([*forecast, seen.place, *seen.lines[3:], seen.is_lump_sum])
+        kept = np.array([checked[place][1] is None for place in described], dtype=bool)
         middle, below, above, place, quantity, own, is_lump_sum = (
             np.concatenate(each)[kept] for each in zip(*parts, strict=True)
         )
@@ -181,8 +186,8 @@ class UnitPricePredictor:
             lines,
             tuple(found for found, _, _ in checked),
             tuple(error for _, error, _ in checked),
-            np.array(told, np.intp)[kept],
-            Opinion(middle, below, above),
+            np.array(described, np.intp)[kept],
+            LogForecast(middle, below, above),
             place,
             quantity,
             own,
@@ -193,7 +198,7 @@ class UnitPricePredictor:
         )
 
     def _checked(self, line: Line) -> tuple[PayItem | None, CostcastError | None, bool]:
-        """A line's item, why it has no price, and whether it still tells of the schedule."""
+        """A line's item, why it has no price, and whether it counts in the schedule's features."""
         try:
             found = self._match(line.item, line.unit, line.description).found
         except CostcastError as error:
@@ -207,7 +212,7 @@ class UnitPricePredictor:
             return found, None, True
         else:
             return None, _UnknownItemError(self.catalogue, line), bool(line.unit)
-        return found, InputError(f"{fault} Give a number above zero, of a likely size."), False
+        return found, InputError(f"{fault} Give a number above zero and below 1e15."), False
 
     def _found(self, line: Line) -> PayItem | None:
         return self._checked(line)[0]
@@ -230,7 +235,7 @@ class UnitPricePredictor:
         if found and not (words and found.description and words != words_of(found.description)):
             level, variance = curves.levels[found.variant], curves.variances[found.variant]
             return _Match(found, found.item, float(level), float(variance))
-        item = found.item if found else catalogue.stand_in(name, unit)
+        item = found.item if found else catalogue.placeholder(name, unit)
         terms, values = catalogue.terms(found.code if found else name, item, description or "")
         facts = curves.items[item].astype(float)
         level = facts[Fact.PRIOR] + facts[Fact.NOVELTY] * (curves.terms[terms] @ np.array(values))
@@ -255,14 +260,6 @@ class UnitPricePredictor:
 
     def _years_away(self, year: float) -> float:
         return max(float(self.past.years[0]) - year, year - float(self.past.years[-1]), 0)
-
-
-def _differ(line: Line, other: Line) -> bool:
-    """Whether two lines with one code both give a unit or a description, and not the same."""
-    if line.unit and other.unit and unit_key(line.unit) != unit_key(other.unit):
-        return True
-    first, second = (words_of(each.description or "") for each in (line, other))
-    return bool(first and second and first != second)
 
 
 class _UnknownItemError(UnavailableError):

@@ -1,4 +1,4 @@
-"""A unit-price model in an edition: the lines that formulas ask of it, and how it is listed."""
+"""A unit-price model in an edition: its warnings, its listings and its back-test record."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -39,7 +39,7 @@ class AskedLines(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PublishedUnitPrices(Model):
-    """Its jobs have a `AskedLines` in place of a project."""
+    """Its jobs have `AskedLines` in place of a project."""
 
     @cached_property
     def predictor(self) -> UnitPricePredictor:  # type: ignore[override]

@@ -18,17 +18,18 @@ from costcast.projects.price_level import Trend, seasons
 from costcast.unitprices.curves import Curves, Fact
 from costcast.unitprices.history import BidHistory
 
-# A bid of this age in years counts half. Older ones fade slowly, so that rare items keep theirs.
+# A bid of this age in years weighs half. Older ones fade slowly, so that rare items keep some bids.
 _HALF_LIFE = 1.25
 # A line counts by its share of the contract to this power, since large lines are priced with care.
 _IMPORTANCE = 0.6
-# Prior standard deviations of log price: of a year's step in the market and in a group's drift,
+# The prior standard deviations of a year's change in the market and in a group's log price.
 _MARKET, _DRIFT = 0.06, 0.07
-# of the season, of a contract's effect, and of an item and a variant about what like ones predict,
+# Those of the season, a contract's effect, and an item's and a variant's level about similar ones.
 _SEASON, _CONTRACT, _ITEM, _VARIANT = 0.01, 0.12, 0.25, 0.2
-# and of the slopes on quantity and size of a unit, a group and an item, each about the one before.
+# Those of the slopes of a unit, a group and an item, each about the one before.
 _SLOPES, _SIZE_SLOPES = (0.08, 0.07, 0.07), (0.03, 0.06, 0.06)
 _SWEEPS = 3
+# How strongly each repeat of a description suggests that its code always means the same work.
 _REPEATS = 0.15
 # The ages in years at which the random walks may step.
 _AGES = np.array([0, 0.17, 0.33, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7])
@@ -115,7 +116,7 @@ class Regression:
         self.residuals = self.y - self.timing - self.slopes[self.item] * self.u
         self.residuals -= levels[self.variant]
         self._fit_sizes()
-        self._fit_records()
+        self._fit_biases()
         single = [each.astype(np.float32) for each in (levels, variances, self.facts, terms)]
         self.curves = Curves(single[0], single[1], single[2], single[3], self.market)
 
@@ -133,7 +134,7 @@ class Regression:
         strengths: the weight of the prior for a unit, a group and an item.
         """
         mean = np.broadcast_to(prior, len(sums))
-        # No one item speaks for its whole group.
+        # This limits the influence of any one item on its group's mean.
         damping = strengths[2] / (strengths[2] + weights)
         parents = self.catalogue.item_units, self.catalogue.group_of
         for parent, strength in zip(parents, strengths, strict=False):
@@ -142,7 +143,7 @@ class Regression:
         return np.asarray((sums + strengths[2] * mean) / (weights + strengths[2]))
 
     def _describe(self) -> None:
-        """The facts that need no prices, and each line's distance from its item's centre."""
+        """Set the facts that need no prices, and each line's distance from its item's centre."""
         sample, rows, facts, recency = self.sample, self.rows, self.facts, self.recency
         weight = facts[:, Fact.WEIGHT] = self._by_item(recency)
 
@@ -172,7 +173,7 @@ class Regression:
             # A line that sets its own variant's level says nothing about anything else.
             free = (1 - weight / total[variant]).clip(0, 1)
             self._fit_noise(misses, free)
-            # The share is at the curve's price, or dear bids would count for more than cheap ones.
+            # The share is at the curve's price, or high bids would weigh more than low ones.
             share = self.sample.share[self.rows] * np.exp(-misses)
             importance, noise = (share.clip(1e-4, 0.2) / 0.01) ** _IMPORTANCE, self.noise[item]
             robust = importance / np.maximum(np.abs(misses) / noise, 1)  # Huber's weights
@@ -219,7 +220,7 @@ class Regression:
             self.years[-1] - np.append(_MIDDLES[::-1], 0), np.append(levels[::-1], 0), season
         )
         left = misses - (design @ found + effects)[contract]
-        # Lines of one group in one contract err together, so they count for less than their sum.
+        # The errors of one group's lines in one contract are correlated, so they weigh less.
         self.drifts = self._drifts(left, precision / 3)
         self.timing = (design @ found - found[-1])[contract] + self.drifts.ravel()[self.cell]
         return np.asarray(effects[contract])
@@ -248,14 +249,16 @@ class Regression:
         squares = self._by_item(weight * size**2) / variance
         facts[:, Fact.SIZE_SLOPE] = self._shrunk(sums, squares, 0, *strengths)
 
-    def _fit_records(self) -> None:
-        """How the low bidders' prices and the own prices have lain about the pooled ones."""
+    def _fit_biases(self) -> None:
+        """The bias and the noise of the low bidders' prices and of the own prices."""
         facts = self.facts
         low, own = self.sample.low[self.rows], self.sample.own[self.rows]
         facts[:, Fact.LOW_BID] = self._mean((low - self.y).clip(-1, 1), 0, 10)
-        whims = np.abs(low - self.y - facts[:, Fact.LOW_BID][self.item]).clip(0, 2)
-        whim = self.noise * self._mean(1.25 * whims / self.noise[self.item], 0.7, 4).clip(0)
-        facts[:, Fact.SCATTER] = np.sqrt(self.noise**2 + whim**2 + 0.1**2)
+        deviations = np.abs(low - self.y - facts[:, Fact.LOW_BID][self.item]).clip(0, 2)
+        bidder_noise = self.noise * self._mean(
+            1.25 * deviations / self.noise[self.item], 0.7, 4
+        ).clip(0)
+        facts[:, Fact.SCATTER] = np.sqrt(self.noise**2 + bidder_noise**2 + 0.1**2)
         gaps = (self.y - own).clip(-1.5, 1.5)
         facts[:, Fact.OWN_BIAS] = self._mean(gaps, 0, 4)
         # With no record, an own price is taken to be a little worse than the curve.
@@ -288,7 +291,7 @@ class Regression:
         for _ in range(2):
             found = ridge(of_seen, gaps[seen], 1 / (scatter + error)[seen], found)
             priors, trust = offset[item_of] + design @ found, scatter / (scatter + error)
-            # Heavy tails: a variant that is clearly unlike its like ones keeps its own level.
+            # Heavy tails: a variant that is clearly unlike similar ones keeps its own level.
             squares = (trust * (means - priors)) ** 2 + (1 - trust) * scatter
             scatter = (_VARIANT**2 + squares) / 2
         levels = priors + scatter / (scatter + error) * (means - priors)

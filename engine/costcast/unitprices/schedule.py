@@ -13,8 +13,8 @@ from costcast.arrays import Array
 from costcast.errors import CostcastError, InputError
 from costcast.projects.rows import Value
 from costcast.unitprices.catalogue import PayItem
-from costcast.unitprices.networks import Opinion
-from costcast.unitprices.ranges import Ranges, Sums, at_quantity, increasing
+from costcast.unitprices.networks import LogForecast
+from costcast.unitprices.ranges import Ranges, ScheduleSums, at_quantity, increasing
 
 
 class Line(NamedTuple):
@@ -35,6 +35,11 @@ class Line(NamedTuple):
     limits: tuple[float, float] | None = None
 
     @property
+    def bracketed_unit(self) -> str:
+        """The unit as it is typed after an item's name."""
+        return f" ({self.unit})" if self.unit else ""
+
+    @property
     def has_own_price(self) -> bool:
         return bool(self.own_price) and not math.isnan(self.own_price or 0)
 
@@ -49,7 +54,7 @@ class Letting(NamedTuple):
 def checked_levels(levels: ArrayLike) -> Array:
     asked = np.asarray(levels, dtype=float)
     for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
-        raise InputError(f"The level {level:g} is out of reach. Use one from 0.01 to 0.99.")
+        raise InputError(f"The level {level:g} is out of range. Use one from 0.01 to 0.99.")
     return asked
 
 
@@ -60,14 +65,14 @@ class Prices:
     items: for each line, its item, or None if the history lacks it.
     errors: for each line, why it has no price, or None. A bad line fails alone.
 
-    The other fields are the working, for the m lines that have a price, whose places are `priced`.
+    The other arrays are for the m lines that have a price, whose places in `lines` are `priced`.
     """
 
     lines: tuple[Line, ...]
     items: tuple[PayItem | None, ...]
     errors: tuple[CostcastError | None, ...]
     priced: Array
-    opinion: Opinion
+    forecast: LogForecast
     place: Array
     quantity: Array
     own: Array
@@ -80,7 +85,7 @@ class Prices:
     def unit_prices(self, levels: ArrayLike = 0.5) -> Array:
         """(n,): the low bidder's unit prices, at one level or each at its own, or NaN."""
         asked = np.broadcast_to(checked_levels(levels), len(self.lines))[self.priced]
-        logs = self.ranges.lines(self.opinion, ~np.isnan(self.own), asked, self.drift)
+        logs = self.ranges.lines(self.forecast, ~np.isnan(self.own), asked, self.drift)
         found = np.full(len(self.lines), np.nan)
         prices = self.inflation * np.exp(at_quantity(increasing(logs), self.place))
         found[self.priced] = prices.clip(*self._limits)
@@ -117,36 +122,38 @@ class Prices:
 
     def risk_shares(self) -> Array:
         """(n,): each line's share of the total's uncertainty, or 0 if it has no price."""
-        opinion, found = self._at_quantities, np.zeros(len(self.lines))
-        spreads = self.quantity * np.exp(opinion.middle) * opinion.width
+        forecast, found = self._at_quantities, np.zeros(len(self.lines))
+        spreads = self.quantity * np.exp(forecast.middle) * forecast.width
         correlation = min(float(self.ranges.modelled.squares[1]), 1)
         found[self.priced] = spreads * (spreads + correlation * (spreads.sum() - spreads))
         return found / (found.sum() or 1)
 
     @cached_property
     def _limits(self) -> Array:
-        """(2, m)"""
+        """(2, m): the least and the most that may be bid on each line."""
         limits = [self.lines[place].limits or (0, np.inf) for place in self.priced]
         return np.array(limits, dtype=float).reshape(-1, 2).T
 
     @cached_property
-    def _at_quantities(self) -> Opinion:
+    def _at_quantities(self) -> LogForecast:
         """A line whose P50 reaches its cap counts at the cap, as an allowance does."""
-        knots = increasing(self.opinion.middle), *self.opinion[1:]
+        knots = increasing(self.forecast.middle), *self.forecast[1:]
         middle, below, above = (at_quantity(each, self.place) for each in knots)
         least, most = np.log(self._limits.clip(1e-300) / self.inflation)
         middle = middle.clip(min=least)
         room = most - middle
-        return Opinion(middle + room.clip(max=0), below * (room > 0), above.clip(max=room).clip(0))
+        return LogForecast(
+            middle + room.clip(max=0), below * (room > 0), above.clip(max=room).clip(0)
+        )
 
     @cached_property
-    def _sums(self) -> tuple[float, Sums | None]:
+    def _sums(self) -> tuple[float, ScheduleSums | None]:
         """The allowances' amount, and the sums of the other lines if there are any."""
-        opinion = self._at_quantities
-        is_bid = opinion.above > 0
-        fixed = float(self.quantity[~is_bid] @ np.exp(opinion.middle[~is_bid]))
+        forecast = self._at_quantities
+        is_bid = forecast.above > 0
+        fixed = float(self.quantity[~is_bid] @ np.exp(forecast.middle[~is_bid]))
         if not is_bid.any():
             return fixed, None
-        schedule, bid = np.zeros(is_bid.sum(), np.intp), Opinion(*(a[is_bid] for a in opinion))
+        schedule, bid = np.zeros(is_bid.sum(), np.intp), LogForecast(*(a[is_bid] for a in forecast))
         own, is_lump_sum = self.own[is_bid], self.is_lump_sum[is_bid]
-        return fixed, Sums.of(schedule, self.quantity[is_bid], bid, own, is_lump_sum)
+        return fixed, ScheduleSums.of(schedule, self.quantity[is_bid], bid, own, is_lump_sum)

@@ -9,11 +9,11 @@ import pandas as pd
 from costcast.arrays import Array
 from costcast.methods import ForecasterKind
 from costcast.projects.report import Point, ProjectScore, ReportTable
-from costcast.unitprices.calibration import Trial, calibrate
+from costcast.unitprices.calibration import TestedLines, calibrate
 from costcast.unitprices.explain import MODEL
 from costcast.unitprices.history import BidHistory
-from costcast.unitprices.networks import Opinion
-from costcast.unitprices.ranges import Ranges, Sums
+from costcast.unitprices.networks import LogForecast
+from costcast.unitprices.ranges import Ranges, ScheduleSums
 from costcast.unitprices.report import Accuracy, UnitPriceReport
 
 _LEVELS = np.array([0.1, 0.5, 0.9])
@@ -32,21 +32,25 @@ class _Outcomes(NamedTuple):
 
 
 def report(
-    history: BidHistory, trials: tuple[Trial, ...], cuts: list[int], folds: list[int], in_time: bool
+    history: BidHistory,
+    trials: tuple[TestedLines, ...],
+    cuts: list[int],
+    folds: list[int],
+    in_time: bool,
 ) -> UnitPriceReport:
-    """`trials` are from `backtest.tried`. Each fold has the ranges that the earlier ones gave."""
+    """`trials` are from `fold_forecasts`. A fold's ranges are calibrated on the earlier folds."""
     modelled, owned, bare = trials
     earlier = ([each.rows(each.contract < first) for each in trials[:2]] for first in folds[:-1])
-    judge = _Judge(history, cuts, folds, [calibrate(*pair) for pair in earlier])
+    scorer = _Scorer(history, cuts, folds, [calibrate(*pair) for pair in earlier])
     outcomes = {
-        "Lines": judge.lines(modelled),
-        "Measured total": judge.totals(judge.measured(modelled)),
-        "Lines with own prices": judge.lines(owned),
-        "Whole bid with own prices": judge.totals(owned),
+        "Lines": scorer.lines(modelled),
+        "Measured total": scorer.totals(scorer.measured(modelled)),
+        "Lines with own prices": scorer.lines(owned),
+        "Whole bid with own prices": scorer.totals(owned),
     }
     outcomes = {name: each for name, each in outcomes.items() if len(each.actual)}
     accuracies = [_accuracy(name, each) for name, each in outcomes.items()]
-    alone = judge.lines(bare)
+    alone = scorer.lines(bare)
     unaided = _accuracy("", alone) if len(alone.actual) else None
     lines = accuracies[0] if "Lines" in outcomes else None
     notes = [f"Left out, {count:,} rows: {reason}" for reason, count in history.left_out.items()]
@@ -71,7 +75,7 @@ def report(
     )
 
 
-class _Judge:
+class _Scorer:
     """average, agency: (lines,), the rules' log prices for the history's lines, or NaN."""
 
     def __init__(
@@ -84,17 +88,17 @@ class _Judge:
             rows = slice(starts[first], starts[end])
             self.average[rows] = _averages(history, first)[history.item[rows]]
 
-    def measured(self, trial: Trial) -> Trial:
+    def measured(self, trial: TestedLines) -> TestedLines:
         has_average = ~np.isnan(self.average[trial.row])
         return trial.rows(has_average & ~trial.is_lump_sum & ~np.isnan(trial.low))
 
-    def lines(self, trial: Trial) -> _Outcomes:
+    def lines(self, trial: TestedLines) -> _Outcomes:
         trial = self.measured(trial)
         forecast = np.zeros((len(trial.row), len(_LEVELS)))
         for ranges, rows in self._by_fold(trial.contract):
-            opinion = Opinion(*(each[rows, None] for each in trial.opinion))
+            logs = LogForecast(*(each[rows, None] for each in trial.forecast))
             has_own = ~np.isnan(trial.own[rows])
-            found = [ranges.lines(opinion, has_own, np.full(len(rows), q)) for q in _LEVELS]
+            found = [ranges.lines(logs, has_own, np.full(len(rows), q)) for q in _LEVELS]
             forecast[rows] = np.hstack(found)
         worth, level = trial.quantity * np.exp(self.average[trial.row]), self._level(trial.contract)
         weight = worth / np.bincount(trial.contract, worth)[trial.contract]
@@ -103,13 +107,13 @@ class _Judge:
             trial.contract, trial.low + level, forecast + level[:, None], weight, rules
         )
 
-    def totals(self, trial: Trial) -> _Outcomes:
+    def totals(self, trial: TestedLines) -> _Outcomes:
         if not len(trial.row):
             return _Outcomes(trial.row, trial.low, trial.low, trial.low, {})
         sums, actual, firsts = trial.totals()
         contract, forecast = trial.contract[firsts], np.zeros((len(firsts), len(_LEVELS)))
         for ranges, rows in self._by_fold(contract):
-            forecast[rows] = ranges.totals(Sums(*(each[rows] for each in sums)), _LEVELS)
+            forecast[rows] = ranges.totals(ScheduleSums(*(each[rows] for each in sums)), _LEVELS)
         rules = {
             name: np.log(np.bincount(trial.contract, trial.quantity * np.exp(logs))[contract])
             for name, logs in self._rules(trial).items()
@@ -117,10 +121,10 @@ class _Judge:
         level, weight = self._level(contract), np.ones(len(contract))
         return _Outcomes(contract, actual + level, forecast + level[:, None], weight, rules)
 
-    def _rules(self, trial: Trial) -> dict[str, Array]:
+    def _rules(self, trial: TestedLines) -> dict[str, Array]:
         """The rules that price nearly all of the lines. The few gaps take the forecast's P50."""
         rules = {_AVERAGE: self.average[trial.row], _AGENCY: self.agency[trial.row]}
-        forecast = trial.opinion.middle + self._level(trial.contract)
+        forecast = trial.forecast.middle + self._level(trial.contract)
         return {
             name: np.where(np.isnan(logs), forecast, logs)
             for name, logs in rules.items()
@@ -136,7 +140,7 @@ class _Judge:
 
 
 def _averages(history: BidHistory, count: int) -> Array:
-    """(items,): the log weighted average of two years before a contract, given three contracts."""
+    """(items,): the log two-year weighted average, or NaN with under three contracts."""
     contracts, width = history.contracts, len(history.catalogue)
     first = np.searchsorted(contracts.years, contracts.years[count - 1] - 2, side="right")
     rows = slice(contracts.starts[first], contracts.starts[count])

@@ -9,12 +9,12 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.unitprices.features import Inputs, prior_weights
 from costcast.unitprices.networks import (
-    LIMIT,
+    INPUT_LIMIT,
     NORMAL_WIDTH,
     Corrections,
-    Opinion,
+    LogForecast,
+    OwnPriceBlend,
     Perceptrons,
-    Weighing,
     adjusted,
     curve_inputs,
     own_inputs,
@@ -30,6 +30,7 @@ _LINE_NOISE, _CONTRACT_NOISE = 0.3, 2.0
 _FEWEST_CONTRACTS, _DRAWS = 8, 150_000
 # The prior standard deviation of a signal's weight.
 _SIGNALS = 0.3
+# The age in years at which an example weighs half, and the pooled price's part in P50's loss.
 _HALF_LIFE, _POOLED_PART = 4.0, 0.4
 
 
@@ -56,38 +57,40 @@ class Examples:
 
 
 def train(examples: Examples, end: int, effort: float) -> Corrections:
-    """Learn from the contracts before `end`, in at most the part `effort` of the most steps."""
+    """Learn from the contracts before `end`. `effort`, up to 1, scales the limit on steps."""
     examples = _sampled(examples, end)
     if len(np.unique(examples.contract)) < _FEWEST_CONTRACTS:
         return Corrections(prior_weights(examples.inputs.signals.shape[2]), None, None)
     inputs, weights = examples.inputs, _signal_weights(examples)
     base, width = (inputs.base + inputs.signals @ weights)[:, 0], NORMAL_WIDTH * inputs.deviation
-    surprise = _surprises(examples, base)
-    examples = replace(examples, low=examples.low - surprise, pooled=examples.pooled - surprise)
+    shocks = _market_shocks(examples, base)
+    examples = replace(examples, low=examples.low - shocks, pooled=examples.pooled - shocks)
 
     def of_curves(outputs: Array, rows: Array) -> Array:
-        pull, below, above = _pulls(adjusted(base[rows], width[rows], outputs), examples, rows)
-        return np.stack([pull * width[rows], below, above], axis=-1)
+        of_middle, below, above = _loss_gradients(
+            adjusted(base[rows], width[rows], outputs), examples, rows
+        )
+        return np.stack([of_middle * width[rows], below, above], axis=-1)
 
     first = Corrections(weights, _fit(examples, curve_inputs(inputs), of_curves, 3, effort), None)
     owned = examples.rows(np.flatnonzero(~np.isnan(inputs.own)))
     if len(np.unique(owned.contract)) < _FEWEST_CONTRACTS:
         return first
-    weighing = Weighing.of(owned.inputs, first.modelled(owned.inputs, np.float32))
+    blend = OwnPriceBlend.of(owned.inputs, first.modelled(owned.inputs, np.float32))
 
     def of_own_prices(outputs: Array, rows: Array) -> Array:
-        prior = Weighing(*(each[rows, 0] for each in weighing))
-        pull, below, above = _pulls(prior.opinion(outputs), owned, rows)
+        prior = OwnPriceBlend(*(each[rows, 0] for each in blend))
+        of_middle, below, above = _loss_gradients(prior.forecast(outputs), owned, rows)
         weight = prior.weight(outputs)
         shift = 2 * prior.gap.clip(-2, 2) * weight * (1 - weight)
-        return np.stack([pull * prior.width, below, above, pull * shift], axis=-1)
+        return np.stack([of_middle * prior.width, below, above, of_middle * shift], axis=-1)
 
-    second = _fit(owned, own_inputs(owned.inputs, weighing), of_own_prices, 4, effort)
+    second = _fit(owned, own_inputs(owned.inputs, blend), of_own_prices, 4, effort)
     return replace(first, of_own_prices=second)
 
 
 def _sampled(examples: Examples, end: int) -> Examples:
-    """The usable lines before a contract. Of the very small ones, a sample stands for all."""
+    """The usable lines before a contract. Very small ones are sampled, and reweighted."""
     is_usable = ~np.isnan(examples.low) & ~examples.inputs.is_allowance & (examples.contract < end)
     weight = examples.weight * is_usable
     least = weight.sum() / _DRAWS
@@ -96,11 +99,11 @@ def _sampled(examples: Examples, end: int) -> Examples:
 
 
 def _signal_weights(examples: Examples) -> Array:
-    """A median regression on the signals, drawn toward their prior weights."""
+    """A median regression on the signals, shrunk toward their prior weights."""
     signals = examples.inputs.signals[:, 0].astype(float)
     prior = prior_weights(signals.shape[1])
     target = (examples.low + examples.pooled) / 2 - examples.inputs.base[:, 0] - signals @ prior
-    # A constant takes up the drift of past markets, which is no guide to the next one.
+    # The intercept absorbs the drift of past markets, and is not used in forecasts.
     design = np.column_stack([signals, np.ones(len(signals))])
     steps = np.zeros(design.shape[1])
     for _ in range(4):
@@ -109,34 +112,43 @@ def _signal_weights(examples: Examples) -> Array:
     return np.asarray(prior + steps[:-1])
 
 
-def _surprises(examples: Examples, forecast: Array) -> Array:
-    """(n,): how far each line's quarter was bid from the forecast, as a whole.
+def _market_shocks(examples: Examples, forecast: Array) -> Array:
+    """(n,): the mean forecast error over all the lines of each line's quarter.
 
-    Nothing foretells the market's next turn, so the networks learn from prices with that taken out.
+    No input predicts the market's next move, so it is subtracted from the training prices.
     """
     quarter = np.unique((4 * examples.year).astype(int), return_inverse=True)[1]
     sums = np.bincount(quarter, examples.weight * (examples.pooled - forecast).clip(-0.5, 0.5))
     return np.asarray((sums / (np.bincount(quarter, examples.weight) + 10))[quarter])
 
 
-def _pulls(opinion: Opinion, examples: Examples, rows: Array) -> tuple[Array, Array, Array]:
+def _loss_gradients(
+    forecast: LogForecast, examples: Examples, rows: Array
+) -> tuple[Array, Array, Array]:
     """The gradients of the quantile losses: for P50, and for the log distances to P10 and P90.
 
-    P50 learns in part from the pooled price, which has less of one bidder's whim in it. Small
-    lines count for more in the distances than in P50, since their ranges must hold too.
+    P50 learns in part from the pooled price, which is less noisy than one bidder's. Small lines
+    weigh more in the distances than in P50, since their ranges must be right too.
     """
-    miss, pooled_miss = examples.low[rows] - opinion.middle, examples.pooled[rows] - opinion.middle
+    miss, pooled_miss = (
+        examples.low[rows] - forecast.middle,
+        examples.pooled[rows] - forecast.middle,
+    )
     signs = (miss / 0.05).clip(-1, 1), (pooled_miss / 0.05).clip(-1, 1)
-    pull = -2 * ((1 - _POOLED_PART) * signs[0] + _POOLED_PART * signs[1])
+    of_middle = -2 * ((1 - _POOLED_PART) * signs[0] + _POOLED_PART * signs[1])
     balance = examples.weight[rows] ** -0.3
     balance *= 2 / balance.mean()
-    return pull, balance * ((miss > -opinion.below) - 0.9), balance * ((miss < opinion.above) - 0.9)
+    return (
+        of_middle,
+        balance * ((miss > -forecast.below) - 0.9),
+        balance * ((miss < forecast.above) - 0.9),
+    )
 
 
 def _fit(
     examples: Examples, parts: tuple[Array, Array], gradient: Gradient, outputs: int, effort: float
 ) -> Perceptrons:
-    """Adam, on batches that are drawn by weight."""
+    """Train an ensemble with Adam, on batches that are drawn in proportion to weight."""
     rng, inputs = np.random.default_rng(0), np.hstack([parts[0], parts[1][:, 0]])
     chance = examples.weight * 0.5 ** ((examples.year.max() - examples.year) / _HALF_LIFE)
     chance /= chance.sum()
@@ -152,6 +164,7 @@ def _fit(
     layers = _Layers([inputs.shape[1], *_HIDDEN, outputs], rng, _PENALTY / effective**0.5)
     for step, rows in enumerate(draws):
         batch = inputs.take(rows, axis=0)
+        # Drawing new noise for each batch would be slow, so each takes another window of it.
         batch += noise[37 * step % 1009 :][: rows.size].reshape(batch.shape)
         activations = layers.forward(batch)
         layers.backward(activations, gradient(activations[-1], rows).astype(np.float32) / _BATCH)
@@ -170,7 +183,7 @@ def _standardise(inputs: Array, chance: Array) -> tuple[Array, Array]:
     least = np.where(is_share, 1 / 3, 1e-3)
     scale = ((deviation > 1e-3) / np.maximum(deviation, least)).astype(np.float32)
     inputs *= scale
-    np.clip(inputs, -LIMIT, LIMIT, out=inputs)
+    np.clip(inputs, -INPUT_LIMIT, INPUT_LIMIT, out=inputs)
     return centre, scale
 
 

@@ -11,7 +11,7 @@ from costcast.editions.backtest_records import model_record
 from costcast.editions.edition import Edition
 from costcast.errors import CostcastError, InputError, about
 from costcast.indices.outlook import MEDIAN_RANK, RANKS
-from costcast.unitprices import formulas, working
+from costcast.unitprices import explain_tables, formulas
 from costcast.unitprices.catalogue import PayItem, unit_key
 from costcast.unitprices.kind import UNITPRICE
 from costcast.unitprices.published import PublishedUnitPrices
@@ -88,8 +88,8 @@ def _item(
         "formula": UNITPRICE.typed(name, quantity, str(when), *ranges),
         "charts": [bids.by_quantity(), bids.by_date(quantity)],
         "regions": bids.by_region(quantity),
-        "working": working.explain_line(jobs[1]),
-        "comparables": working.comparables(jobs[1]),
+        "working": explain_tables.explain_line(jobs[1]),
+        "comparables": explain_tables.comparables(jobs[1]),
     }
 
 

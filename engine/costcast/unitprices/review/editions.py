@@ -15,6 +15,7 @@ from costcast.phrases import some_of
 from costcast.unitprices.kind import UNIT_PRICES
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.review.contracts import ContractBids
+from costcast.unitprices.schedule_reader import ScheduleReader
 from costcast.workspace.datasets import HistoryData
 from costcast.workspace.folder import Workspace
 from costcast.workspace.registry import Choice, Registry
@@ -99,7 +100,7 @@ def _judged_by(
     edition: Edition, models: list[Model], contracts: Sequence[ContractBids], has_newer: bool
 ) -> ReviewBasis | None:
     """By the edition's history that knows most of the lines, if any knows enough of them."""
-    items = Counter((line.item, line.unit) for each in contracts for line in each.lines)
+    items = Counter(line.item + line.bracketed_unit for each in contracts for line in each.lines)
     predictors = {m.dataset.name: cast(UnitPricePredictor, m.predictor) for m in models}
     known = {name: _known(predictor, items) for name, predictor in predictors.items()}
     if not known or max(known.values()) < _FEWEST_KNOWN * items.total():
@@ -118,11 +119,7 @@ def _judged_by(
     return ReviewBasis(statement, edition, predictors[name])
 
 
-def _known(predictor: UnitPricePredictor, items: Counter[tuple[str, str | None]]) -> int:
-    count = 0
-    for (item, unit), lines in items.items():
-        try:
-            count += lines * (predictor.catalogue.match(item, unit) is not None)
-        except (InputError, UnavailableError):  # The name fits several of the history's items.
-            count += lines
-    return count
+def _known(predictor: UnitPricePredictor, items: Counter[str]) -> int:
+    """The number of lines whose items the history has."""
+    knows = ScheduleReader(predictor).knows
+    return sum(lines for item, lines in items.items() if knows(item))

@@ -57,8 +57,7 @@ def _schedule(contract: ContractBids, reader: ScheduleReader) -> Schedule:
     rows = []
     for place in np.flatnonzero(~np.isnan(contract.prices[:, 0])).tolist():
         line = contract.lines[place]
-        unit = f" ({line.unit})" if line.unit else ""
-        printed, code = contract.labels[place] + unit, line.item + unit
+        printed, code = (name + line.bracketed_unit for name in (contract.labels[place], line.item))
         name = code if not reader.knows(printed) and reader.knows(code) else printed
         rows.append(ScheduleRow(place + 1, name, line.quantity, line.own_price))
     return Schedule(tuple(rows))

@@ -119,7 +119,7 @@ def test_percentiles_are_in_order_and_totals_are_correlated(predictor, letting):
     assert (np.diff(totals) > 0).all()
     assert np.sqrt(above @ above) < totals[89] - totals[49] < above.sum()
     assert prices.risk_shares().sum() == approx(1)
-    with pytest.raises(InputError, match="out of reach"):
+    with pytest.raises(InputError, match="out of range"):
         prices.total(0.999)
 
 
@@ -133,8 +133,8 @@ def test_a_line_takes_its_place_in_the_schedule(predictor, letting):
     expected = predictor.price(SCHEDULE, letting).unit_price(2)
     assert predictor.unit_price(Line("Excavation", 7000), letting, schedule=SCHEDULE) == expected
     assert predictor.placed(Line("Flagging", 9), SCHEDULE)[1] == len(SCHEDULE)
-    curbs = [Line("202-300", 9, 7.0, "LF"), Line("202-300", 9, 350.0, "EA")]
-    assert predictor.placed(Line("202-300", 9, math.nan, "Each"), curbs)[0][1].own_price == 350
+    curbs = [Line("202-300 (LF)", 9, 7.0), Line("202-300 (EA)", 9, 350.0)]
+    assert predictor.placed(Line("202-300 (Each)", 9, math.nan), curbs)[0][1].own_price == 350
 
 
 def test_a_table_gives_the_same_prices_and_names_its_errors(model, letting):
@@ -149,6 +149,11 @@ def test_a_table_gives_the_same_prices_and_names_its_errors(model, letting):
             ask()
     with pytest.raises(UnavailableError, match='Did you mean "county"'):
         model.predict(table.rename(columns={"county": "countty"}))
+
+
+def test_a_table_keeps_to_a_printed_cap(model):
+    table = pd.DataFrame({"item": ["626-000"], "description": "Mobilization, Max$900.00"})
+    assert model.predict(table.assign(quantity=1, letting_date="2023-06-02"))["p90"][0] == 900
 
 
 def test_the_working_leads_from_the_weighted_average_to_the_price(predictor, letting, bids):

@@ -20,9 +20,9 @@ _STEPS = {
     "Quantity": "From the item's usual quantity to this one",
     "Letting date": "The price index and the season, from the history's last date",
     "Rest of the schedule": "The kind and size of the job, and any own prices on its other lines",
-    "Own price": "Weighed by how such prices have done against the low bids",
+    "Own price": "Weighted by how close own prices have been to past low bids",
     "Printed limit": "The least or the most that may be bid, as the item's name says",
-    "Record of own prices": "How such prices have done against the low bids",
+    "Record of own prices": "How own prices have differed from past low bids",
 }
 
 
@@ -88,7 +88,7 @@ def explain_total(job: Job) -> Table:
 
 
 def comparables(job: Job) -> Table:
-    """The low bidders' prices on the item's most like past lines."""
+    """The low bidders' prices on the item's most similar past lines."""
     model, (lines, place, letting, _) = parts_of(job)
     predictor, schedule = model.predictor, lines if len(lines) > 1 else ()
     found = explain.comparables(predictor, lines[place or 0], letting, _COMPARABLES, schedule)

@@ -1,4 +1,4 @@
-"""How contracts like a new one were bid: in the same place, for like work, by the same firms."""
+"""How past contracts were bid that are similar to a new one in place, work or likely bidders."""
 
 import re
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from costcast.projects.attributes import Attribute, category_key
 from costcast.projects.rows import Value
 from costcast.unitprices.catalogue import words_of
 
+# The length of the hashed vector that stands for a schedule's items.
 SIGNATURE = 256
 # Likeness is measured apart for this many attributes. The others count in a contract's level only.
 COMPARED = 3
-# The kernel that goes by age alone.
+# The place of the kernel that depends on age alone.
 LATEST = 4
 _SEPARATORS = re.compile(r"[,;/&]| and ", re.IGNORECASE)
 
@@ -42,7 +43,7 @@ def _cells(keys: Array) -> tuple[Array, Array]:
 
 
 def presence(share: Array) -> Array:
-    """How much an item says about a contract by being in it, from its usual share of one."""
+    """An item's weight in a contract's signature, from its usual share of a contract."""
     return np.asarray(share.clip(1e-4) ** (1 / 3))
 
 
@@ -106,8 +107,8 @@ class Selection(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PriceEvidence:
-    """The latest contracts, and how their bids lay about the curves.
+class SimilarContracts:
+    """The latest contracts, and the residuals of their bids from the curves.
 
     ages: (contracts,), in years. signed: (contracts, SIGNATURE), signatures times 127.
     bidders: (contracts, ranks), the lowest bidders from 1 up, or 0.
@@ -144,10 +145,10 @@ class PriceEvidence:
         return np.asarray(0.5 ** (self.ages / np.array([[2.0], [0.4]])), dtype=np.float32)
 
     def likeness(self, signature: Array | None, terms: list[tuple[Array, Array]]) -> Array:
-        """(kernels, contracts): how much each past contract counts, in several senses of "like".
+        """(kernels, contracts): the weight of each past contract, by several kinds of similarity.
 
-        The kernels are: like work, nearly the same work, like work in the same place, the likely
-        bidders, the latest lettings, and then the same value of each compared attribute.
+        The kernels are: similar work, nearly the same work, similar work in the same place, the
+        likely bidders, the latest lettings, and then the same value of each compared attribute.
         terms: for each attribute, the places of the new contract's terms and their values.
         """
         count, (lasting, fading) = len(self.ages), self.recency
