@@ -95,15 +95,14 @@ def _steps(
 
 
 def line_warnings(
-    predictor: UnitPricePredictor, lines: Sequence[Line], letting: Letting
+    predictor: UnitPricePredictor, lines: tuple[Line, ...], letting: Letting
 ) -> list[dict[str, str]]:
-    """Each line's own warnings, as `working` gives them but judged without the schedule."""
-    owned = [line._replace(own_price=None) for line in lines if line.has_own_price]
-    modelled = iter(predictor.price_each(owned, letting).unit_prices().tolist() if owned else ())
-    return [
-        _line_warnings(predictor, line, next(modelled) if line.has_own_price else math.nan)
-        for line in lines
-    ]
+    """The warnings on each line of a schedule, with no regard to the other lines' own prices."""
+    modelled = [math.nan] * len(lines)
+    if any(line.has_own_price for line in lines):
+        without_own = [line._replace(own_price=None) for line in lines]
+        modelled = predictor.price(without_own, letting).unit_prices().tolist()
+    return [_line_warnings(predictor, *pair) for pair in zip(lines, modelled, strict=True)]
 
 
 def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from costcast.editions.backtest_records import BacktestRecord, model_record
@@ -86,12 +86,16 @@ class PublishedUnitPrices(Model):
         check = self.predictor.letting
         return lru_cache(maxsize=256)(lambda day, given: check(day, {n: v for n, v, _ in given}))
 
+    @cached_property
+    def _line_warnings(self) -> Callable[[tuple[Line, ...], Letting], list[dict[str, str]]]:
+        return lru_cache(maxsize=8)(partial(line_warnings, self.predictor))
+
     def warnings(self, question: AskedLines) -> dict[str, str]:
         """By field. A total has the warning on its first such line, and a count of the others."""
         lines, place, letting, _ = question
-        asked = lines if place is None else [lines[place]]
+        pairs = list(zip(lines, self._line_warnings(lines, letting), strict=True))
         found = defaultdict[str, dict[str, None]](dict)
-        for line, each in zip(asked, line_warnings(self.predictor, asked, letting), strict=True):
+        for line, each in pairs if place is None else [pairs[place]]:
             for field, warning in each.items():
                 found[field][f"{line.item}: {warning}"] = None
         return {

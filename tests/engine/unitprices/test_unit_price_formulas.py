@@ -178,6 +178,15 @@ def test_explain_leads_from_the_lines_to_the_total(ask):
     assert sum(v for name, v in rows.items() if name.startswith("Share of")) == approx(1)
 
 
+def test_an_own_lump_sum_is_judged_by_the_size_of_its_schedule(ask):
+    quantities = [*(30 * quantity for quantity in QUANTITIES[:4]), 1]
+    usual = ask("UNITPRICE", "Mobilization", 1, DAY, items=ITEMS, quantities=quantities)
+    assert usual > 5 * ask("UNITPRICE", "Mobilization", 1, DAY)
+    for own, is_doubted in ((usual, False), (usual / 10, True)):
+        table = ask("EXPLAIN", "BIDTOTAL", ITEMS, quantities, DAY, own_prices=[*[None] * 4, own])
+        assert ("Check its unit" in str(table)) == is_doubted
+
+
 def test_comparables_are_stored_low_bids(ask, bids):
     heads, *rows = ask("COMPARABLES", "UNITPRICE", "Milling", 40_000, DAY, "County", "North")
     table = bid_table(bids).query("item == '432-500' and bidder_rank == 1").set_index("contract")
