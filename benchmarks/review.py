@@ -28,18 +28,22 @@ def findings(bids: pd.DataFrame, predictor: UnitPricePredictor | None) -> pd.Dat
         row |= {kind.value: review.flagged(kind)[0] for kind in FlagKind}
         inside = np.nan if review.position is None else review.position == "Inside"
         found.append(row | {"could change": len(review.decisive), "inside": float(inside)})
+        found[-1] |= {"day": review.contract.day, "at stake": review.at_stake}
     return pd.DataFrame(found)
 
 
 def report(label: str, found: pd.DataFrame) -> None:
-    counts = found.drop(columns=["lines", "inside"])
+    counts = found.drop(columns=["lines", "inside", "day", "at stake"])
     shares = ", ".join(f"{name} {share:.1%}" for name, share in (counts > 0).mean().items())
     inside = found["inside"].dropna()
     ranges = f" Inside the range: {inside.mean():.1%} of {len(inside):,}." * bool(len(inside))
+    stakes = found.sort_values("at stake").groupby("day")["at stake"]
+    largest = stakes.tail(3).sum() / found["at stake"].sum()
     print(
         f"{label}: {len(found):,} low bids, {found['lines'].sum():,} lines, "
         f"{found['flags'].sum() / found['lines'].sum():.2%} of lines flagged. "
-        f"Low bids with {shares}; three or more flags {(found['flags'] >= 3).mean():.1%}.{ranges}"
+        f"Low bids with {shares}; three or more flags {(found['flags'] >= 3).mean():.1%}.{ranges} "
+        f"Each letting's three largest stakes are {largest:.0%} of all that is at stake."
     )
 
 

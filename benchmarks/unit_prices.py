@@ -91,6 +91,9 @@ def time_formulas(home: Path, bids: pd.DataFrame) -> None:
         "EXPLAIN of a line": lambda day: ask(
             "EXPLAIN", "UNITPRICE", *items[9], *quantities[9], day, *known
         ),
+        "EXPLAIN of the total": lambda day: ask(
+            "EXPLAIN", "BIDTOTAL", items, quantities, day, *contract, own
+        ),
     }
     try:
         server = psutil.Process(client.ensure_running()["pid"])

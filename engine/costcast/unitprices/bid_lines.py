@@ -150,13 +150,20 @@ def keys_of(texts: Cells, key: Callable[[str], str] = words) -> Integers:
     return np.asarray(pd.factorize(np.array(list(map(key, distinct)), object))[0][places], np.intp)
 
 
-def grouped(*columns: Array) -> Integers:
-    """(n,): a number for each combination of values, from 0 in the order of first appearance."""
-    found = np.zeros(len(columns[0]), np.intp)
+def grouped(*columns: Array, sort: bool = False) -> Integers:
+    """(n,): a number from 0 for each combination of values, in sorted order or as they appear."""
+    found, size = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        places, distinct = pd.factorize(column, use_na_sentinel=False)
-        found = pd.factorize(found * len(distinct) + places)[0]
-    return found
+        if column.dtype.kind in "iu":
+            places = column.astype(np.int64) - int(column.min(initial=0))
+        else:
+            places = pd.factorize(column, sort=sort, use_na_sentinel=False)[0]
+        count = int(places.max(initial=0)) + 1
+        # Hashing is the slow step, so it waits until the combined numbers would overflow.
+        if size * count >= 2**63:
+            found, size = pd.factorize(found, sort=sort)[0], len(found)
+        found, size = found * count + places, size * count
+    return pd.factorize(found, sort=sort)[0]
 
 
 def occurrences(groups: Integers) -> Integers:

@@ -257,7 +257,11 @@ class Catalogue:
             next(v for v in variants if self.item_units[self.item_of[v]] == counts.argmax())
         ]
 
-    def _named(self, name: str) -> list[int]:
+    @cached_property
+    def _named(self) -> Callable[[str], list[int]]:
+        return lru_cache(maxsize=20_000)(self._variants_named)
+
+    def _variants_named(self, name: str) -> list[int]:
         """The variants with this code, this description, or both."""
         key = spelling(name)
         found = self._codes.get(plain(name)) or self._spellings.get(key, [])

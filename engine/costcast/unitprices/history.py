@@ -20,6 +20,7 @@ from costcast.projects.attributes import Attribute, as_text
 from costcast.projects.outliers import misdated
 from costcast.projects.price_level import PriceIndex, SteadyRate
 from costcast.projects.rows import Value, year_of
+from costcast.unitprices.bid_lines import grouped
 from costcast.unitprices.catalogue import (
     Catalogue,
     Texts,
@@ -168,14 +169,6 @@ def _keys(table: pd.DataFrame, name: str, key: Callable[[str], str]) -> Array:
     return np.asarray(pd.factorize(keys, sort=True)[0].astype(np.int32)[places])
 
 
-def _joined(*keys: Array) -> Array:
-    """(n,): a number for each combination of keys from -1 up, in the order of the keys."""
-    found = np.zeros(len(keys[0]), dtype=np.int64)
-    for key in keys:
-        found = pd.factorize(found * (int(key.max(initial=0)) + 2) + key + 1, sort=True)[0]
-    return found.astype(np.int32)
-
-
 def _is_misdated(day: Array) -> Array:
     """(n,): whether each date is so far from the rest that it would set the price level."""
     days = pd.unique(day[day > 0])
@@ -202,11 +195,11 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
         if count := int((found & kept).sum()):
             left_out[reason] = count
         kept &= ~found
-    rows = {
+    rows: dict[str, Array] = {
         "row": np.arange(len(table), dtype=np.int32),
-        "contract": _joined(day, name),
+        "contract": grouped(day, name, sort=True),
         "day": day,
-        "item": _joined(code, _keys(table, "unit", unit_key)),
+        "item": grouped(code, _keys(table, "unit", unit_key), sort=True),
         "number": _keys(table, "line", lambda text: text.rjust(12)),
         "quantity": quantity,
         "rank": np.nan_to_num(rank).clip(0, 255).astype(np.uint8),
@@ -219,10 +212,10 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
 
 def _lines(rows: pd.DataFrame, left_out: dict[str, int]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The low bids' lines, and every bid on them."""
-    quantity = pd.factorize(rows["quantity"], sort=True)[0]
-    line = _joined(*(rows[name].to_numpy() for name in ("contract", "number", "item")), quantity)
+    keys = (rows[name].to_numpy() for name in ("contract", "number", "item", "quantity"))
+    line = grouped(*keys, sort=True)
     rank = rows["rank"].to_numpy()
-    _, firsts = np.unique(line.astype(np.int64) * 256 + rank, return_index=True)
+    _, firsts = np.unique(line * 256 + rank, return_index=True)
     is_low = np.zeros(len(rows), dtype=bool)
     is_low[line[rank == 1]] = True
     kept = firsts[is_low[line[firsts]]]
@@ -280,7 +273,7 @@ def _catalogue(
     recency = 0.5 ** ((contracts.years[-1] - contracts.years[contract]) / 2)
     item, item_rows = _by_use(lines["item"].to_numpy(), recency)
     wording = _keys(named, "description", lambda text: " ".join(words_of(text)))
-    variant, variant_rows = _by_use(_joined(item, wording), recency)
+    variant, variant_rows = _by_use(grouped(item, wording, sort=True), recency)
 
     def spelt(name: str, rows: Array) -> list[str]:
         places, texts = texts_in(named.iloc[rows], name)

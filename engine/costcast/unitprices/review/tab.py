@@ -60,12 +60,14 @@ def read_opening(path: Path, choices: Choices | None = None) -> OpenedTab:
     read = read_bid_tab(path, choices, replace(UNIT_PRICES, reader=f"{__name__}:ReviewReader"))
     found, rows_of = cast(_Projects, read.projects), _rows_by_contract(read)
     tab, contracts, unread = cast(Tab, found.tab), [], []
+    ranked = tab.bids.table.assign(rank=tab.bids.ranks())
     for place, (name, day) in enumerate(zip(found.ids, found.dates, strict=True)):  # type: ignore[arg-type]
         try:
             for reason in (reason for reason, fault in found.faults.items() if fault[place]):
                 raise InputError(f"{reason[0].upper()}{reason[1:]}.")
             rows = rows_of[f"{name} ({day})" if f"{name} ({day})" in rows_of else name]
-            contracts.append(contract_of(rows, _particulars(found, tab, place, rows)))
+            bids = ranked[ranked["contract"] == place]
+            contracts.append(contract_of(rows, _particulars(found, tab, place, bids, rows)))
         except InputError as error:
             unread.append(Unread(name, str(error)))
     notes = [note for note in read.file.notes if not note.startswith(_SAID_BY_CONTRACT)]
@@ -84,13 +86,18 @@ def _rows_by_contract(read: BidTab) -> dict[str, pd.DataFrame]:
     return {str(name): rows for name, rows in table.groupby("contract", observed=True)}
 
 
-def _particulars(found: Projects, tab: Tab, place: int, rows: pd.DataFrame) -> Particulars:
-    bids = tab.bids.table[tab.bids.table["contract"] == place]
-    offers = bids.assign(rank=tab.bids.ranks()).dropna(subset="rank")
+def _particulars(
+    found: Projects, tab: Tab, place: int, bids: pd.DataFrame, rows: pd.DataFrame
+) -> Particulars:
+    """`bids` has a row for each of the contract's bids, and `rows` one for each bid line."""
+    offers = bids[bids["rank"].notna()]
     estimate = float(found.amounts[ESTIMATE][place])
     remarks = [
         f"The tab marks the bid of {name}, {total:,.2f}, as rejected or withdrawn. It is left out."
-        for name, total in bids.loc[bids["is_rejected"], ["bidder", "total"]].to_numpy()
+        for name, total, is_rejected in zip(
+            bids["bidder"], bids["total"], bids["is_rejected"], strict=True
+        )
+        if is_rejected
     ]
     remarks += _bids_without_lines(tab, place, bids) + _extension_errors(offers, rows)
     alternates = np.isin(tab.values.table.rows, tab.left_out.get(ALTERNATE, []))
@@ -120,11 +127,11 @@ def _bids_without_lines(tab: Tab, place: int, bids: pd.DataFrame) -> list[str]:
 
 def _extension_errors(offers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     """Remarks on bids whose amounts differ from their unit prices by more than rounding."""
-    totals = (rows["quantity"] * rows["unit_price"]).groupby(rows["bidder_rank"]).sum()
-    offers = offers.assign(extended=offers["rank"].map(totals))
-    wrong = offers[(offers["total"] - offers["extended"]).abs() > 1 + offers["lines"] / 2]
+    totals = np.bincount(rows["bidder_rank"], np.nan_to_num(rows["quantity"] * rows["unit_price"]))
+    columns = (offers[name] for name in ("bidder", "total", "lines", "rank"))
     return [
         f"The amounts of {name} add up to {added:,.2f} in the tab, but its unit prices give "
-        f"{extended:,.2f}. The review uses the unit prices."
-        for name, added, extended in wrong[["bidder", "total", "extended"]].to_numpy()
+        f"{totals[int(rank)]:,.2f}. The review uses the unit prices."
+        for name, added, lines, rank in zip(*columns, strict=True)
+        if rank < len(totals) and abs(added - totals[int(rank)]) > 1 + lines / 2
     ]
