@@ -166,21 +166,16 @@ class ContractFeatures:
         facts, own, evidence = self.facts, self.place[:, None], self.known.evidence
         records = evidence.items.under(self.lines.item, wanted)
         groups, places = np.unique(self.group, return_inverse=True)
-        of_groups = evidence.groups.under(
-            groups, np.bincount(places, np.broadcast_to(wanted, len(places))) > 0
-        )
+        has_wanted = np.bincount(places, np.broadcast_to(wanted, len(places))) > 0
+        of_groups = evidence.groups.under(groups, has_wanted)
         means = records.means(self.likeness), of_groups.means(self.likeness)[places]
         u = np.where(self.is_lump_sum[:, None], own, KNOTS) if at_knots else own
         base = self.level[:, None] + facts[Fact.SLOPE, :, None] * u
         worth = np.exp(base + (facts[Fact.CENTRE, :, None] + u) * ~self.is_lump_sum[:, None])
         size = np.log(self.rest[:, None] + worth * self.is_measured[:, None])
         size, nearby = size - facts[Fact.SIZE, :, None], self._nearby(u, records)
-        parts = (
-            self._line(means),
-            self._contract(),
-            self._varying(u, worth, size, nearby),
-            self._owned(),
-        )
+        varying = self._varying(u, worth, size, nearby)
+        parts = self._line(means), self._contract(), varying, self._owned()
         line, contract, varying, owned = (part.astype(np.float32) for part in parts)
         return Inputs(
             base,
@@ -203,8 +198,7 @@ class ContractFeatures:
         kernels, facts = len(self.likeness), self.facts[:, :, None]
         unusual = (size - facts[Fact.IMPLIED_SIZE] * u).clip(-2.5, 2.5) * self.has_size
         found = np.empty((*u.shape, 3 * kernels + 5), np.float32)
-        found[:, :, :kernels] = means[0][:, None, :kernels]
-        found[:, :, kernels : 2 * kernels] = means[1][:, None, :kernels]
+        found[:, :, : 2 * kernels] = np.hstack([each[:, :kernels] for each in means])[:, None]
         found[:, :, 2 * kernels : -3] = np.append(self.outcomes[:, 0], self.effects[:, 0])
         found[:, :, -3], found[:, :, -2] = nearby[::2]
         found[:, :, -1] = facts[Fact.SIZE_SLOPE] * unusual * self.is_measured[:, None]

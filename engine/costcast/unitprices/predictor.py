@@ -16,7 +16,7 @@ from costcast.names import plain, suggestion
 from costcast.projects.attributes import Attribute
 from costcast.projects.price_level import PriceIndex, SteadyRate
 from costcast.projects.rows import Value, year_of
-from costcast.projects.storage import pack, unpack
+from costcast.projects.storage import pack
 from costcast.unitprices.catalogue import Catalogue, PayItem, words_of
 from costcast.unitprices.curves import Fact
 from costcast.unitprices.features import (
@@ -72,7 +72,7 @@ class UnitPricePredictor:
     past: PastBids
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """Facts for JSON, and named arrays of numbers, which `load_unit_prices` takes back."""
+        """Facts for JSON, and named arrays of numbers, which `storage.unpack` takes back."""
         arrays: dict[str, Array] = {}
         return pack(self, arrays), arrays
 
@@ -276,9 +276,3 @@ class _UnknownItemError(UnavailableError):
 
     def within(self, place: str) -> CostcastError:
         return UnavailableError(f"{place}: {self}")
-
-
-def load_unit_prices(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> UnitPricePredictor:
-    """The predictor that `stored()` gave these for."""
-    predictor: UnitPricePredictor = unpack(dict(facts), arrays)
-    return predictor

@@ -14,9 +14,9 @@ from pytest import approx
 
 from costcast import InputError, UnavailableError
 from costcast.projects.price_level import SteadyRate
+from costcast.projects.storage import unpack
 from costcast.unitprices import explain
 from costcast.unitprices.history import read_bids
-from costcast.unitprices.predictor import load_unit_prices
 from costcast.unitprices.schedule import Line
 from simulated_bids import simulated_bids, split
 
@@ -198,13 +198,13 @@ def test_a_stored_model_gives_the_same_prices_with_numpy_alone(predictor, lettin
     (tmp_path / "facts.json").write_text(json.dumps(facts, allow_nan=False))
     np.savez(tmp_path / "arrays.npz", allow_pickle=False, **arrays)
     expected = predictor.price(SCHEDULE, letting).total(0.8)
-    assert load_unit_prices(facts, arrays).price(SCHEDULE, letting).total(0.8) == expected
+    assert unpack(facts, arrays).price(SCHEDULE, letting).total(0.8) == expected
     program = f"""
 import datetime, json, sys, numpy
 import costcast.unitprices.explain
-from costcast.unitprices.predictor import load_unit_prices
+from costcast.projects.storage import unpack
 from costcast.unitprices.schedule import Letting, Line
-predictor = load_unit_prices(json.load(open("facts.json")), dict(numpy.load("arrays.npz")))
+predictor = unpack(json.load(open("facts.json")), dict(numpy.load("arrays.npz")))
 print(predictor.price({SCHEDULE!r}, {letting!r}).total(0.8))
 assert not {{"pandas", "scipy", "sklearn"}} & set(sys.modules)
 """
