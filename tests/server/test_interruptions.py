@@ -5,6 +5,7 @@ A kill leaves the folder as it is at that moment, so a copy taken then stands fo
 
 import errno
 import html
+import io
 import os
 import re
 import shutil
@@ -14,6 +15,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from werkzeug.datastructures import FileStorage
 
 from costcast import CostcastError
 from costcast.imports.pending import save_all
@@ -158,3 +160,14 @@ def test_a_journals_page_follows_an_entry_that_finishes_syncing(team):
     seen = re.search(r'name="seen" value="(\w+)"', shown)[1]
     with pytest.raises(CostcastError, match="A colleague has changed this data set"):
         page(team, "data/bids/set", {"seen": seen, "undo": 1})
+
+
+def test_an_upload_that_fills_the_disk_gives_the_room_back(team, monkeypatch):
+    def save_half(_, path):
+        path.write_bytes(b"Contract,")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(FileStorage, "save", save_half)
+    with pytest.raises(CostcastError, match=r"\(No space left on device\). Make room"):
+        page(team, "import", {"files": (io.BytesIO(file_of("bids", 4).encode()), "bids.csv")})
+    assert not list(team.folder.glob("uploads/*"))

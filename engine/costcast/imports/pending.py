@@ -69,7 +69,7 @@ class Pending:
         return lines * self.decisions.accept + [waiting] * bool(self.journal.missing)
 
     def save(self, action: Action = "import") -> None:
-        """Every source of values ends here. One that changes nothing leaves no entry."""
+        """Write the import to its journal, unless it changes nothing."""
         if obstacle := self.obstacle:
             raise obstacle
         if self.is_news:
@@ -88,7 +88,7 @@ def common_obstacle(imports: Sequence[Pending]) -> InputError | None:
 
 
 def save_all(imports: Sequence[Pending]) -> None:
-    """Each data set has a journal of its own, so a failure says which of them have the files."""
+    """Save one upload in several journals. A failure says which of them have it already."""
     for place, pending in enumerate(imports):
         try:
             pending.save()

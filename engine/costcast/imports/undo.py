@@ -8,7 +8,7 @@ from costcast.workspace.journal import Journal
 
 
 def undo(journal: Journal, position: int | None, *, accept: bool = False) -> str:
-    """The id of the entry that was undone. Without a position, each call goes one further back."""
+    """Undo an entry and return its id. Without a position, each call goes one further back."""
     ids = list(journal.entries)
     if position is None:
         standing = [
@@ -47,7 +47,7 @@ def undo(journal: Journal, position: int | None, *, accept: bool = False) -> str
 
 
 def remove(journal: Journal) -> None:
-    """It covers the entries that this user can see, so a colleague's import at that time stays."""
+    """Cancel every entry that this user can see. A colleague's import at that moment stays."""
     if not (journal.in_force or journal.missing):
         raise InputError(
             f"{journal.key} holds nothing now.", remedies.listed("data", "Data", "its entries")

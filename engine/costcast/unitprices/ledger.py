@@ -63,7 +63,7 @@ class UnitPriceLedger(HistoryLedger):
         return columns
 
     def lines(self, rows: Integers) -> BidLines:
-        """Those of some contracts. Each line's contract is its row in the ledger."""
+        """The lines of some contracts. Each line's contract is its row in the ledger."""
         parts = np.array([self._part_of[row] for row in rows.tolist()], np.intp)
         own = ((self._parts[part], rows[parts == part]) for part in np.unique(parts))
         return BidLines.joined([lines.of_contracts(held, held) for lines, held in own])

@@ -60,17 +60,17 @@ class Replacement:
 
     @cached_property
     def lost_lines(self) -> Mask:
-        """(old lines,)"""
+        """(old lines,): whether the file lacks each stored line."""
         return _inverse(self.old_line, len(self.old.schedule["contract"])) < 0
 
     @cached_property
     def added_lines(self) -> Mask:
-        """(lines,), in stored contracts only."""
+        """(lines,): whether each line is new to a contract that was stored already."""
         is_stored = np.isin(self.lines.schedule["contract"], self.old.schedule["contract"])
         return np.asarray(is_stored & (self.old_line < 0))
 
     def changes(self) -> list[LineChange]:
-        """In the order of their contracts."""
+        """Every change to a schedule, a bid or an estimate, in the order of the contracts."""
         found = [*self._schedule_changes(), *self._price_changes(), *self._estimate_changes()]
         return sorted(found, key=lambda change: change.contract)
 
@@ -172,7 +172,7 @@ def _offers(lines: BidLines) -> tuple[dict[str, Array], Integers]:
 
 
 def _same_offers(old: dict[str, Array], new: dict[str, Array]) -> Integers:
-    """By the bidder's name, or by rank in a contract where either file names no bidders."""
+    """Match new bids to old ones by bidder, or by rank where either file names no bidders."""
     both = {name: np.concatenate([old[name], new[name]]) for name in old}
     by_rank = np.isin(both["contract"], both["contract"][both["bidder"] == ""])
     key = np.where(by_rank, both["rank"], keys_of(both["bidder"]))
@@ -180,7 +180,7 @@ def _same_offers(old: dict[str, Array], new: dict[str, Array]) -> Integers:
 
 
 def _same_lines(old: dict[str, Array], new: dict[str, Array]) -> Integers:
-    """Lines that agree in everything come first, then those with the same code or description."""
+    """Match new lines to old ones: first those alike in everything, then by code or wording."""
     both = {name: np.concatenate([old[name], new[name]]) for name in old}
     code, text = (
         np.where(both[name] == "", -1, keys_of(both[name])) for name in ("code", "description")

@@ -45,7 +45,7 @@ class Key(NamedTuple):
 
 
 class _Data(Frozen):
-    """`format` is the one that last changed these fields' meaning."""
+    """The fields of every data set. `format` is the last one that changed what they mean."""
 
     format: int = 1
     simulated: bool = False

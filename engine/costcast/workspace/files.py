@@ -10,6 +10,7 @@ from pathlib import Path
 from costcast.errors import InputError, UnavailableError
 
 FORMAT = 3
+_RIVAL_SECONDS = 5
 
 
 def checksum(content: bytes) -> str:
@@ -22,7 +23,7 @@ def write_whole(
     """Write under a temporary name, then rename. A private file is for this user's eyes only.
 
     `replacing` is what the file held when it was read. If a colleague has changed it since, the
-    write is refused. That is checked just before the rename, which is as near to a lock as it gets.
+    write is refused. That is checked just before the rename, so it needs no lock.
     """
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
     mode = 0o600 if private else 0o666
@@ -33,10 +34,12 @@ def write_whole(
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            if replacing is not None and path.read_bytes() not in (replacing, content):
+            if replacing is not None and (
+                _has_rival(temporary, content) or path.read_bytes() not in (replacing, content)
+            ):
                 raise UnavailableError(
-                    f"A colleague changed {path} at the same moment, so nothing was saved. Try "
-                    "again."
+                    f"A colleague was changing {path} at the same moment, so nothing was saved. "
+                    "Try again."
                 )
             _replace(temporary, path)
         finally:
@@ -48,8 +51,22 @@ def write_whole(
         ) from None
 
 
+def _has_rival(temporary: Path, content: bytes) -> bool:
+    """Whether someone else is about to rename other content into this folder.
+
+    Each writer looks only once its own temporary file is there, so of two at least one sees the
+    other. An older temporary file was left by a process that was killed.
+    """
+    since = temporary.stat().st_mtime - _RIVAL_SECONDS
+    for other in temporary.parent.glob(f".{'?' * 12}.tmp"):
+        with suppress(OSError):  # It has been renamed meanwhile.
+            if other.stat().st_mtime > since and not content.startswith(other.read_bytes()):
+                return True
+    return False
+
+
 def _replace(temporary: Path, path: Path) -> None:
-    """Windows refuses for as long as another process is reading the file, so it gets a second."""
+    """Windows refuses to replace a file that another process is reading, so retry for a second."""
     for _ in range(20):
         with suppress(PermissionError):
             temporary.replace(path)
@@ -66,7 +83,7 @@ def read_whole(path: Path) -> bytes:
 
 
 def content_or_nothing(path: Path) -> bytes:
-    """For a file that counts as not synced yet if it cannot be read, as a placeholder cannot."""
+    """A file's content, or nothing if it cannot be read, as with a placeholder while offline."""
     with suppress(OSError):
         return path.read_bytes()
     return b""
@@ -96,7 +113,7 @@ def check_format(path: Path, found: object) -> None:
 
 
 def write_new(path: Path, content: bytes) -> None:
-    """For a user's own file, which is never overwritten."""
+    """Write a workbook for the user, and refuse to overwrite one."""
     if is_present(path):
         raise InputError(f"{path} exists, and Costcast overwrites no workbook. Choose a new name.")
     write_whole(path, content)

@@ -89,7 +89,7 @@ class HistoryLedger:
         return {name: amount for name, amount in known if amount is not None}
 
     def apply(self, given: HistoryValues, day: date) -> list[int]:
-        """The row of each of its projects."""
+        """Store what one file gave, and return the row of each of its projects."""
         self._describe(given)
         start, rows = len(self.rows), self._place(given)
         stored = [row for row in rows if row < start] if _REST in self.columns else []
@@ -218,7 +218,7 @@ class HistoryLedger:
     def _write(
         self, field: Field, rows: list[int], values: list[Any], start: int, day: date
     ) -> None:
-        """Rows from `start` on are new, and hold nothing yet."""
+        """Write values into a column. Its rows from `start` on are new, and hold nothing yet."""
         column = self._column(field)
         if len(column) - start == len(rows):
             column[start:] = values
@@ -269,7 +269,7 @@ class HistoryLedger:
             self._revise(_REST, rests.items(), day)
 
     def _finished_columns(self) -> dict[Field, list[Any]]:
-        """With the lump sums that have become frequent, and the zeros that totals prove."""
+        """The columns, plus rare lump sums that are now frequent and zeros that totals imply."""
         columns = {field: list(column) for field, column in self.columns.items()}
         for name, prices in self.rare.items():
             if len(prices) >= min(_FREQUENT, _FREQUENT_SHARE * len(self.rows)):

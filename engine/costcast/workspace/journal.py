@@ -44,8 +44,9 @@ _FORMAT_1_FILE = "000000-000000000000"
 
 
 class Entry(Frozen):
-    """`values` has what each of `files` gave. A file of format 1 records no author and no time.
+    """One import, download, undo or removal. A file of format 1 records no author and no time.
 
+    values: what each of `files` gave.
     after: the latest entries that its author could see, which shows when one has not synced.
     cancels: the entries that it puts out of force, for as long as it is in force itself.
     accepted: whether its author confirmed values that the plausibility check had flagged.
@@ -68,10 +69,11 @@ class Entry(Frozen):
 
 @dataclass(frozen=True)
 class Journal:
-    """`entries` is by id and in order, with None for one that is damaged or has not synced yet.
+    """A data set's journal, as far as it has reached this computer.
 
-    `editions` has the ids that the latest edition has. There are several latest editions where
-    colleagues refreshed at once.
+    entries: by id and in order, with None for one that is damaged or has not synced yet.
+    editions: the ids of the entries in the latest edition. Colleagues who refresh at once publish
+        several latest editions.
     """
 
     workspace: Workspace
@@ -81,7 +83,7 @@ class Journal:
 
     @classmethod
     def open(cls, workspace: Workspace, key: Key) -> "Journal":
-        """It is empty for a new name."""
+        """Read a data set's journal, which is empty if the name is new."""
         key = Key(key.kind, dataset_name(key.name))
         published = published_datasets(workspace).get(key, [])
         found = _read_entries(workspace, key)
@@ -93,7 +95,7 @@ class Journal:
 
     @classmethod
     def named(cls, workspace: Workspace, kind: Kind, name: str) -> "Journal":
-        """One that exists."""
+        """Read the journal that a user names, which must exist."""
         if kind not in dataset_kinds():
             raise InputError(
                 f"{quoted(kind)} is no kind of data set.{suggestion(kind, dataset_kinds())} "
@@ -115,7 +117,7 @@ class Journal:
 
     @cached_property
     def cancelled(self) -> dict[str, str]:
-        """The entries that are out of force, each with the one that put it so."""
+        """The entries that are out of force, each with the entry that cancels it."""
         cancelled: dict[str, str] = {}
         for own, entry in reversed(self.entries.items()):
             if entry and own not in cancelled:
@@ -125,18 +127,22 @@ class Journal:
     def _cancelled_by(self, entry: Entry) -> set[str]:
         """A removal or a replacement also covers what came before the entries that it names.
 
-        Its author may have known such an entry only by its id, and nothing of those before it.
+        Its author may have known such an entry only by its id, and nothing of those before it. A
+        format 1 file that was still syncing had another id then, so it is covered by its number.
         """
         covered = set(entry.cancels)
-        if covered and entry.action != "undo":
-            for own, earlier in reversed(self.entries.items()):
-                if earlier and own in covered:
-                    covered.update(earlier.after)
+        if not covered or entry.action == "undo":
+            return covered
+        if any(_number(own) == 0 and not self.entries.get(own) for own in covered):
+            covered.update(own for own in self.entries if _number(own) == 0)
+        for own, earlier in reversed(self.entries.items()):
+            if earlier and own in covered:
+                covered.update(earlier.after)
         return covered
 
     @cached_property
     def in_force(self) -> dict[str, Entry]:
-        """Those that give values."""
+        """The entries that give values and are not cancelled."""
         live = ((own, entry) for own, entry in self.entries.items() if own not in self.cancelled)
         return {own: entry for own, entry in live if entry and entry.values}
 
@@ -146,7 +152,7 @@ class Journal:
 
     @cached_property
     def unpublished(self) -> set[str]:
-        """An edition has no record of a data set that it leaves out, so none of those waits."""
+        """The entries in no edition yet. A removed data set that editions leave out has none."""
         is_waiting = self.editions or self.in_force
         return set(self.entries).difference(*self.editions) if is_waiting else set()
 
@@ -226,7 +232,7 @@ class Journal:
         )
 
     def with_entry(self, entry: Entry) -> "Journal":
-        """The journal as it would be."""
+        """The journal as it would be if this entry were written."""
         return replace(self, entries=self.entries | {entry_id(self._next_number, b""): entry})
 
     def write(self, entry: Entry) -> None:
@@ -245,7 +251,7 @@ class Journal:
 
 
 def dataset_keys(workspace: Workspace) -> list[Key]:
-    """Of every journal, even one that is removed or that only an edition shows. Indices first."""
+    """Every data set, with indices first, even if it is removed or only an edition shows it."""
     keys = stored_keys(workspace).union(published_datasets(workspace))
     return sorted(keys, key=lambda key: (dataset_kinds().index(key.kind), key.name))
 
@@ -255,7 +261,7 @@ def dataset_names(workspace: Workspace) -> list[str]:
 
 
 def load_dataset(workspace: Workspace, key: Key) -> Data:
-    """All of a data set, or the reason why it cannot be had."""
+    """The whole data set. It is an error if an entry is missing, or if nothing is in force."""
     journal = Journal.named(workspace, *key)
     journal.check_whole()
     if (data := journal.data()) is None:
@@ -287,8 +293,8 @@ def _order(item: tuple[str, Entry | None]) -> tuple[int, float, str]:
 
 
 def _read_entries(workspace: Workspace, key: Key) -> dict[str, Entry | None]:
-    # This is read first, since a migration writes the entry before the marker that names it.
     found: dict[str, Entry | None] = {}
+    # This is read first, since a migration writes the entry before the marker that names it.
     if is_present(path := format_1_file(workspace, key)):
         own, content = format_1_entry(path)
         found[own] = _decoded(path, own, content, key.kind) if content else None

@@ -71,7 +71,7 @@ def _size(given: list[Values]) -> str:
 
 
 def revision_rows(journal: Journal) -> list[Row]:
-    """With a heading row, and oldest first."""
+    """A heading row, then each stored value that a later entry changed, oldest first."""
     if journal.key.kind == "indices":
         data = journal.replay(IndexLedger()).data()
         return [["Changed", "Series", "Label", "Period", "Was", "Now"]] + [
@@ -87,7 +87,7 @@ def revision_rows(journal: Journal) -> list[Row]:
 
 
 def table_of(data: Data) -> Iterator[list[str]]:
-    """With a heading row, under headings that an import recognises."""
+    """A data set as rows of text, under headings that an import recognises."""
     if isinstance(data, IndexData):
         yield ["series", "period", "value"]
         for name, values in (*data.prices.items(), *data.macro.items()):

@@ -19,7 +19,7 @@ Choice = str | PathLike[str] | None
 
 
 class Registry(BaseModel):
-    """`folders` is by workspace id, and `current` is one of those."""
+    """Each workspace's folder by its id, and the id of the current one."""
 
     current: str | None = None
     folders: dict[str, Path] = {}
@@ -36,7 +36,7 @@ class Registry(BaseModel):
             ) from None
 
     def add(self, workspace: Workspace, *, use: bool) -> None:
-        """Whichever workspace was in that folder before is gone."""
+        """Record a workspace, and forget any other that was in its folder before."""
         self.folders[workspace.id] = workspace.folder
         self.folders = {
             key: folder
@@ -64,16 +64,16 @@ class Registry(BaseModel):
         folder = self.folder(choice)
         if folder is None:
             raise UnavailableError("No workspace is in use.", remedies.FIRST_WORKSPACE)
-        # One that has been added needs no look at its drive, which may be away.
+        # The id of an added workspace is known without reading its drive, which may be away.
         added = (Workspace(folder, key) for key, each in self.folders.items() if each == folder)
         return next(added, None) or Workspace.open(folder)
 
     def connected(self, choice: Choice = None) -> Workspace:
-        """The same, where a drive that is away must not pass for an empty workspace."""
+        """The chosen workspace, whose drive must be connected so that it cannot seem empty."""
         return Workspace.open(self.workspace(choice).folder)
 
     def with_id(self, workspace_id: str, choice: Choice) -> Workspace | None:
-        """A chosen folder comes first, since it may be a copy of one that was added."""
+        """The workspace with this id. A chosen folder comes first, as it may be a copy of it."""
         if _chosen(choice):
             with suppress(CostcastError):
                 if (workspace := self.workspace(choice)).id == workspace_id:

@@ -81,6 +81,16 @@ def test_a_file_that_has_not_synced_is_waited_for_or_removed(old, kept):
     assert SAMPLE not in snapshots(old.workspace, [])
 
 
+@pytest.mark.parametrize("kept", [0, 100])
+def test_a_removal_covers_a_file_that_finishes_syncing_later(old, kept):
+    path = old.workspace.folder / "data/indices/sample.json"
+    content = path.read_bytes()
+    path.write_bytes(content[:kept]) if kept else path.unlink()
+    remove(Journal.open(old.workspace, SAMPLE))
+    path.write_bytes(content)
+    assert Journal.open(old.workspace, SAMPLE).data() is None
+
+
 def test_an_import_made_with_the_old_release_before_the_upgrade_synced_is_kept(old):
     path = old.workspace.folder / "data/indices/sample.json"
     content = json.loads(path.read_bytes())

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -189,10 +190,23 @@ def test_settings_that_a_colleague_saves_meanwhile_are_never_overwritten(team):
             settings.setdefault("places", {})[place] = 1.1
             meanwhile()
 
-    with pytest.raises(UnavailableError, match="A colleague changed"):
+    with pytest.raises(UnavailableError, match="A colleague was changing"):
         save("Boston", lambda: save("Denver"))
     save("Boston")
     assert list(team.workspace.settings().places) == ["Denver", "Boston"]
+
+
+def test_a_save_gives_way_to_one_that_is_under_way_but_not_to_one_that_was_killed(team):
+    def save():
+        with team.workspace.editing_settings() as settings:
+            settings["places"] = {"Boston": 1.1}
+
+    (other := team.workspace.folder / ".0123456789ab.tmp").write_text("[places]")
+    with pytest.raises(UnavailableError, match="A colleague was changing"):
+        save()
+    os.utime(other, (0, other.stat().st_mtime - 60))
+    save()
+    assert team.workspace.settings().places == {"Boston": 1.1}
 
 
 @pytest.mark.parametrize("content", [b"", b"\0" * 400, b"# A Costcast workspace\nformat = 1\n"])
