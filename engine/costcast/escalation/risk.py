@@ -31,7 +31,7 @@ _OUTCOMES = PATH_COUNT * _REPEATS
 # In a long plan several paths share one block of line costs, so that at most this many are drawn.
 _MOST_LINE_DRAWS = 5_000_000
 _BLOCK_COUNTS = (1001, 143, 77, 13)  # Each divides PATH_COUNT.
-_RISK_QUEUES = 2 * 101
+_RISK_QUEUES = 2 * 101  # For each chance from 0% to 100%, with a delay and without.
 # A driver's share is its mean over the outcomes within this many percentiles of the one asked for.
 _DRIVER_WINDOW = 0.02
 
@@ -174,6 +174,7 @@ class Simulation:
         """(lines, paths): what one unit of each line's cost comes to."""
         factors = np.empty_like(self._unordered_factors)
         for row, own, line in zip(factors, self._unordered_factors, self.plan.lines, strict=True):
+            # Every place is in range, and without "clip" NumPy would buffer each row.
             own.take(self._path_order[line.curve.panel.path_group], out=row, mode="clip")
         return factors
 
@@ -299,7 +300,7 @@ def _slots_by_chance(risks: Sequence[Risk]) -> list[int]:
 
     Risks queue by their chance in whole percent, and by whether they delay. A new risk leaves the
     other queues' draws as they were. In its own it moves the smaller risks back by one, so each
-    stream there passes to a risk that costs at least as much, and no outcome falls by resampling.
+    stream there passes to a larger risk, and the total does not fall by being drawn afresh.
     """
     queued, slots = Counter[int](), []
     for risk in risks:
@@ -314,9 +315,8 @@ def _on_latest_bases(costs: Iterable[tuple[CarriedLine, float]]) -> dict[Carried
     merged = defaultdict[CarriedLine, float](float)
     for (curve, base, spending), cost in costs:
         latest = max(base, curve.certain)
-        merged[CarriedLine(curve, latest, spending)] += (
-            cost * curve.levels[latest] / curve.levels[base]
-        )
+        growth = curve.levels[latest] / curve.levels[base]
+        merged[CarriedLine(curve, latest, spending)] += cost * growth
     return merged
 
 

@@ -105,7 +105,7 @@ def _start(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool) -> _
     try:
         formula = declared(name)
         if not formula.compute:
-            return _PendingCall([_about(formula, arguments, pins, date1904)])
+            return _PendingCall([_about_formula(formula, arguments, pins, date1904)])
         rows, width = read_call(formula, arguments, pins, date1904)
         price = _function(formula.price) if formula.price else None
         return _PendingCall(
@@ -119,10 +119,8 @@ def read_call(
     formula: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool
 ) -> tuple[list[Row], int]:
     """The arguments for each cell of the result, row by row, and the result's width."""
-    call, is_one_table = (
-        CallArguments(formula, arguments, pins, date1904),
-        formula.gives_table and not formula.price,
-    )
+    call = CallArguments(formula, arguments, pins, date1904)
+    is_one_table = formula.gives_table and not formula.price
     height, width = call.shape(f"{formula.name} gives one table" if is_one_table else "")
     return call.rows(height, width), width
 
@@ -174,7 +172,7 @@ def spilled_cells(name: str, arguments: Sequence[Any], pins: Pins) -> int:
     return 1
 
 
-def _about(asker: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool) -> Result:
+def _about_formula(asker: Formula, arguments: Sequence[Any], pins: Pins, date1904: bool) -> Result:
     """EXPLAIN or COMPARABLES, whose first argument names the formula that takes the rest."""
     with about("formula"):
         cell = CellRange.of(arguments[0] if arguments else None).cells[0]

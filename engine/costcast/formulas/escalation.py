@@ -46,6 +46,22 @@ def curve_of(
     return catalogue.replay(curve, base, read_date(scenario.removeprefix(REPLAY).strip()))
 
 
+def carried_line(
+    trade: str,
+    base_date: When,
+    start_date: When,
+    end_date: When | None,
+    edition: Edition,
+    profile: Profile = even,
+    scenario: str = SCENARIOS[0],
+    basis: str = "nominal",
+) -> CarriedLine:
+    curve = curve_of(trade, scenario, basis, edition, base_date)
+    return CarriedLine(
+        curve, curve.column(base_date), curve.spending(start_date, end_date, profile)
+    )
+
+
 def escalate(
     cost: float,
     trade: str,
@@ -58,12 +74,11 @@ def escalate(
     edition: Edition,
     profile: str,
 ) -> float:
-    curve = curve_of(trade, scenario, basis, edition, base_date)
-    base = curve.column(base_date)
-    spending = curve.spending(target_date, end_date, PROFILES[profile])
-    return (
-        cost * curve.target_level(base, spending, price_rank(cost, percentile)) / curve.levels[base]
+    curve, base, spending = carried_line(
+        trade, base_date, target_date, end_date, edition, PROFILES[profile], scenario, basis
     )
+    level = curve.target_level(base, spending, price_rank(cost, percentile))
+    return cost * level / curve.levels[base]
 
 
 def price_rank(cost: float, rank: int) -> int:
@@ -82,13 +97,12 @@ def plan_of(
     lines: Lines, scenario: str, basis: str, edition: Edition, profile: Profile = even
 ) -> Plan:
     costs = []
-    for number, (cost, trade, base_date, start_date, end_date) in lines.items():
+    for number, (cost, trade, base, start, end) in lines.items():
         try:
-            curve = curve_of(trade, scenario, basis, edition, base_date)
-            spending = curve.spending(start_date, end_date, profile)
-            costs.append((CarriedLine(curve, curve.column(base_date), spending), cost))
+            line = carried_line(trade, base, start, end, edition, profile, scenario, basis)
         except CostcastError as error:
             raise error.within(f"Line {number}") from None
+        costs.append((line, cost))
     return Plan(costs)
 
 

@@ -18,6 +18,7 @@ T = TypeVar("T")
 _TOTAL = re.compile(r"\b(?:sub ?-?)?totals?\b|\bcarried (?:forward|to)\b|summe\b")
 # A subtotal may be rounded.
 _ROUNDING = 1e-3
+# A heading this like an expected one, on RapidFuzz's scale up to 100, is taken for a misspelling.
 _MISSPELT = 80
 _EXTREMES = {"min", "max", "minimum", "maximum", "best case", "worst case"}
 
@@ -61,6 +62,10 @@ class HeadedRange:
     cells: CellRange
     date1904: bool
 
+    @property
+    def headings(self) -> list[str]:
+        return [cell for cell in self.cells.cells[: self.cells.width] if isinstance(cell, str)]
+
     def rows(self, headings: Sequence[Heading]) -> Iterator[TableRow]:
         """Those below the heading row. Columns under other headings are left out."""
         _, width, cells = self.cells
@@ -75,20 +80,20 @@ class HeadedRange:
 def _columns(cells: Sequence[Any], headings: Sequence[Heading]) -> dict[str, int]:
     """The place of each heading that is there. A note in brackets need not be part of one."""
     texts = [plain(cell) if isinstance(cell, str) else "" for cell in cells]
-    said = [_words(re.sub(r"\(.*?\)|\[.*?]", "", text)) for text in texts]
+    words = [_only_words(re.sub(r"\(.*?\)|\[.*?]", "", text)) for text in texts]
     places = {}
     for heading in headings:
         for name in (plain(heading.name), *heading.others):
-            if (
-                len(found := [p for p, each in enumerate(said) if name in (each, _words(texts[p]))])
-                > 1
-            ):
+            found = [p for p, each in enumerate(words) if name in (each, _only_words(texts[p]))]
+            if len(found) > 1:
                 rivals = " and ".join(quoted(cells[place]) for place in found)
                 raise InputError(f"{rivals} could each be {heading.name}. Rename one.")
             if found:
                 places[heading.name] = found[0]
                 break
-    unused = {said[p]: cells[p] for p in range(len(cells)) if said[p] and p not in places.values()}
+    unused = {
+        words[p]: cells[p] for p in range(len(cells)) if words[p] and p not in places.values()
+    }
     for heading in (each for each in headings if each.name not in places):
         _check_absent(heading, unused)
     return places
@@ -97,14 +102,14 @@ def _columns(cells: Sequence[Any], headings: Sequence[Heading]) -> dict[str, int
 def _check_absent(heading: Heading, unused: Mapping[str, str]) -> None:
     """A column that was meant as this one must not be passed over."""
     name = plain(heading.name)
-    for said, cell in unused.items():
+    for words, cell in unused.items():
         if (
-            sorted(said) == sorted(name)
-            or name.startswith(f"{said} ")
-            or fuzz.ratio(said, name) >= _MISSPELT
+            sorted(words) == sorted(name)
+            or name.startswith(f"{words} ")
+            or fuzz.ratio(words, name) >= _MISSPELT
         ):
             raise InputError(f"{quoted(cell)} is not read. If it is {heading.name}, head it so.")
-        if heading.name in ("Low", "High") and said in _EXTREMES:
+        if heading.name in ("Low", "High") and words in _EXTREMES:
             raise InputError(
                 f"{quoted(cell)} is not read. A range is given as Low and High, the cost's P10 and "
                 "P90, which lie inside its extremes. Use those headings."
@@ -116,7 +121,7 @@ def _check_absent(heading: Heading, unused: Mapping[str, str]) -> None:
         )
 
 
-def _words(heading: str) -> str:
+def _only_words(heading: str) -> str:
     return " ".join(re.sub(r"[\W_]", " ", heading).split())
 
 

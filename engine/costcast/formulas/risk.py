@@ -29,6 +29,7 @@ from costcast.phrases import counted
 
 # A budget under this share of the plan's cost was meant as a ratio, or is in another unit.
 _SMALLEST_BUDGET = 0.01
+_HALF_CENT = 0.005
 _LONGEST_NAME = 255  # Older Excel fails a whole array that holds a longer text.
 # The rows of EXPLAIN that workbooks look up by these labels.
 BASE_COST, SUM_AT_P50 = "Base cost", "Sum at P50"
@@ -95,14 +96,17 @@ def cost_risk(percentile: int, **shared: Any) -> float:
 
 
 def cost_chance(budget: float, **shared: Any) -> float:
-    outcomes = _results(risk_model(**shared)).outcomes()
+    model = risk_model(**shared)
+    outcomes = _results(model).outcomes()
     if budget < _SMALLEST_BUDGET * (middle := quantile(outcomes, 0.5)) and middle > 0:
         raise InputError(
             f"budget is {quoted(budget)} for a plan of about {middle:,.0f}. Give an amount of "
             "money in the plan's unit."
         )
-    # Half a cent keeps a budget that was rounded from an outcome on the right side of it.
-    return float(np.searchsorted(outcomes, budget + 0.005, "right") / len(outcomes))
+    # Half a cent keeps a budget that was rounded from an outcome on the right side of it. In a plan
+    # that is written in millions, 0.005 would be far more than that.
+    margin = _HALF_CENT if model.early_rules else min(_HALF_CENT, 1e-6 * abs(budget))
+    return float(np.searchsorted(outcomes, budget + margin, "right") / len(outcomes))
 
 
 def cost_drivers(percentile: int, **shared: Any) -> Table:
@@ -112,7 +116,7 @@ def cost_drivers(percentile: int, **shared: Any) -> Table:
         ["Driver", "Kind", "Allowance", "Share", "From prices", "From cost", "From delay"]
     ]
     for each in drivers:
-        share: Cell = each.amount / allowance if abs(allowance) >= 0.005 else BLANK
+        share: Cell = each.amount / allowance if abs(allowance) >= _HALF_CENT else BLANK
         kind = "Risk" if isinstance(each.item, Risk) else "Line"
         name = each.item.name[:_LONGEST_NAME]
         table.append([name, kind, each.amount, share, each.prices, each.cost, each.delay])

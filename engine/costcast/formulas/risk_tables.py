@@ -15,9 +15,10 @@ from costcast.errors import InputError, about, quoted
 from costcast.escalation.curves import Curve
 from costcast.escalation.plans import CarriedLine
 from costcast.escalation.risk import Range, RangedLine, Risk
+from costcast.escalation.spending import Profile, even
 from costcast.formulas.arguments import read_name, read_number
 from costcast.formulas.cells import Lines, PlanRow
-from costcast.formulas.escalation import curve_of, read_profile
+from costcast.formulas.escalation import carried_line, curve_of, read_profile
 from costcast.formulas.plan_tables import HeadedRange, Heading, TableRow, is_total_label, sums_lines
 from costcast.indices.outlook import SCENARIOS
 from costcast.limits import FORECAST_YEARS, RISK_LINES, RISKS, LimitError
@@ -33,6 +34,7 @@ _RANGE = (
 )
 # A plain "P80" would as often head a column of results.
 _FURTHER_PERCENTILE = re.compile(r"range p([1-9]\d?)\b(?![.,]\d)")
+_OTHER_TIME_UNIT = re.compile(r"\b(?:days|weeks|wks|quarters|years)\b")
 PLAN_HEADINGS = (
     Heading("Cost", True, _COSTS),
     Heading("Trade", True, _TRADES),
@@ -71,9 +73,8 @@ def read_plan(table: HeadedRange, edition: Edition) -> tuple[list[RangedLine], L
                 is_total_label(row.cells.get("Name")) and sums_lines(amounts[place], place, amounts)
             ):
                 given[row.number] = own = _plan_row(row)
-                curve, profile = _curve(own.trade, edition), row.read("Profile", _profile)
-                spending = curve.spending(own.start_date, own.end_date, profile or read_profile([]))
-                line = CarriedLine(curve, curve.column(own.base_date), spending)
+                profile = row.read("Profile", _profile) or even
+                line = carried_line(*own[1:], edition, profile)
                 name = row.read("Name", _name) or f"{own.trade} (row {row.number})"
                 cost = _range(row, own.cost)
                 lines.append(RangedLine(name, line, cost, _points(row, cost, further)))
@@ -82,8 +83,7 @@ def read_plan(table: HeadedRange, edition: Edition) -> tuple[list[RangedLine], L
 
 def _further_percentiles(table: HeadedRange) -> dict[int, Heading]:
     """The plan's columns such as Range P70, by their percents."""
-    headings = table.cells.cells[: table.cells.width]
-    found = (_FURTHER_PERCENTILE.match(plain(each)) for each in headings if isinstance(each, str))
+    found = (_FURTHER_PERCENTILE.match(plain(each)) for each in table.headings)
     percents = {int(each[1]) for each in found if each} - {10, 50, 90}
     return {percent: Heading(f"Range P{percent}") for percent in percents}
 
@@ -106,11 +106,13 @@ def _points(
 
 def _is_line(row: TableRow) -> bool:
     """A base date alone does not make a line, since it is often filled down a whole column."""
-    is_labelled = is_total_label(row.cells.get("Name")) or is_total_label(row.cells.get("Trade"))
-    has_work = (
-        "Start" in row.cells or "End" in row.cells or ("Trade" in row.cells and not is_labelled)
-    )
+    has_dates = "Start" in row.cells or "End" in row.cells
+    has_work = has_dates or ("Trade" in row.cells and not _is_labelled_total(row))
     return has_work and "Cost" in row.cells and not _repeats_headings(row)
+
+
+def _is_labelled_total(row: TableRow) -> bool:
+    return is_total_label(row.cells.get("Name")) or is_total_label(row.cells.get("Trade"))
 
 
 def _repeats_headings(row: TableRow) -> bool:
@@ -127,8 +129,7 @@ def _check_skipped(row: TableRow, place: int, amounts: Sequence[float | None]) -
     cost = row.cells.get("Cost")
     if cost is None and row.cells.keys() & {"Low", "High"} and "Start" in row.cells:
         raise InputError("It has a range and no Cost. Give the cost that you expect.")
-    is_labelled = is_total_label(row.cells.get("Name")) or is_total_label(row.cells.get("Trade"))
-    if not (is_labelled or sums_lines(cost, place, amounts)):
+    if not (_is_labelled_total(row) or sums_lines(cost, place, amounts)):
         row.read("Cost", read_number)
         raise InputError(
             f"It has a cost of {quoted(cost)} and no trade or dates, and is not the sum of the "
@@ -149,31 +150,37 @@ def _plan_row(row: TableRow) -> PlanRow:
 def read_risks(table: HeadedRange, given: Lines, edition: Edition) -> list[Risk]:
     rows, risks = [row for row in table.rows(_RISKS) if row.cells.keys() - {"Name"}], []
     _check_count(len(rows), RISKS, "risks")
+    if not edition.manifest.keeps_early_rules and not any("Delay months" in r.cells for r in rows):
+        _refuse_other_delays(table)
     mix = _Mix(given.values(), edition)
     for row in rows:
-        if "Chance" not in row.cells and is_total_label(row.cells.get("Name")):
-            continue
-        with _about_row(row):
-            low, high = row.read("Low", read_number), row.read("High", read_number)
-            cost, months = row.read("Cost", read_number), row.read("Delay months", _months)
-            if cost is None and low is not None and high is not None:
-                cost = (low + high) / 2
-            if cost is None and months is None:
-                raise InputError("It has no Cost and no Delay months. Give either, or both.")
-            start = row.read("Start", row.read_date)
-            carried = mix.carried(row, start) if cost or high else ()
-            name, chance = row.read("Name", _name), row.require("Chance", _chance)
-            risks.append(
-                Risk(
-                    name or f"Risk in row {row.number}",
-                    chance,
-                    _range(row, cost or 0),
-                    carried,
-                    months or 0,
-                    start,
-                )
-            )
+        if "Chance" in row.cells or not is_total_label(row.cells.get("Name")):
+            with _about_row(row):
+                risks.append(_risk(row, mix))
     return risks
+
+
+def _refuse_other_delays(table: HeadedRange) -> None:
+    """Delays in weeks or days would be left out unseen, like any column that is not read."""
+    for heading in table.headings:
+        if "delay" in plain(heading) and _OTHER_TIME_UNIT.search(plain(heading)):
+            raise InputError(
+                f"{quoted(heading)} is not read. Give delays in months, headed Delay months."
+            )
+
+
+def _risk(row: TableRow, mix: "_Mix") -> Risk:
+    low, high = row.read("Low", read_number), row.read("High", read_number)
+    cost, months = row.read("Cost", read_number), row.read("Delay months", _months)
+    if cost is None and low is not None and high is not None:
+        cost = (low + high) / 2
+    if cost is None and months is None:
+        raise InputError("It has no Cost and no Delay months. Give either, or both.")
+    start = row.read("Start", row.read_date)
+    carried = mix.carried(row, start) if cost or high else ()
+    name = row.read("Name", _name) or f"Risk in row {row.number}"
+    chance = row.require("Chance", _chance)
+    return Risk(name, chance, _range(row, cost or 0), carried, months or 0, start)
 
 
 class _Mix:
@@ -190,10 +197,8 @@ class _Mix:
         trade, base = row.read("Trade", read_name), row.read("Base date", row.read_date)
         if not (trade or base or start):
             return ()
-        shares, dates = (
-            self._shares(trade, base),
-            (start, None) if start else (self._first, self._last),
-        )
+        shares = self._shares(trade, base)
+        dates = (start, None) if start else (self._first, self._last)
         spending = {curve: curve.spending(*dates) for curve in dict.fromkeys(c for c, _ in shares)}
         return tuple(
             (CarriedLine(curve, column, spending[curve]), share)
@@ -245,7 +250,7 @@ def _name(cell: Any) -> str:
     return cell if isinstance(cell, str) else quoted(cell)
 
 
-def _profile(cell: Any) -> Any:
+def _profile(cell: Any) -> Profile:
     return read_profile([read_name(cell)])
 
 

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from costcast.errors import CostcastError, InputError, about
 from costcast.formulas.arguments import read_name, read_number, refuse_error_cell
-from costcast.formulas.cells import CellRange, is_blank
+from costcast.formulas.cells import CellRange, are_plain, is_blank
 from costcast.formulas.plan_tables import is_total_label
 from costcast.limits import SCHEDULE_LINES, LimitError
 
-_PLAIN = {str, float, int, type(None)}
 # A blank, a dash or the column's own heading. Any other word, such as TBD or LS, stands on a line.
 _NO_QUANTITY = re.compile(r"[\W_]*|\D*(?:quant|qu?n?ty|menge)\D*", re.IGNORECASE)
 
@@ -67,7 +66,7 @@ def _hashable(grid: CellRange) -> tuple[Any, ...]:
     cells = list(grid.cells)
     while cells and is_blank(cells[-1]):
         cells.pop()
-    return tuple(cells if set(map(type, cells)) <= _PLAIN else map(_unless_error, cells))
+    return tuple(cells if are_plain(cells) else map(_unless_error, cells))
 
 
 class _ErrorCell(NamedTuple):

@@ -34,7 +34,7 @@ def test_there_and_back_returns_the_cost(calc, line):
 
 
 LEVELS = ["P1", 10, 50, 80, 95, 99]
-rates = st.sampled_from([0.001, 1.17, 100])
+rates = st.sampled_from([1e-6, 0.001, 1.17, 100])
 spreads = st.tuples(costs, trades, days, days, st.integers(0, 500)).map(
     lambda line: (*line[:4], line[3] + line[4])
 )
@@ -88,7 +88,7 @@ def test_percentiles_are_ordered_and_a_row_of_them_equals_its_cells(calc, formul
 def test_a_change_of_currency_unit_scales_the_result(calc, formula, rows, rate):
     converted = [(rate * cost, *rest) for cost, *rest in rows]
     expected = rate * numbers(calc, formula, rows, "P80")
-    assert numbers(calc, formula, converted, "P80") == approx(expected, abs=0.01)
+    assert numbers(calc, formula, converted, "P80") == approx(expected, abs=0.01 * rate)
 
 
 RISK_HEADINGS = ["Name", "Chance", "Cost", "Low", "High", "Delay months"]
@@ -134,6 +134,7 @@ def test_risk_percentiles_are_ordered_and_ignore_the_order_and_names_of_rows(cal
 
 @settings(max_examples=10)
 @given(risky_plans, rates)
+@example((1, 1, []), 1e-6)
 def test_a_change_of_currency_unit_scales_a_budget_and_its_drivers(calc, case, rate):
     def results(rate):
         given = tables(*case, rate)

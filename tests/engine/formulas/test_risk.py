@@ -199,6 +199,12 @@ def test_a_risk_that_cannot_be_drawn_is_named(calc, risk, reason):
         calc("COSTRISK", [HEADS, FRAME], [["Risk", "Probability", "Cost", "Delay (months)"], risk])
 
 
+@pytest.mark.parametrize("heading", ["Delay weeks", "Days of delay", "Delay (weeks)"])
+def test_a_delay_in_another_unit_is_never_left_out(calc, heading):
+    with pytest.raises(InputError, match="is not read"):
+        calc("COSTRISK", [HEADS, FRAME], [["Risk", "Chance", "Cost", heading], ["Rock", 1, 9, 8]])
+
+
 def test_a_range_without_its_headings_is_refused(calc):
     with pytest.raises(InputError, match="Start the range at its row of headings"):
         calc("COSTRISK", [FRAME, ROOF])

@@ -18,20 +18,11 @@ from costcast.phrases import counted
 
 
 def escalate(
-    cost: float,
-    trade: str,
-    base_date: When,
-    target_date: When,
-    percentile: int,
-    end_date: When | None,
-    scenario: str,
-    basis: str,
-    edition: Edition,
-    profile: str,
+    cost: float, target_date: When, percentile: int, profile: str, edition: Edition, **line: Any
 ) -> Table:
-    curve = escalation.curve_of(trade, scenario, basis, edition, base_date)
-    base = curve.column(base_date)
-    spending = curve.spending(target_date, end_date, escalation.PROFILES[profile])
+    curve, base, spending = escalation.carried_line(
+        start_date=target_date, edition=edition, profile=escalation.PROFILES[profile], **line
+    )
     rank = escalation.price_rank(cost, percentile)
     base_level, level = curve.levels[base], curve.target_level(base, spending, rank)
     note = _when(curve, spending, rank)
