@@ -1,11 +1,11 @@
-"""Time `costcast import` on 200,000 simulated rows, beside pandas reading the same file.
+"""Time `costcast import` on simulated files, beside pandas reading the same file.
 
     python benchmarks/importing.py
 
-The target is twice pandas' time plus one second. "work" is all that a command does once its
-libraries are loaded, saving included, beside `read_csv` alone. "process" is the whole command
-beside a Python process that imports pandas and reads the file. Times are CPU seconds, the best
-of three, where the system reports them for child processes.
+An import reads, checks and saves a file, where pandas only reads it. The goal is half the time of
+the quickest peer: `read_csv`, or `read_excel` with calamine. `read_excel` with its default engine
+is shown too. Times are CPU seconds once the libraries are loaded, the best of two. The last line
+times whole processes, where the system reports their CPU time.
 """
 
 import io
@@ -26,6 +26,7 @@ import pandas as pd
 from costcast_server.cli import app
 
 ROWS = 200_000
+SIZES = (("csv", ROWS), ("csv", 800), ("xlsx", 20_000), ("xlsx", 800))
 draw = np.random.default_rng(0)
 
 
@@ -103,29 +104,39 @@ def indices() -> pd.DataFrame:
 
 
 def files(folder: Path) -> Iterator[tuple[str, str, Path, dict[str, Any]]]:
+    """The kind of import, a label, the file and the options that pandas needs for it."""
     table = contracts()
     money = table.filter(regex="^ls_|^ee_|estimate|low_bid")
     dollars = table.assign(**money.map("${:,.2f}".format, na_action="ignore"))
-    cases: tuple[tuple[str, str, pd.DataFrame, dict[str, Any]], ...] = (
-        ("lumpsums", "contracts", table, {}),
-        ("bids", "contracts", table, {}),
-        ("lumpsums", "decimal commas", table, {"sep": ";", "decimal": ","}),
-        ("lumpsums", "$1,234.50", dollars, {}),
-        ("subcosts", "buildings, no ids", buildings(), {}),
-        ("lumpsums", "bid tabs", tabs(), {}),
-        ("indices", "400 series", indices(), {}),
+    commas = {"sep": ";", "decimal": ","}
+    cases: tuple[
+        tuple[str, str, pd.DataFrame, dict[str, Any], tuple[tuple[str, int], ...]], ...
+    ] = (
+        ("lumpsums", "contracts", table, {}, SIZES),
+        ("bids", "contracts", table, {}, SIZES[:1]),
+        ("lumpsums", "decimal commas", table, commas, SIZES[:1]),
+        ("lumpsums", "$1,234.50", dollars, {}, SIZES[:1]),
+        ("subcosts", "buildings, no ids", buildings(), {}, SIZES),
+        ("lumpsums", "bid tabs", tabs(), {}, SIZES),
+        ("unitprices", "bid tabs", tabs(), {}, SIZES[:1]),
+        ("indices", "monthly series", indices(), {}, SIZES),
     )
-    for kind, label, content, options in cases:
-        content.to_csv(folder / "file.csv", index=False, **options)
-        yield kind, label, folder / "file.csv", options
+    for kind, label, content, options, sizes in cases:
+        for suffix, rows in sizes:
+            path = folder / f"file.{suffix}"
+            if suffix == "csv":
+                content[:rows].to_csv(path, index=False, **options)
+            else:
+                content[:rows].to_excel(path, index=False, engine="xlsxwriter")
+            yield kind, f"{label}, {rows:,} rows of {suffix}", path, options
 
 
-def best_of_three(job: Callable[[], object]) -> float:
+def best_of_two(job: Callable[[], object]) -> float:
     def seconds() -> float:
-        return time.perf_counter() if sys.platform == "win32" else sum(os.times()[:4])
+        return time.process_time() + sum(os.times()[2:4])
 
     times = []
-    for _ in range(3):
+    for _ in range(2):
         with tempfile.TemporaryDirectory() as home, redirect_stdout(io.StringIO()):
             os.environ["COSTCAST_HOME"] = home
             start = seconds()
@@ -135,23 +146,24 @@ def best_of_three(job: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    python = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    print(f"{'':28} {'MB':>3} {'work':>6} pandas target {'process':>8} pandas target")
+    print(f"{'':56} import   peer  ratio openpyxl")
     with tempfile.TemporaryDirectory() as folder:
         for kind, label, path, options in files(Path(folder)):
-            command = ["import", kind, str(path), "--name", "timed"]
-            script = f"import pandas; pandas.read_csv({str(path)!r}, **{options})"
-            work = best_of_three(partial(app, command, standalone_mode=False))
-            read = best_of_three(partial(pd.read_csv, path, **options))
-            whole = best_of_three(
-                partial(python, [sys.executable, "-m", "costcast_server", *command])
-            )
-            peer = best_of_three(partial(python, [sys.executable, "-c", script]))
-            print(
-                f"{kind + ': ' + label:28} {path.stat().st_size / 1e6:3.0f} {work:6.2f} {read:6.2f}"
-                f" {2 * read + 1:6.2f} {whole:8.2f} {peer:6.2f} {2 * peer + 1:6.2f}",
-                flush=True,
-            )
+            # Among so many simulated prices, a few lie far enough out to stop an import.
+            command = ["import", kind, str(path), "--name", "timed", "--accept"]
+            own, default = best_of_two(partial(app, command, standalone_mode=False)), ""
+            if path.suffix == ".csv":
+                peer = best_of_two(partial(pd.read_csv, path, **options))
+            else:
+                peer = best_of_two(partial(pd.read_excel, path, engine="calamine"))
+                default = f"{best_of_two(partial(pd.read_excel, path)):8.3f}"
+            line = f"{kind + ': ' + label:56} {own:6.3f} {peer:6.3f} {own / peer:6.1f} {default}"
+            print(line, flush=True)
+        python = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+        script = f"import pandas; pandas.read_excel({str(path)!r}, engine='calamine')"
+        own = best_of_two(partial(python, [sys.executable, "-m", "costcast_server", *command]))
+        peer = best_of_two(partial(python, [sys.executable, "-c", script]))
+        print(f"{'the last file, as a whole process':56} {own:6.3f} {peer:6.3f}")
 
 
 if __name__ == "__main__":

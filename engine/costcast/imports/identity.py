@@ -1,6 +1,7 @@
 """Which stored project each row of a file is, and what the file gives for it."""
 
 from collections import Counter
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,11 +44,10 @@ def identify(found: Projects, ledger: HistoryLedger, prefix: str, *, is_sparse: 
     if is_bare.any():
         sums = sum_of(found.amounts)[found.usable]
         ids[is_bare] = _made_up_ids({f: c[is_bare] for f, c in given.items()}, sums[is_bare])
-    days, sizes = given[DATE].tolist(), _listed(given[SIZE])
-    labels = _part_lettings(ids.tolist(), days, sizes, ledger)
+    labels = _part_lettings(ids.tolist(), given, ledger)
     again = _repeats(labels, given, rows)
     lists = {field: _listed(column[~again]) for field, column in given.items()}
-    labels = [label for label, is_repeat in zip(labels, again, strict=True) if not is_repeat]
+    labels = list(compress(labels, (~again).tolist()))
     amounts = {name: column for (group, name), column in lists.items() if group == "amount"}
     own = list(zip(labels, lists[DATE], lists[SIZE], strict=True)) if ledger.rows else []
     same_size = spoken(found.size_name) == spoken(ledger.size_name)
@@ -95,9 +95,10 @@ def _spelling(field: Field, ledger: HistoryLedger) -> Field:
 def _listed(column: Array) -> list[Any]:
     if column.dtype != float:
         return list(column.tolist())
-    cells, filled = np.full(len(column), None), ~np.isnan(column)
-    cells[filled] = column[filled]
-    return list(cells.tolist())
+    cells: list[Any] = column.tolist()
+    for place in np.flatnonzero(np.isnan(column)).tolist():
+        cells[place] = None
+    return cells
 
 
 def _by_id(ids: list[str], prices: list[float | None]) -> dict[str, float]:
@@ -106,8 +107,13 @@ def _by_id(ids: list[str], prices: list[float | None]) -> dict[str, float]:
 
 def _made_up_ids(given: Columns, sums: Array) -> list[str]:
     """A project goes by its date, size and price, with a number if another shares all three."""
-    facts = zip(given[DATE].tolist(), given[SIZE].tolist(), sums.tolist(), strict=True)
-    names = [f"{day or 'undated'} {size:.12g}/{total:.12g}" for day, size, total in facts]
+    days, places = np.unique(given[DATE], return_inverse=True)
+    written = np.array([str(day or "undated") for day in days.tolist()], object)[places]
+    names = list(
+        map(
+            "%s %.12g/%.12g".__mod__, zip(written, given[SIZE].tolist(), sums.tolist(), strict=True)
+        )
+    )
     if len(set(names)) == len(names):
         return names
     table = pd.DataFrame(dict(enumerate(given.values())))
@@ -116,13 +122,12 @@ def _made_up_ids(given: Columns, sums: Array) -> list[str]:
     return [name if n == 1 else f"{name} ({n})" for name, n in zip(names, numbers, strict=True)]
 
 
-def _part_lettings(
-    ids: list[str], days: list[Any], sizes: list[float | None], ledger: HistoryLedger
-) -> list[str]:
+def _part_lettings(ids: list[str], given: Columns, ledger: HistoryLedger) -> list[str]:
     """An id that comes back with another date and size is another letting: `id (date)`."""
+    if len(set(ids)) == len(ids) and (not ledger.rows or ledger.rows.keys().isdisjoint(ids)):
+        return ids
     counts, parted = Counter(ids), list(ids)
-    if len(counts) == len(ids) and ledger.rows.keys().isdisjoint(ids):
-        return parted
+    days, sizes = given[DATE].tolist(), _listed(given[SIZE])
     first_days: dict[str, Any] = {}
     for place, (label, day, size) in enumerate(zip(ids, days, sizes, strict=True)):
         row = ledger.rows.get(label)

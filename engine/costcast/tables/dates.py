@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -125,6 +126,7 @@ def _fitting_orders(
     return firsts if periods and firsts and len(pairs) > 1 else orders
 
 
+@lru_cache(maxsize=1 << 14)
 def _readings(cell: Cell) -> tuple[DayOrPeriod | None, DayOrPeriod | None]:
     """What a cell means with the day first, and with the month first."""
     # A stored 2024.1 has lost what told January from October.

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -46,6 +47,7 @@ def is_missing(cell: Cell) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def is_number(cell: Cell) -> bool:
     """Whether a cell is a number under either decimal mark."""
     if not isinstance(cell, str):
@@ -85,6 +87,11 @@ def read_numbers(
 
     `rows` (n,) are the row numbers for messages, and `separator` is that of a text file.
     """
+    # A workbook's column of numbers has nothing to settle.
+    if pd.api.types.infer_dtype(cells, skipna=False) != "string":
+        is_filled = cells != ""
+        if pd.api.types.infer_dtype(cells[is_filled]) == "floating":
+            return np.where(is_filled, cells, np.nan).astype(float)
     codes, distinct = pd.factorize(cells)
     if decimal and (regular := _regular(distinct, decimal)) is not None:
         return regular[codes]
@@ -123,9 +130,9 @@ def read_numbers(
 def _regular(cells: Cells, decimal: str) -> Floats | None:
     """Text such as 1,234.50 or $80, converted all at once. None if any cell is something else."""
     mark, group = _MARKS[decimal]
-    filled = cells != ""
-    if set(map(type, cells)) != {str}:
+    if pd.api.types.infer_dtype(cells) != "string":
         return None
+    filled = cells != ""
     joined = "\n".join(cells[filled]) + "\n"
     number = rf"\$?-?(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})++|\d{{1,20}}+)(?:[{mark}]\d++)?+"
     if joined.count("\n") != filled.sum() or not re.fullmatch(rf"(?:{number}\n)++", joined):

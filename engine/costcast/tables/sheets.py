@@ -71,12 +71,13 @@ def _cells(sheet: CalamineSheet) -> Cells:
     """From the sheet's first row on, less its strays."""
     top, left = sheet.start or (0, 0)
     cells = np.full((top + sheet.height, left + sheet.width), "", object)
-    convert = np.frompyfunc(_cell, 1, 1)
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     empty = 0
     for place, row in enumerate(rows):
         if row.count("") < len(row):
-            cells[place, -len(row) :] = convert(np.array(row, object))
+            cells[place, -len(row) :] = [
+                cell if type(cell) is float else _cell(cell) for cell in row
+            ]
         else:
             empty += 1
     if empty >= FAR_ROWS or sheet.width > FAR_COLUMNS:

@@ -251,7 +251,8 @@ class HistoryLedger:
         """Keep the remainder at what a building's known trades leave of its total."""
         trades = {n: self.columns["amount", n] for n in self.names("amount") if n != REMAINDER}
         absent = trades.keys() - {self._spelling(("amount", name))[1] for name in given.amounts}
-        own_sums = _sums(given.amounts.values(), len(rows))
+        own_sums = _sums(given.amounts.values(), len(rows)) if absent else repeat(0.0)
+        columns = list(trades.values())
         rests: dict[int, float] = {}
         for row, own, total in zip(rows, own_sums, given.totals or repeat(None), strict=False):
             if total is None:
@@ -260,10 +261,10 @@ class HistoryLedger:
                     rests[row] = max(round(rest - known, 6), 0.0)
                 continue
             self._with_total.add(row)
-            if own >= (1 - _ROUNDING) * total:
+            if absent and own >= (1 - _ROUNDING) * total:
                 for name in (name for name in absent if trades[name][row]):
                     self._revise(("amount", name), [(row, 0.0)], day)
-            rest = round(total - sum(column[row] or 0 for column in trades.values()), 6)
+            rest = round(total - sum([column[row] or 0 for column in columns]), 6)
             rests[row] = rest if rest > _ROUNDING * total else 0.0
         if any(rests.values()) or _REST in self.columns:
             self._revise(_REST, rests.items(), day)

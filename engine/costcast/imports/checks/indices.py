@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import median
 
 import numpy as np
@@ -14,7 +14,6 @@ from costcast.errors import InputError, quoted
 from costcast.imports.checks import Cause, Doubt
 from costcast.workspace.base_years import REVISED_FOR_MONTHS, is_steady, relative_gap
 from costcast.workspace.datasets import Revision
-from costcast.workspace.index_ledger import by_period
 
 # A factor of 6.7: less than a misplaced decimal mark, and more than any market has moved at once.
 SLIP = 1.9
@@ -23,6 +22,11 @@ _UNCHANGED = 0.005
 _SMALLEST_BASE_CHANGE = 0.12
 _LONE_YEARS = 5
 _LARGEST_RATE_STEP = 10
+
+
+@cache
+def _middle_month(period: str) -> int:
+    return Period.stored(period).middle_month
 
 
 def check_past(series: str, values: Mapping[str, float]) -> None:
@@ -66,7 +70,7 @@ class IndexCheck:
 
     @cached_property
     def _months(self) -> Integers:
-        return np.array([period.middle_month for period in sorted(by_period(self.merged))])
+        return np.array(list(map(_middle_month, self._periods)))
 
     @cached_property
     def _period_months(self) -> int:

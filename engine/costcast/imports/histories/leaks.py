@@ -62,9 +62,9 @@ def gives_away(column: Floats | Cells, prices: Floats, sizes: Floats) -> bool:
     if (numbers > 0).all():
         pairs[2] = _beyond(numbers, sizes), _beyond(prices, sizes)
     # A difference from a much larger size only follows that size.
-    if abs(np.median(rates)) > np.log(2) or abs(_agreement(prices - sizes, sizes)) > 0.8:
+    if abs(np.median(rates)) > np.log(2) or abs(_rank_correlation(prices - sizes, sizes)) > 0.8:
         del pairs[1]
-    return any(abs(_agreement(*pair)) > _TOO_CLOSE for pair in pairs)
+    return any(abs(_rank_correlation(*pair)) > _TOO_CLOSE for pair in pairs)
 
 
 def _beyond(numbers: Floats, sizes: Floats) -> Floats:
@@ -74,10 +74,17 @@ def _beyond(numbers: Floats, sizes: Floats) -> Floats:
     return np.round(rest, 9)
 
 
-def _agreement(first: Floats, second: Floats) -> float:
-    """Rank correlation, and 0 where either is constant."""
-    ranks = [pd.Series(each).rank().to_numpy() for each in (first, second)]
-    return float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if min(map(np.ptp, ranks)) > 0 else 0.0
+def _rank_correlation(first: Floats, second: Floats) -> float:
+    """Spearman's rank correlation, and 0 where either is constant."""
+    one, other = _centred_ranks(first), _centred_ranks(second)
+    return float(one @ other / spread) if (spread := np.sqrt(one @ one * (other @ other))) else 0.0
+
+
+def _centred_ranks(numbers: Floats) -> Floats:
+    """Equal numbers share their mean rank. pandas takes ten times as long on so few."""
+    _, places, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - (counts + len(numbers)) / 2)[places]
+    return ranks
 
 
 def _sorts(column: Floats | Cells, rates: Floats) -> bool:

@@ -156,8 +156,12 @@ def _rejected(values: Values, columns: list[Column], lines: pd.DataFrame) -> Mas
 
 def _holds(strip: Cells, test: Callable[[str], object], stem: re.Pattern[str]) -> Mask:
     """The cells whose words pass a test. One search for its `stem` clears most columns."""
-    worded = [cell for cell in set(strip.tolist()) if str(cell)[:1] not in "$0123456789"]
-    if stem.search(words(" ".join(map(str, worded)))):
+    worded = [
+        cell
+        for cell in set(strip.tolist())
+        if isinstance(cell, str) and cell[:1] not in "$0123456789"
+    ]
+    if stem.search(words(" ".join(worded))):
         found = {cell for cell in worded if test(words(cell))}
         if found:
             return each(found.__contains__, strip, bool)

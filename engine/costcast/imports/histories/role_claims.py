@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import median_low
 
 from costcast.errors import InputError
 from costcast.history_kind import REPEATABLE, ROLES, TAB_ROLES, HistoryKind
@@ -35,6 +37,7 @@ PRICE, IDENTIFIER = "another price", "an identifier"
 UNSURE = "may be a price or a quantity"
 _START = 2000
 _WHOLES = ("low-bid", "size", "price")
+_NOT_WHOLE = re.compile(r"[.,](\d\d?|\d{4,})\D*$|\D")
 _PLACEHOLDER = re.compile(r"tb[acd]|unknown|varies|pending|incl(?:uded|\.)?|\?+|#.*", re.I)
 # A role, how strong a claim the column has to it, and why it is not used if it loses.
 Claim = tuple[str, int, str]
@@ -69,11 +72,14 @@ class Look:
 
     def reaches(self, digits: int) -> bool:
         """Whether most of its numbers, zeros aside, have so many digits before the decimal mark."""
-        wholes = (re.sub(r"[.,](\d\d?|\d{4,})\D*$|\D", "", _written(cell)) for cell in self.cells)
-        counts = [len(whole.lstrip("0")) for whole in wholes if whole.strip("0")]
-        return self.is_numeric and 2 * sum(count >= digits for count in counts) > len(counts)
+        return self.is_numeric and self._usual_digits >= digits
 
-    @property
+    @cached_property
+    def _usual_digits(self) -> int:
+        wholes = (_NOT_WHOLE.sub("", _written(cell)).lstrip("0") for cell in self.cells)
+        return median_low([len(whole) for whole in wholes if whole] or [0])
+
+    @cached_property
     def is_money(self) -> bool:
         return self.is_numeric and (self.says(h.MONEY) or self.shows("[$€£]"))
 

@@ -71,10 +71,10 @@ def without_totals(table: Columnar, columns: list[Column]) -> Columnar:
 
 def _says(pattern: re.Pattern[str], strip: Strip) -> Mask:
     """Most columns are cleared by one search."""
-    distinct = set() if strip.dtype == float else set(strip.tolist())
-    said = "".join(map(str, distinct)).lower()
+    distinct = [] if strip.dtype == float else [c for c in set(strip.tolist()) if type(c) is str]
+    said = "".join(distinct).lower()
     if any(word in said for word in _WORDS):
-        found = {cell for cell in distinct if pattern.fullmatch(str(cell))}
+        found = {cell for cell in distinct if pattern.fullmatch(cell)}
         if found:
             return each(found.__contains__, strip, bool)
     return np.zeros(len(strip), bool)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,7 @@ class _Block:
     places: dict[str, int] = field(default_factory=dict)
 
 
+@lru_cache(maxsize=1024)
 def split_heading(heading: str) -> tuple[str, str | None]:
     """Whose a column is and what it holds: `Acme (Unit Price)` is Acme's `unit-price`."""
     # A program that writes repeated headings numbers them: `Amount.1`.

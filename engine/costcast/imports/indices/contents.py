@@ -52,9 +52,10 @@ class IndexFile:
     def summary(self) -> str:
         if not self.series:
             return phrases.counted(len(self.labels), "label")
-        periods = [period for values in self.series.values() for period in values]
-        first, last = (pick(periods, key=lambda each: each.middle_month) for pick in (min, max))
-        return f"{len(self.series)} series, {len(periods):,} values, {first} to {last}"
+        ends = [next(iter(side)) for own in self.series.values() for side in (own, reversed(own))]
+        first, last = (pick(ends, key=lambda each: each.middle_month) for pick in (min, max))
+        count = sum(map(len, self.series.values()))
+        return f"{len(self.series)} series, {count:,} values, {first} to {last}"
 
     def remarks(self) -> list[str]:
         return [*dict.fromkeys(self.notes), *phrases.left_out(by_reason(self.left_out))]
