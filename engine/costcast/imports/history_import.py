@@ -1,6 +1,6 @@
 """Files of past projects, checked against a history before they join its journal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from costcast import remedies
+from costcast.arrays import Array
 from costcast.errors import InputError, about, quoted
 from costcast.imports.checks.histories import HistoryCheck, described
 from costcast.imports.checks.truncation import cut_off
 from costcast.imports.histories.headings import item_name, spoken
 from costcast.imports.histories.history_file import LEAK, HistoryFile, SavedRoles
-from costcast.imports.histories.projects import Projects
+from costcast.imports.histories.leaks import gives_away
+from costcast.imports.histories.projects import Projects, sum_of
 from costcast.imports.histories.reader import reader_of
 from costcast.imports.histories.roles import CHOSEN, Choices
 from costcast.imports.identity import identify
@@ -25,10 +27,11 @@ from costcast.tables.cells import words
 from costcast.tables.columnar import Columnar
 from costcast.workspace.datasets import HistoryData, Key, extent
 from costcast.workspace.folder import Workspace
-from costcast.workspace.history_ledger import Field, HistoryLedger, new_ledger
+from costcast.workspace.history_ledger import SIZE, Field, HistoryLedger, new_ledger
 from costcast.workspace.journal import Journal
 
 _NAMED = 20
+_SHORT_FILE, _TESTED_PROJECTS = 100, 400
 
 
 @dataclass
@@ -111,7 +114,8 @@ def preview_history(
                 "each date in its file's name, as in tab_2024-12-06.xlsx."
             )
         for path in paths:
-            pending.accounts.append(file := FileAccount(path, tables))
+            file = FileAccount(path, tables, {*ledger.names("amount"), *ledger.rare})
+            pending.accounts.append(file)
             known = _known_ids(ledger, decisions.id_prefix)
             with about(str(path)):
                 found = file.read(
@@ -140,6 +144,8 @@ def _add(
     habits: SavedRoles,
 ) -> None:
     kind = KINDS[ledger.kind]
+    if ledger.rows and len(found.rows) < _SHORT_FILE:
+        file.drop_attributes(found, habits, _leak_test(found, ledger))
     is_sparse = file.is_tab and bool(kind.item_noun) and not habits.items
     values, repeats = identify(found, ledger, pending.decisions.id_prefix, is_sparse=is_sparse)
     if repeats:
@@ -157,6 +163,31 @@ def _add(
         doubts += update.lost_low_bids(is_tab=file.is_tab)
     pending.doubts += [doubt.within(file.path.name) for doubt in doubts]
     _summarise(file, found, update, pending.journal.key.name)
+
+
+def _leak_test(found: Projects, ledger: HistoryLedger) -> Callable[[str, Array], bool]:
+    """A short file cannot show a leak by itself, so it is tested with stored projects too."""
+
+    def stored(field: Field, dtype: type = float) -> Array:
+        return np.array(ledger.columns[field][-_TESTED_PROJECTS:], dtype)
+
+    # A file may repeat stored projects, which must not count twice.
+    is_new = found.usable & ~np.isin(found.sizes, stored(SIZE))
+    sizes = np.append(stored(SIZE), found.sizes[is_new])
+    amounts = {name: stored(("amount", name)) for name in ledger.names("amount")}
+    if not (amounts and found.amounts):
+        return lambda heading, column: False
+    paid = np.append(sum_of(amounts), sum_of(found.amounts)[is_new])
+    fields = {spoken(name): ("attribute", name) for name in ledger.names("attribute")}
+
+    def is_leak(heading: str, column: Array) -> bool:
+        if (field := fields.get(spoken(heading))) is None:
+            return False
+        is_text = column.dtype == object or str in set(map(type, stored(field, object)))
+        joined = np.append(stored(field, object if is_text else float), column[is_new])
+        return gives_away(joined, paid, sizes)
+
+    return is_leak
 
 
 def _summarise(file: FileAccount, found: Projects, update: HistoryCheck, name: str) -> None:

@@ -68,7 +68,11 @@ class IndexImport(Pending):
         for update in updates:
             self.added += len(update.merged) - len(update.stored)
             self.revisions += update.revised
-            self.doubts += [doubt.within(Path(source).name) for doubt in update.doubts()]
+            # An office serves each series on one base, so a steep fall in a download is real.
+            doubts = (
+                d for d in update.doubts() if not (values.source and d.cause is Cause.TWO_BASES)
+            )
+            self.doubts += [doubt.within(Path(source).name) for doubt in doubts]
         self.files.append(Path(source).name)
         self.values.append(values)
 

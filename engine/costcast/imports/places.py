@@ -29,6 +29,7 @@ _FACTORS = ("factor", "location factor", "area cost factor", "total", "composite
 _TOTAL = re.compile(r"(?:grand |sub ?-?)?(?:totals?|sum|summe|gesamt)\W*")
 # A country's average is a place that costs are often quoted for, and lies in no state.
 _NATIONAL = re.compile(r"national\b.*\b(?:average|avg)|(?:u\.?s\.?a?|\d+[ -]city) (?:average|avg)")
+_SPOILT_NUMBER = re.compile(r"#(?!N/A).*|[^=]*\d")
 # As shares. The dearest places in published tables cost about three times the usual.
 _WIDEST_SPREAD, _LARGEST_REVISION = 3.5, 0.25
 
@@ -43,6 +44,13 @@ def read_places(
             raise LimitError(f"It has {len(table.rows):,} rows, and the limit is {PLACES:,}.")
         naming = [table.find(each) for each in places] or _name_columns(table)
         column = table.find(factor) if factor else _factor_column(table, naming)
+        # First rows whose factors are no numbers, such as #DIV/0!, pass for a part of the header.
+        for cells in table.head[table.above + 1 :]:
+            if cells[naming[0]] != "" and _SPOILT_NUMBER.fullmatch(text(cells[column])):
+                raise InputError(
+                    f"The factor of {quoted(cells[naming[0]])} is {quoted(cells[column])}, which "
+                    "is not a number. Correct the cell or empty it."
+                )
         numbers = read_numbers(table.cells[:, column], table.rows, options.decimal, table.separator)
         parts = [table.cells[:, naming[0]], *(_states(table.cells[:, c]) for c in naming[1:])]
         found: dict[str, tuple[str, float]] = {}

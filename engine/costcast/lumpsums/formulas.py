@@ -15,13 +15,13 @@ from costcast.formulas.cells import Table
 from costcast.formulas.explain import projects as tables
 from costcast.formulas.projects import Job, Known
 from costcast.formulas.schedules import Schedule
+from costcast.item_names import printed_limits, without_limits
 from costcast.lumpsums.kind import LUMP_SUMS
 from costcast.lumpsums.pay_items import checked_quantity
 from costcast.lumpsums.predictor import LumpSumPredictor, ScheduledProject, used_schedule
 from costcast.names import plain
 from costcast.phrases import shortened
 from costcast.projects.rows import Project
-from costcast.unitprices.item_names import printed_limits, without_limits
 from costcast.unitprices.kind import UNIT_PRICES
 
 _UNKNOWN_SHOWN = 20

@@ -16,9 +16,9 @@ from rapidfuzz import fuzz, process
 
 from costcast.arrays import Array
 from costcast.errors import InputError, quoted
+from costcast.item_names import lump_sum_name
 from costcast.projects.attributes import as_text
 from costcast.unitprices.catalogue import as_bytes, is_code, spelling, words_of
-from costcast.unitprices.item_names import lump_sum_name
 
 _FAMILIES, _FAMILIES_EACH = 2000, 16
 # A unit or a structure's number in brackets may follow an item's name.

@@ -30,6 +30,7 @@ class Grid(NamedTuple):
 
 
 def is_tidy(said: str) -> bool:
+    """Whether `text` would change nothing inside it."""
     return said.isascii() and said.isprintable() and "  " not in said
 
 

@@ -14,7 +14,7 @@ from costcast.tables.numbers import decimal_mark
 from costcast.tables.table import FileTable, table_in
 from costcast.tables.text import Text
 
-# Cells, or floats with NaN for an empty cell.
+# One column of a table: its cells, or floats with NaN for an empty cell.
 Strip = Array
 _HEAD_ROWS, _TAIL_ROWS = 1000, 20
 _PLAIN = r"|-?(?:0|[1-9]\d{{0,14}})(?:[{}]\d+)?"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class TableFact(NamedTuple):
     value: Cell
 
 
-def kind_of(cell: Cell) -> str:
+def kind_of(cell: Cell) -> Literal["missing", "number", "date", "text"]:
     if is_missing(cell):
         return "missing"
     if is_number(cell):

@@ -26,6 +26,7 @@ from costcast.tables.numbers import is_number
 from costcast.tables.options import ReadOptions
 from costcast.tables.text import Text
 
+_A_NOTE, _ABOVE = "a note", "above the data"
 _NOTE = re.compile(r"(sources?|quelle|notes?|stand) ?:|[©*#]|\(?\w\) ", re.IGNORECASE)
 
 
@@ -160,7 +161,7 @@ def table_of(block: Block, expected: tuple[str, ...]) -> FileTable:
         title=[text(cell) for row in cells[:header] for cell in row if cell != ""],
         separator=block.separator,
         left_out=[
-            (int(rows[row]), f"above the data: {excerpt(cells[row])}")
+            (int(rows[row]), f"{_ABOVE}: {excerpt(cells[row])}")
             for row in range(start)
             if row != header
         ],
@@ -179,7 +180,7 @@ def _trim(table: FileTable, header: Cells) -> FileTable:
     for row in np.flatnonzero(notes[:-1] & again[1:]):
         if excerpt(table.cells[row]) not in table.title:
             raise second_table(table.rows[row])
-    table = table.without(notes, "a note").without(again[~notes], "the header again")
+    table = table.without(notes, _A_NOTE).without(again[~notes], "the header again")
     if not len(table.rows):
         raise InputError("The file has a header but no rows under it. Export it with its data.")
     if table.separator == ",":
@@ -193,6 +194,12 @@ def by_reason(left_out: list[tuple[int, str]]) -> dict[str, list[int]]:
     for row, reason in sorted(left_out):
         rows.setdefault(reason, []).append(row)
     return rows
+
+
+def notes_in(left_out: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Among the rows that were left out, the text of each title and note, with its row's number."""
+    noted = ((row, reason.partition(": ")) for row, reason in sorted(left_out))
+    return [(row, said) for row, (kind, _, said) in noted if kind in (_A_NOTE, _ABOVE)]
 
 
 def second_table(row: int) -> InputError:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from costcast.arrays import Array
 from costcast.errors import InputError, about
+from costcast.item_names import printed_limits
 from costcast.names import plain
 from costcast.projects import columns
 from costcast.unitprices.history import days_in, numbers_in, texts_in
-from costcast.unitprices.item_names import printed_limits
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.report import UnitPriceReport
 from costcast.unitprices.schedule import Line, Prices

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from costcast.errors import CostcastError, InputError, quoted
 from costcast.formulas.plan_tables import is_total_label
 from costcast.formulas.schedules import Schedule, ScheduleRow
+from costcast.item_names import lump_sum_name, measured_name, printed_limits
 from costcast.names import plain
 from costcast.phrases import some_of
-from costcast.unitprices.item_names import lump_sum_name, measured_name, printed_limits
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.schedule import Line
 

@@ -63,6 +63,14 @@ def test_a_curly_apostrophe_makes_no_other_place(tmp_path):
         add_places(team, "Place,Factor\nO'Fallon,95\nO\u2019Fallon,99\n")
 
 
+@pytest.mark.parametrize("factor", ["#DIV/0!", "ca. 95"])
+def test_a_first_factor_that_is_no_number_is_refused(tmp_path, factor):
+    with pytest.raises(InputError, match="not a number"):
+        add_places(
+            Importer(tmp_path), f"Place,Factor\nAda,{factor}\nBoise,95\nCairo,90\nDover,99\n"
+        )
+
+
 def test_the_command_stores_the_table_and_keeps_the_settings_comments(tmp_path):
     team = Importer(tmp_path)
     add_settings(team.workspace.folder, "# Our own remark")
@@ -117,7 +125,7 @@ def test_a_later_table_revises_and_adds_and_erases_nothing(tmp_path):
         ('Place,Factor\n"Boston, MA",210\nTown,100\n', "from 120 to 210"),
         ("Place,Factor\nTown,110\nTown,90\n", "an earlier row 110"),
         ("Place,Factor\nTown,110\nCity,-5\n", "above zero"),
-        ("Place,2025,2026\nTown,110,111\nCity,90,92\n", "--factor"),
+        ("Place,2025,2026\nTown,110,111\nCity,90,92\n", "column is not clear"),
     ],
 )
 def test_a_table_that_looks_wrong_changes_nothing(tmp_path, text, reason):

@@ -33,6 +33,15 @@ class Cause(Enum):
         "If the unit differs, convert the values to the stored one. A workbook holds a cell that "
         "shows 4.5% as 0.045, and a text file as 4.5."
     )
+    MIXED_UNITS = "Give every row's amounts in full, in one currency, and its size in one unit."
+    UNSCALED = (
+        "If the amounts are in thousands or millions, say so in their headings, as in ($000)."
+    )
+    RATES = "If the costs are for each unit of area, multiply them by the area."
+    ESCALATED = (
+        "If the amounts were brought to one date's prices, they would be escalated twice. Give "
+        "each project's amounts as they were at its own date."
+    )
     OTHER_MONEY = "If those prices are in cents or in thousands, convert them and import again."
     SOME_LINES = (
         "A contract that is imported again replaces all its lines. To correct one, import the "

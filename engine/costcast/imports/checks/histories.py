@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from statistics import median
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from costcast.imports.checks import Cause, Doubt
 from costcast.imports.checks.indices import SLIP
 from costcast.phrases import counted
 from costcast.projects import REMAINDER
+from costcast.workspace.base_years import relative_gap
 from costcast.workspace.history_ledger import (
     BIDDERS,
     DATE,
@@ -31,6 +33,8 @@ _LARGEST_CORRECTION = np.log(2)
 DAYS_AHEAD = 185
 _LONE_YEARS = 15
 _MOST = 1000
+# Less than the 100 between a fraction and a percentage.
+_OTHER_UNIT = 30
 
 
 def described(ledger: HistoryLedger, change: Change, label: str) -> str:
@@ -85,6 +89,7 @@ class HistoryCheck:
             *self._doubled(),
             *self.own_doubts(),
             *self._dates(),
+            *self._other_units(),
             *(doubt for doubt, stops in self._outliers if stops),
         ]
 
@@ -183,6 +188,21 @@ class HistoryCheck:
         for row in np.flatnonzero(self._is_changed).tolist() if odd else []:
             if (day := days[row]) in odd:
                 yield Doubt(Cause.SLIP, f"project {self.labels[row]} is dated {day}, {odd[day]}.")
+
+    def _other_units(self) -> Iterator[Doubt]:
+        """An attribute whose new values all lie far from the stored ones, like 0.045 and 4.5."""
+        for name, given in self.given.attributes.items() if self.stored else ():
+            stored = self.ledger.columns.get(("attribute", name), [])[: self.stored][-_MOST:]
+            # A file may revise stored projects, whose values before it are the ones to go by.
+            stored += [each.was for each in self.revised if each.field == ("attribute", name)]
+            new = {value for value in given[:_MOST] if isinstance(value, float) and value > 0}
+            old = [v for v in stored if isinstance(v, float) and v > 0 and v not in new]
+            if len(new) < 2 or len(old) < _FEWEST:
+                continue
+            is_apart = max(new) < min(old) or min(new) > max(old)
+            if is_apart and relative_gap(median(new), median(old)) > _OTHER_UNIT:
+                finding = f"{quoted(name)} is about {median(new):g} here, and {median(old):g}"
+                yield Doubt(Cause.OTHER_UNIT, f"{finding} in the history.")
 
     @cached_property
     def _is_changed(self) -> Mask:

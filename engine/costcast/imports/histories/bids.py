@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costcast.arrays import Floats, Mask
+from costcast.errors import InputError
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.totals import Checked, is_close
 from costcast.phrases import some_of
@@ -28,6 +29,11 @@ class Bids:
         lines = checked.lines
         self._count, self._checked = count, checked
         self._lines = lines = lines[lines["amount"].notna() & lines["bidder"].notna()]
+        if lines.empty:
+            raise InputError(
+                "No row has both a bidder and an amount. Check the roles of the columns, and that "
+                "the tab has its items and its prices."
+            )
         groups = lines.groupby(["contract", "bidder"], sort=False)
         self._bid = groups.ngroup().to_numpy()
         self.table = table = groups.agg(

@@ -194,7 +194,7 @@ _DRESSING = _any(rf"{LUMP_SUM.pattern}|costs?|price|amount|bid|(?:in )?(?:{_CURR
 
 @lru_cache(maxsize=1 << 14, typed=True)
 def spoken(heading: str) -> str:
-    """A heading normalised: `Engineer's Est. ($)` and `EngineersEst_USD` are the same."""
+    """A heading as plain words: `Engineer's Est. ($)` and `EngineersEst_USD` are the same."""
     narrow = without_scale(text(heading).translate(_FULL_WIDTH))
     parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b)", " ", narrow.translate(_SIGNS))
     return words(re.sub("['\u2019]", "", parted))

@@ -1,7 +1,7 @@
 """From a file to its projects, with the role that each column played."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,13 +10,11 @@ import pandas as pd
 from pydantic import BaseModel
 
 from costcast import remedies
-from costcast.arrays import Floats
+from costcast.arrays import Array, Floats
 from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES, HistoryKind
 from costcast.imports.histories import headings as h
-from costcast.imports.histories.contradictions import (
-    settle_terms,
-)
+from costcast.imports.histories.contradictions import settle_terms
 from costcast.imports.histories.layouts import ABOVE, LAID_OUT
 from costcast.imports.histories.leaks import gives_away, is_price, names_bidders
 from costcast.imports.histories.lump_sums import LumpSums
@@ -36,6 +34,7 @@ from costcast.imports.histories.roles import (
 from costcast.imports.histories.rows import sort_rows, without_totals
 from costcast.imports.histories.scales import scale_of
 from costcast.imports.histories.tabs import Tab
+from costcast.imports.histories.units import MONEY_ROLES, unit_doubts
 from costcast.imports.histories.values import Days, Values, read_day
 from costcast.limits import (
     PROJECTS,
@@ -53,10 +52,6 @@ from costcast.tables.table import by_reason
 from costcast.tables.text import Text
 
 LEAK = "it nearly gives the answer away"
-_MONEY = (
-    *("size", "estimate", "low-bid", "price", "item-estimate"),
-    *("cost", "total", "unit-price", "amount"),
-)
 _SAMPLE = 4000
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_. ]?(0\d|1[0-2])[-_. ]?([0-3]\d)(?!\d)")
 
@@ -93,10 +88,12 @@ class HistoryFile:
     """One file. What was understood before a failure stays, so that a user can correct it.
 
     `tables` has the files that other kinds of history have read in the same import, by path.
+    `stored_items` are the names of the history's amounts.
     """
 
     path: Path
     tables: dict[Path, Columnar] | None = None
+    stored_items: Collection[str] = ()
     columns: list[Column] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
     left_out: dict[str, list[int]] = field(default_factory=dict)
@@ -139,6 +136,7 @@ class HistoryFile:
         read = self._read_tab if self.is_tab else self._read_projects
         found, values = read(kind, table, choices, habits, known_ids)
         self.notes += found.notes
+        found.doubts += unit_doubts(found, values, self.columns)
         self.examples += [""] * (len(self.columns) - len(self.examples))
         self._remember(habits, values)
         self._leave_out(found, values.table)
@@ -191,14 +189,14 @@ class HistoryFile:
         return Values(table, numeric, choices.options, habits.usual, self.notes, scales=scales)
 
     def _scales(self, table: Columnar) -> dict[int, int]:
-        """The columns of money that their heading, or else a title, puts in thousands or more."""
+        """The factor of each column of money that its heading or a title puts in thousands."""
         has_items = bool(places(self.columns, "item"))
         titled = 1 if has_items else max(map(scale_of, table.head.title), default=1)
         scales = {}
         for place, (heading, role, why) in enumerate(self.columns):
             said = h.spoken(heading)
             is_size = role == "size" and not h.CONSTRUCTION_COST.search(said)
-            is_money = role in _MONEY or why == UNSURE
+            is_money = role in MONEY_ROLES or why == UNSURE
             if is_money and not (is_size and h.MEASURE.search(said)):
                 own = scale_of(heading)
                 scales[place] = own if own > 1 else titled
@@ -246,7 +244,7 @@ class HistoryFile:
         tab = Tab(values, self.columns, rows, self._days(values, choices.letting))
         self.left_out |= tab.left_out
         if tab.has_items:
-            lump_sums = LumpSums(habits.items, habits.singles)
+            lump_sums = LumpSums(habits.items, habits.singles, self.stored_items)
             found = reader_of(kind).read_tab(tab, lump_sums)
         else:
             lows, roles = tab.low_rows()
@@ -290,11 +288,8 @@ class HistoryFile:
         """The names in columns such as `Awarded To`."""
         named = [p for p, c in enumerate(self.columns) if h.FIRM.search(h.spoken(c.heading))]
         names = {words(cell) for place in named for cell in set(sample.cells(place))}
-        return {name for name in names if re.search(r"[^\W\d]{4}", name)} - {
-            "true",
-            "false",
-            "none",
-        }
+        names -= {"true", "false", "none"}
+        return {name for name in names if re.search(r"[^\W\d]{4}", name)}
 
     def _drop_leaks(
         self, found: Projects, wholes: list[Floats], bidders: set[str], habits: SavedRoles
@@ -310,17 +305,27 @@ class HistoryFile:
             answers += [(wholes[0][some], wholes[1][some])] if len(wholes) == 2 else []
         derived = paid + sizes if places(self.columns, "price") else paid
         prices = np.array([*(whole[some] for whole in wholes), derived, *list(parts.values())[:20]])
-        chosen = set(map(h.spoken, habits.chosen))
+
+        def is_leak(heading: str, whole_column: Array) -> bool:
+            column = whole_column[some]
+            if column.dtype == object:
+                is_copy = names_bidders(heading, column, bidders)
+            else:
+                is_copy = is_price(column, prices)
+            return is_copy or any(gives_away(column, *answer) for answer in answers)
+
+        self.drop_attributes(found, habits, is_leak)
+
+    def drop_attributes(
+        self, found: Projects, habits: SavedRoles, is_leak: Callable[[str, Array], bool]
+    ) -> None:
+        """Ignore the attributes that leak the answer, unless a user has named them."""
         for place in places(self.columns, "attribute", "category"):
             heading = self.columns[place].heading
-            column = found.attributes[heading][some]
-            if column.dtype == object:
-                is_copy = names_bidders(heading, column.astype(object), bidders)
-            else:
-                is_copy = is_price(column.astype(float), prices)
-            leaks = (gives_away(column, *answer) for answer in answers)
-            if h.spoken(heading) not in chosen and (is_copy or any(leaks)):
+            is_chosen = h.spoken(heading) in habits.insisted
+            if not is_chosen and is_leak(heading, found.attributes[heading]):
                 self._assign(place, "ignore", LEAK)
+                habits.columns[heading] = "ignore"
                 del found.attributes[heading]
 
     def _remember(self, habits: SavedRoles, values: Values) -> None:

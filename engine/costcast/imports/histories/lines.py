@@ -6,7 +6,7 @@ Its index is the place in the file's table, and its columns are:
     item, unit, quantity  None or NaN where a file gives only each bid's total
     bidder, rank, is_estimate, is_rejected
     unit_price, amount    NaN where the bidder gave none
-    kind, label           a `Kind`, and the words of a row that is no line
+    kind, label           a `RowKind`, and the words of a row that is no line
     section, is_alternate the run of rows under one title, and whether it is an alternate
 """
 

@@ -9,11 +9,10 @@ import pandas as pd
 
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.lines import is_lump_unit
+from costcast.item_names import lump_sum_work, without_limits
 from costcast.phrases import some_of
 from costcast.tables.cells import Cells, each
 
-# What differs between contracts for one item: the structure that it is for, or a cap on its price.
-_PARTICULARS = re.compile(r"\([^)]*\d[^)]*\)?|,\s*(?:max|min)\b[\W_\d]*$|,\s*(?:max|min)_.*", re.I)
 _WHOLE_JOB = re.compile(
     r"\b(?:(?:de)?mobili[sz]ation|traffic (?:control|management|maintenance|upkeep)|"
     r"maint\w* (?:(?:and protection )?of )?traffic|clearing and grubbing|clean ?up|dewatering|"
@@ -29,22 +28,23 @@ _PIECE = re.compile(
 _FEWEST, _SHARE = 3, 0.3
 
 
-def lump_sum_name(description: str) -> str:
-    """`Mobilization, Max$59,700.00` is `mobilization`, in every contract."""
-    return h.item_name(_PARTICULARS.sub("", description).strip() or description)
-
-
 @dataclass
 class LumpSums:
     """`only`, if any, are the history's lump sums. `singles` learns from each file.
 
     It says of items that are bid as "each" whether they are lump sums, so that a small file agrees
-    with the earlier ones.
+    with the earlier ones. `stored` has the names that the history already holds.
     """
 
     only: Collection[str]
     singles: dict[str, bool]
+    stored: Collection[str] = ()
     notes: list[str] = field(default_factory=list)
+
+    def _name(self, item: str) -> str:
+        """`Mobilization Max $59,700` is `mobilization`, unless it is stored with that limit."""
+        name, bare = (h.item_name(lump_sum_work(each)) for each in (item, without_limits(item)))
+        return name if name in self.stored or name in self.only else bare or name
 
     def names(self, lines: pd.DataFrame) -> Cells:
         """(lines,) with each line's lump sum, and None for a measured item."""
@@ -54,7 +54,8 @@ class LumpSums:
             items != ""
         )
         names = np.full(len(lines), None)
-        names[is_lump | is_each] = each(lump_sum_name, items[is_lump | is_each])
+        is_named = is_lump | is_each
+        names[is_named] = each(self._name, items[is_named])
         is_one = ((lines["quantity"] == 1) | (lines["quantity"].isna() & (units == ""))).to_numpy()
         pieces = pd.DataFrame(
             {"name": names, "contract": lines["contract"].to_numpy(), "is_one": is_one}

@@ -27,7 +27,7 @@ from costcast.imports.histories.shapes import (
     numbers_lines,
 )
 from costcast.imports.histories.unpivot import ACROSS, split_heading
-from costcast.imports.histories.values import year_in
+from costcast.imports.histories.values import project_year
 from costcast.tables.cells import Cell, Cells, mostly, text
 from costcast.tables.columnar import Columnar, Strip, as_cells, is_filled
 from costcast.tables.dates import is_date
@@ -313,7 +313,7 @@ def _line_claim(look: Look, role: str | None) -> Claim | None:
 
 
 def _time_claim(look: Look) -> Claim | None:
-    if look.says(h.YEAR) and mostly(year_in, look.cells):
+    if look.says(h.YEAR) and mostly(project_year, look.cells):
         return "year", 1 + look.says(h.LETTING), "another date"
     if look.says(h.MONTH) and look.says(h.QUARTER) and look.shows(r"^\D*0?[1-4](\.0+)?\D*$"):
         return "month", 0, "another date"
@@ -323,7 +323,7 @@ def _time_claim(look: Look) -> Claim | None:
     is_month = look.says(h.MONTH) and not look.says(h.QUARTER)
     if look.is_numeric and not look.says(h.DAY):
         return ("month", 1, "another date") if is_month else None
-    if mostly(lambda cell: is_date(cell) or year_in(cell), look.cells):
+    if mostly(lambda cell: is_date(cell) or project_year(cell), look.cells):
         if look.says(h.OTHER_DAY):
             return "ignore", 0, "another date"
         return "date", 1 + look.says(h.LETTING), "another date"

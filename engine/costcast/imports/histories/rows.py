@@ -1,6 +1,7 @@
 """The rows that are no project and no priced line: totals, averages, titles and remarks."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -81,7 +82,7 @@ def _says(pattern: re.Pattern[str], strip: Strip) -> Mask:
 
 
 def sort_rows(table: Columnar, columns: list[Column]) -> Sorted:
-    is_odd = _odd(table, columns)
+    is_odd = _unlike_lines(table, columns)
     kinds, labels = np.zeros(len(is_odd), int), np.full(len(is_odd), "", object)
     for place in places(columns, "item")[:1]:
         # A form may give even its total a unit and a quantity.
@@ -105,27 +106,23 @@ def sort_rows(table: Columnar, columns: list[Column]) -> Sorted:
     return Sorted(replace(table, strips=list(cells.T)), kinds, labels)
 
 
-def _odd(table: Columnar, columns: list[Column]) -> Mask:
+def _unlike_lines(table: Columnar, columns: list[Column]) -> Mask:
     """The rows that lack what a line has, or are named as a summary is."""
 
-    def strips(*roles: str) -> list[Strip]:
-        return [table.strips[place] for place in places(columns, *roles)]
-
-    def has(test: str, role: str) -> Mask:
-        found = [
-            is_filled(strip) if strip.dtype == float else each(_TESTS[test], strip, bool)
-            for strip in strips(role)
-        ]
-        return found[0] if found else np.zeros(len(table.rows), bool)
+    def has(role: str, test: Callable[[Cell], bool] | None = None) -> Mask:
+        if not (found := places(columns, role)):
+            return np.zeros(len(table.rows), bool)
+        strip = table.strips[found[0]]
+        return each(test, strip, bool) if test and strip.dtype == object else is_filled(strip)
 
     labelled = {0, *places(columns, "id", "item", "bidder", "unit")}
     named = [_says(_SUMMARY, table.strips[place]) for place in labelled]
-    is_named: Mask = np.logical_or.reduce([*named, has("statistic", "bidder")])
+    is_named: Mask = np.logical_or.reduce([*named, has("bidder", _is_statistic)])
     if not places(columns, "item"):
-        return is_named | ~has("filled", "bidder" if places(columns, "bidder") else "rank")
-    is_measured = has("unit", "unit")
+        return is_named | ~has("bidder" if places(columns, "bidder") else "rank")
+    is_measured = has("unit", _is_unit)
     return is_named | ~(
-        is_measured if is_measured.all() else is_measured | has("quantity", "quantity")
+        is_measured if is_measured.all() else is_measured | has("quantity", _is_quantity)
     )
 
 
@@ -133,12 +130,12 @@ def _is_statistic(cell: Cell) -> bool:
     return bool(h.STATISTIC.search(h.spoken(text(cell))) or _SUMMARY.fullmatch(text(cell)))
 
 
-_TESTS = {
-    "filled": lambda cell: cell != "",
-    "statistic": _is_statistic,
-    "unit": lambda cell: kind_of(cell) == "text" and not _TOTAL.search(h.spoken(cell)),
-    "quantity": lambda cell: is_number(cell) and bool(re.fullmatch(r"[^%]*[1-9][^%]*", text(cell))),
-}
+def _is_unit(cell: Cell) -> bool:
+    return kind_of(cell) == "text" and not _TOTAL.search(h.spoken(cell))
+
+
+def _is_quantity(cell: Cell) -> bool:
+    return is_number(cell) and bool(re.fullmatch(r"[^%]*[1-9][^%]*", text(cell)))
 
 
 def _kind(label: str, cells: dict[str, Cells]) -> RowKind:

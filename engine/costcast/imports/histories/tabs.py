@@ -72,9 +72,8 @@ class Tab:
         checked = check_totals(every)
         self._check_rows(every, checked.kinds)
         is_used = np.isin(every["row"], checked.lines["row"])
-        reasons = {kind: checked.kinds == kind for kind in _REASONS}
-        for kind, is_kind in reasons.items():
-            self._leave_out(_REASONS[kind], every["row"][is_kind & ~is_used])
+        for kind, reason in _REASONS.items():
+            self._leave_out(reason, every["row"][(checked.kinds == kind) & ~is_used])
         self._leave_out(ALTERNATE, every["row"][checked.is_alternate])
         self.lines, self.bids = checked.lines, Bids(checked, self._count)
         self._ignore_varying()

@@ -19,7 +19,7 @@ from costcast.imports.histories.headings import QUARTER, spoken
 from costcast.phrases import row_list
 from costcast.tables.cells import Cell, Cells, each, is_tidy, mostly, text
 from costcast.tables.columnar import Columnar, Strip, as_cells
-from costcast.tables.dates import date_order, read_dates
+from costcast.tables.dates import date_order, read_dates, year_in
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.tables.options import ReadOptions
 
@@ -152,7 +152,7 @@ class Values:
 
     def days_of(self, year: int, month: int | None) -> Days:
         """(rows,) from a column of years, and one of months or quarters where there is one."""
-        years = each(lambda cell: year_in(cell) or "NaT", self.cells(year), "M8[M]")
+        years = each(lambda cell: str(project_year(cell) or "NaT"), self.cells(year), "M8[M]")
         months = np.zeros(len(years), int)
         if month is not None:
             is_quarter = QUARTER.search(spoken(self.table.head.headings[month]))
@@ -170,10 +170,9 @@ def read_day(typed: str, order: str | None) -> Days:
     raise InputError(f"The letting date '{typed}' is no certain date. Give one such as 2024-12-06.")
 
 
-def year_in(cell: Cell) -> str | None:
-    """`2019`, `2019.0` or `FY 2019`."""
-    found = re.fullmatch(r"(?:FY ?)?((?:19|20)\d\d)(?:[.,]0+)?", text(cell), re.IGNORECASE)
-    return found[1] if found else None
+def project_year(cell: Cell) -> int | None:
+    """A program that has held a year as a number may write it as `2019.0`."""
+    return year_in(re.sub(r"[.,]0+$", "", text(cell)))
 
 
 def _month(cell: Cell) -> int:
@@ -189,4 +188,4 @@ def _middle_month(quarter: Cell) -> int:
 def _day(cell: Cell, when: date | Period | None) -> date | None:
     if isinstance(when, Period):
         return when.middle_day
-    return date(int(year), 7, 1) if (year := year_in(cell)) else when
+    return date(year, 7, 1) if (year := project_year(cell)) else when

@@ -59,6 +59,10 @@ _REMARK = re.compile(
     r"|bemerkung|anmerkung|quelle)\b|^value q$"
 )
 _UNIT = re.compile(r"\b(units?|uom|einheit|unité|base)\b")
+_ONLY_UNIT = re.compile(
+    r"(value )?(units?|uom|einheit|unité)( of measure)?|currency|scalar factor"
+    r"|(index )?base (year|period)|index base|basisjahr"
+)
 _IDENTIFIER = re.compile(r"\b(id|idbank|code)$|^(series|s[eé]rie|reihe)$")
 _COUNTER = re.compile(r"no|nr|row|unnamed 0|weights?|gewicht|(foot)?notes?|")
 _ROW_ID = re.compile(r"((row|record|entry|obs|observation) )?(id|key|ref)|uuid|guid|record")
@@ -106,7 +110,7 @@ def sort_columns(
         c
         for c in free
         if c != series
-        and not _IDENTIFIER.search(words(headings[c]))
+        and not (_IDENTIFIER.search(words(headings[c])) or is_unit(headings[c]))
         and _holds_numbers(table.cells[:, c])
     ]
     descriptive = [
@@ -214,6 +218,11 @@ def lay_out(
 
 def is_remark(heading: Cell) -> bool:
     return _REMARK.search(words(heading)) is not None
+
+
+def is_unit(heading: Cell) -> bool:
+    """Whether a column gives the unit or the base year of the values beside it."""
+    return _ONLY_UNIT.fullmatch(words(heading)) is not None
 
 
 def has_ids(table: FileTable) -> bool:

@@ -12,20 +12,21 @@ from costcast.errors import InputError
 from costcast.imports.checks import Doubt
 from costcast.imports.indices import macro
 from costcast.imports.indices.changes import is_small
-from costcast.imports.indices.columns import NAMELESS, has_ids, is_remark
+from costcast.imports.indices.columns import NAMELESS, has_ids, is_remark, is_unit
 from costcast.imports.indices.frequency import called
 from costcast.imports.indices.series import (
     FileSeries,
     IndexTable,
     identity,
 )
-from costcast.tables.cells import text
+from costcast.tables.cells import text, words
 from costcast.tables.header import is_by_position, kind_of
 from costcast.tables.table import FileTable, by_reason
 
 _UNTITLED_SHEET = re.compile(r"sheet|tabelle|feuille?|hoja|planilha|foglio|blad")
 _NO_TITLE = re.compile(r"^#|^\W*(base|index)?[^a-z]*= ?100", re.IGNORECASE)
 _BASE = re.compile(r"(?<!\d)((?:19|20)\d\d)[^=|]{0,12}= ?100(?![.,]?\d*[1-9])")
+_REBASED = re.compile(r"rebas|new base|umbasier", re.IGNORECASE)
 _UNUSED = "another version or a part of a macro series"
 _period = cache(Period)
 
@@ -106,6 +107,7 @@ def gather(found: list[FoundTable], file: IndexFile) -> None:
                 dropped.append(one)
             else:
                 _check_one_base(name, one, each)
+                _check_one_unit(name, one, each)
                 _add(file, name, one, sources.setdefault(name, each), each)
                 file.macro.update({name: kinds[at]} if at in kinds else {})
         _account_for(each, dropped, file)
@@ -164,6 +166,24 @@ def _check_one_base(name: str, series: FileSeries, found: FoundTable) -> None:
         stated = _BASE.findall(reason) if rows.min() < row < rows.max() else []
         if stated and stated[-1] != found.base:
             raise _two_bases(name, f"at row {row}{on_sheet(found.sheet)}, to {stated[-1]}=100")
+
+
+def _check_one_unit(name: str, series: FileSeries, found: FoundTable) -> None:
+    """A column beside a series' values may give it another base year or unit part of the way."""
+    table = found.index.table
+    rows = series.places // found.index.values.shape[1]
+    for column in found.index.unit_columns:
+        cells = table.cells[rows, column]
+        said = [text(cell) for cell in dict.fromkeys(cells.tolist())]
+        bases = [years[-1] for years in map(_BASE.findall, said) if years]
+        # A remark in one later row may name another base than the title's, or say that it is new.
+        is_new = bases and (found.base not in (None, bases[0]) or _REBASED.search(" ".join(said)))
+        is_remarked = is_new and not _BASE.search(said[0])
+        units = {words(each) for each in said if each} if is_unit(table.headings[column]) else ()
+        if len(set(bases)) > 1 or is_remarked or len(units) > 1:
+            last = next(each for each in said[::-1] if each and (not bases or _BASE.search(each)))
+            row = table.rows[rows[[text(cell) == last for cell in cells]][0]]
+            raise _two_bases(name, f"or its unit at row {row}{on_sheet(found.sheet)}, to '{last}'")
 
 
 def _two_bases(name: str, where: str) -> InputError:

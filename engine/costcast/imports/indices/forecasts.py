@@ -15,7 +15,7 @@ from costcast.arrays import Mask
 from costcast.imports.indices.timeline import Timeline
 from costcast.tables.cells import NO, YES, Cell, Cells, each, text, words
 from costcast.tables.dates import is_date, is_year, part_of_year
-from costcast.tables.table import FileTable
+from costcast.tables.table import FileTable, notes_in
 
 A_FORECAST = "a forecast, not a published value"
 _FORECAST = (
@@ -54,7 +54,7 @@ def is_mark(cell: Cell) -> bool:
 
 def mention_of_forecasts(table: FileTable) -> str | None:
     """A title, a heading or a note that speaks of forecasts."""
-    texts = [*map(text, table.head.ravel()), *(said for _, said in _notes(table))]
+    texts = [*map(text, table.head.ravel()), *(said for _, said in notes_in(table.left_out))]
     return next((said for said in texts if _SAYS_FORECAST.search(words(said))), None)
 
 
@@ -71,7 +71,7 @@ class ForecastMarks:
     @classmethod
     def take_from(cls, table: FileTable, line: Timeline) -> tuple["ForecastMarks", FileTable]:
         """The marks, and the table with plain periods in place of those such as `2026F`."""
-        notes = [*table.title, *(said for _, said in _notes(table))]
+        notes = [*table.title, *(said for _, said in notes_in(table.left_out))]
         keys = (key for said in notes for key in _FOOTNOTE.findall(said.casefold()))
         # An office may well note that a figure is estimated, and has still published it.
         signs = {sign.strip("()") for sign, meaning in keys if _is_forecast_key(sign, meaning)}
@@ -146,15 +146,9 @@ def _is_forecast_key(sign: str, meaning: str) -> bool:
     return bool(_SAYS_FORECAST.search(meaning)) or (sign[0] in "*†" and is_mark(meaning))
 
 
-def _notes(table: FileTable) -> list[tuple[int, str]]:
-    """The rows of text that were left out of a table, by their numbers."""
-    noted = ((row, reason.partition(": ")) for row, reason in sorted(table.left_out))
-    return [(row, said) for row, (kind, _, said) in noted if kind in ("a note", "above the data")]
-
-
 def _rows_under_marks(table: FileTable) -> set[int]:
     """A row that says only "Forecast" holds for the rows below it, down to the next such title."""
-    notes = [(row, said) for row, said in _notes(table) if row > table.header_row]
+    notes = [(row, said) for row, said in notes_in(table.left_out) if row > table.header_row]
     titles = [
         (row, said)
         for row, said in notes

@@ -18,6 +18,7 @@ from costcast.imports.indices.columns import (
     Columns,
     Layout,
     column_text,
+    is_unit,
     lay_out,
     name_values,
     sort_columns,
@@ -127,6 +128,19 @@ class IndexTable:
         sign = "%" * text(cells[column]).endswith("%")
         beside = map(text, cells[self.columns.descriptive])
         return " ; ".join([sign, column_text(self.table, column), *beside])
+
+    @cached_property
+    def unit_columns(self) -> list[int]:
+        """Those that give a unit or a base such as `2020=100`, and name no series."""
+        table, taken = self.table, {*self.columns.values, *self.layout.keys}
+        return [
+            column
+            for column, (heading, cells) in enumerate(
+                zip(table.headings, table.cells.T, strict=True)
+            )
+            if column not in taken
+            and (is_unit(heading) or any("=" in text(cell) for cell in set(cells.tolist())))
+        ]
 
     @property
     def setting(self) -> list[str]:

@@ -87,3 +87,32 @@ def test_the_estimate_is_never_the_low_bid(team, owner):
     tab = lines("A").replace("Bolt", owner).replace("Engineer's Estimate", "Best Paving")
     data = team.add("bids", HEAD + tab, letting="2024-03-14")
     assert (data.sizes, data.amounts, data.bidders) == ([4500], {"low_bid": [9000]}, [2])
+
+
+@pytest.mark.parametrize("row", [",LS,1,{},50000", "Mobilization,LS,1,{},"])
+def test_a_tab_without_items_or_without_prices_is_refused(team, row):
+    rows = "".join(f"C1,2024-03-15,{row.format(bidder)}\n" for bidder in ("Acme Inc", "Bolt Inc"))
+    header = "Contract,Letting Date,Description,Unit,Quantity,Bidder,Unit Price\n"
+    with pytest.raises(InputError):
+        team.add("lumpsums", header + rows)
+
+
+def capped(contract, item):
+    return HEAD + lines(contract).replace("Mobilization", item)
+
+
+@pytest.mark.parametrize(
+    "item", ["Mobilization, Max${}", "Mobilization Maximum ${}", "Mobilization ({})"]
+)
+def test_a_cap_or_a_structure_makes_no_new_lump_sum(team, item):
+    tabs = capped("A", item.format("59,700")), capped("B", item.format("80,000"))
+    team.add("lumpsums", tabs[0], letting="2024-03-14")
+    assert team.add("lumpsums", tabs[1], letting="2024-04-14").amounts == {
+        "mobilization": [500, 500]
+    }
+
+
+def test_a_lump_sum_that_is_stored_with_its_cap_keeps_that_name(team):
+    team.add("lumpsums", capped("A", "Mobilization Max 5,000"), letting="2024-03-14")
+    data = team.add("lumpsums", capped("B", "Mobilization Max $5,000"), letting="2024-04-14")
+    assert data.amounts == {"mobilization max 5 000": [500, 500]}

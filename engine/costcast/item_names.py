@@ -1,10 +1,15 @@
-"""An item's name without what differs from one contract to the next."""
+"""A pay item's name without what differs from one contract to the next.
+
+Data sets and editions store these names, so a change here would part an item from its history.
+"""
 
 import math
 import re
 
-# A cap on a lump sum's price, or the structure that it is for.
-_PARTICULARS = re.compile(r"(?<=\bmax|\bmin)[\W_]*\$[\W_\d]*$|\s*\([^)]*\d[^)]*\)?\s*$", re.I)
+# Brackets with a digit in them say which structure or area a lump sum is for.
+_BRACKETS = r"\([^)]*\d[^)]*\)?"
+_PARTICULARS = re.compile(rf"(?<=\bmax|\bmin)[\W_]*\$[\W_\d]*$|\s*{_BRACKETS}\s*$", re.I)
+_QUALIFIERS = re.compile(rf"{_BRACKETS}|,\s*(?:max|min)(?:\b[\W_\d]*$|_.*)", re.I)
 # A measured item's brackets usually give its class, unless they hold a structure's number.
 _STRUCTURE = re.compile(r"\s*\((?:\w+ of \d{4,}|(?:str|sn)\W*\d+)\)\s*$", re.I)
 _LIMIT = re.compile(
@@ -25,8 +30,16 @@ def without_limits(description: str) -> str:
 
 
 def lump_sum_name(description: str) -> str:
-    """`Mobilization, Max$59,700.00` is `Mobilization, Max`."""
+    """As a pay item: `Mobilization, Max$59,700.00` is `Mobilization, Max`."""
     return _PARTICULARS.sub("", description) or description
+
+
+def lump_sum_work(description: str) -> str:
+    """The work alone, with or without a cap: `Mobilization, Max$59,700.00` is `Mobilization`.
+
+    A history of lump sums has one price for all the pay items of one work.
+    """
+    return _QUALIFIERS.sub("", description).strip() or description
 
 
 def measured_name(description: str) -> str:
