@@ -11,7 +11,7 @@ from costcast.indices.dynamics import scenario_gap
 from costcast.indices.forecasters import CANDIDATES
 from costcast.indices.history import HORIZON, QuarterlyHistory, history_of
 from costcast.indices.panel import Panel
-from costcast.indices.paper.study import run_study
+from costcast.indices.paper.study import hold_out_of, train, tried
 from costcast.indices.parallel import Job, Runner
 from costcast.indices.projection import Projection, Result
 from costcast.indices.trends import long_run_rates, to_long_run
@@ -37,11 +37,23 @@ def fit_default(panel: Panel, long_run_rate: float, runner: Runner) -> Result:
     origins = origins_of(panel, YEARS, MONTHS_APART)
     histories = [history_of(panel.until(origin), long_run_rate) for origin in origins]
     history = histories[-1]
-    is_studied = len(history.names) <= WIDEST_STUDY and not history.is_yearly
-    studies: list[Job] = [(run_study, (history,))] if is_studied else []
-    results = runner.run([*studies, *((candidate_forecasts, (past,)) for past in histories)])
+    is_narrow = len(history.names) <= WIDEST_STUDY
+    hold_out = _hold_out(history) if is_narrow and not history.is_yearly else 0
+    studies: list[Job] = [(train, (history.before(hold_out),))] if hold_out else []
+    jobs = [*studies, *((candidate_forecasts, (past,)) for past in histories)]
+    # A narrow panel's forecasts take less time than starting workers, and the study has its own.
+    results = runner.run(jobs, in_workers=not is_narrow)
     result = combine(panel, history, origins, results[len(studies) :])
-    return replace(result, study=results[0]) if studies else result
+    return replace(result, study=tried(results[0], history, hold_out)) if studies else result
+
+
+def _hold_out(history: QuarterlyHistory) -> int:
+    """The paper's hold-out, shortened so that it starts with a year's first quarter.
+
+    The study's training, which is most of a fit's time, then stays in the cache for a year.
+    """
+    quarters = hold_out_of(history)
+    return quarters and quarters - (quarters - 1 - history.quarter) % 4
 
 
 def combine(

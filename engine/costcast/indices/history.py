@@ -75,8 +75,9 @@ class QuarterlyHistory:
 
     def before(self, quarters: int) -> "QuarterlyHistory":
         """Without its last `quarters`. A series that had not started by then is all NaN."""
-        macro = {name: values[:-quarters] for name, values in self.macro.items()}
-        logs = self.logs[:, :-quarters]
+        # Copies, since joblib's cache tells a view from an equal array.
+        macro = {name: values[:-quarters].copy() for name, values in self.macro.items()}
+        logs = self.logs[:, :-quarters].copy()
         return replace(self, logs=logs, macro=macro, quarter=self.quarter - quarters)
 
 

@@ -11,22 +11,24 @@ from threadpoolctl import ThreadpoolController
 from costcast.methods import Progress
 
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
-# A new period adds one study and one forecast, and starting workers would only delay them.
+# A new period adds at most this many jobs, and starting workers would only delay them.
 _NOT_WORTH_WORKERS = 2
 
 
 @dataclass(frozen=True)
 class Runner:
-    memory: Memory | None
-    progress: Progress | None
+    memory: Memory | None = None
+    progress: Progress | None = None
 
-    def run(self, jobs: Sequence[Job], before: int = 0, after: int = 0) -> list[Any]:
+    def run(
+        self, jobs: Sequence[Job], before: int = 0, after: int = 0, *, in_workers: bool = True
+    ) -> list[Any]:
         """Each function's result, in order. `before` and `after` count the fit's other jobs."""
         keep = (self.memory or Memory()).cache
         kept = {function: keep(function) for function in {function for function, _ in jobs}}
         calls = (delayed(_alone)(kept[function], arguments) for function, arguments in jobs)
-        fresh = sum(not kept[function].check_call_in_cache(*given) for function, given in jobs)
-        workers = 1 if fresh <= _NOT_WORTH_WORKERS else None
+        fresh = (not kept[function].check_call_in_cache(*given) for function, given in jobs)
+        workers = None if in_workers and sum(fresh) > _NOT_WORTH_WORKERS else 1
         results: list[Any] = []
         tell, total = self.progress or (lambda done, total: None), before + len(jobs) + after
         tell(before, total)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from costcast.indices.history import QuarterlyHistory
 from costcast.indices.panel import Panel
 from costcast.indices.paper import systems
 from costcast.indices.paper.systems import EXOGENOUS, LAGS, System, moves, sample_lengths
+from costcast.indices.parallel import Job, Runner
 from costcast.indices.report import Diagnostics, HoldOut, UnitRoot
 
 CLASSES = VARXL, SMALL_VARX, VECM = "VARX-L", "small VARX", "VECM"
@@ -75,66 +76,85 @@ class Study:
         return system if rank else None
 
 
+class Trained(NamedTuple):
+    """What the quarters before a hold-out teach: a study with no trials yet, and its models."""
+
+    study: Study
+    systems: dict[Specification, System]
+
+
 def run_study(history: QuarterlyHistory) -> Study | None:
     """None if no series is long enough to train on and hold out."""
-    longest = systems.sample_lengths(history).max()
-    hold_out = min(_HOLD_OUT, int(longest) // 3)
-    if longest - hold_out < _SHORTEST_TRAINING:
-        return None
-    study = _tests(training := history.before(hold_out), hold_out)
-    for spec in _specifications(study, training):
-        if system := study.fit(spec, training):
-            for name, score in _scores(spec, system, training, history):
-                study.trials[name].append(HoldOutTrial(spec, score))
-    for trials in study.trials.values():
+    hold_out = hold_out_of(history)
+    return tried(train(history.before(hold_out)), history, hold_out) if hold_out else None
+
+
+def hold_out_of(history: QuarterlyHistory) -> int:
+    """How many quarters the paper would hold out, or zero if that leaves too few to train on."""
+    longest = int(sample_lengths(history).max())
+    hold_out = min(_HOLD_OUT, longest // 3)
+    return hold_out if longest - hold_out >= _SHORTEST_TRAINING else 0
+
+
+def train(training: QuarterlyHistory) -> Trained:
+    study = _tests(training)
+    specs = _penalised_specifications(study, training)
+    specs += [Specification(m, (name,)) for name in study.orders for m in (SMALL_VARX, VECM)]
+    fitted = {spec: system for spec in specs if (system := study.fit(spec, training))}
+    return Trained(study, fitted)
+
+
+def tried(trained: Trained, history: QuarterlyHistory, hold_out: int) -> Study:
+    """The study, with its models' errors on the last `hold_out` quarters."""
+    trials: dict[str, list[HoldOutTrial]] = {name: [] for name in trained.study.orders}
+    training, flags = history.before(hold_out), dynamic_flags(history)[-hold_out:]
+    for spec, system in trained.systems.items():
+        for name, score in _scores(spec, system, system.change(training, flags), history):
+            trials[name].append(HoldOutTrial(spec, score))
+    for own in trials.values():
         best: dict[str, HoldOutTrial] = {}
         # Rounded, so that models which tie are not ranked by their last digits.
-        for trial in sorted(trials, key=lambda trial: round(trial.score.mape, 4)):
+        for trial in sorted(own, key=lambda trial: round(trial.score.mape, 4)):
             best.setdefault(trial.spec.model, trial)
-        trials[:] = best.values()
-    return study
+        own[:] = best.values()
+    return replace(trained.study, hold_out=hold_out, trials=trials)
 
 
-def _tests(training: QuarterlyHistory, hold_out: int) -> Study:
+def _tests(training: QuarterlyHistory) -> Study:
     economy, x = systems.economy(training), systems.exogenous(training)
     roots, orders, ranks = {}, {}, {}
-    for row in np.flatnonzero(systems.sample_lengths(training) >= _SHORTEST_TRAINING).tolist():
+    for row in np.flatnonzero(sample_lengths(training) >= _SHORTEST_TRAINING).tolist():
         name, price = training.names[row], training.real[row]
         orders[name], roots[name] = differencing(price)
         if economy and (found := systems.fit_vecm(np.vstack([price, *economy.values()]), x, row)):
             ranks[name] = found[0]
     economy_orders = {name: differencing(levels)[0] for name, levels in economy.items()}
-    return Study(hold_out, roots, orders, economy_orders, ranks, {name: [] for name in orders})
+    return Study(0, roots, orders, economy_orders, ranks, {})
 
 
-def _specifications(study: Study, training: QuarterlyHistory) -> Iterator[Specification]:
+def _penalised_specifications(study: Study, training: QuarterlyHistory) -> list[Specification]:
+    """A VARX-L for each vintage and penalty, at the strength that cross-validation chooses."""
+    specs: list[Specification] = []
+    jobs: list[Job] = []
     for rows in systems.vintages(training, _MOST_VINTAGES, _SHORTEST_TRAINING):
         names = tuple(training.names[row] for row in rows)
         y, x, _ = systems.standardised(training, rows, np.array([study.orders[n] for n in names]))
-        for penalty in varxl.PENALTIES:
-            try:
-                selection = varxl.select(y, x, penalty, systems.LAGS)
-            except varxl.ConvergenceError:
-                continue
-            yield Specification(VARXL, names, penalty, selection.fraction)
-    for name in study.orders:
-        yield Specification(SMALL_VARX, (name,))
-        yield Specification(VECM, (name,))
+        specs += [Specification(VARXL, names, penalty) for penalty in varxl.PENALTIES]
+        jobs += [(varxl.best_fraction, (y, x, penalty, LAGS)) for penalty in varxl.PENALTIES]
+    fractions = zip(specs, Runner().run(jobs), strict=True)
+    return [spec._replace(fraction=fraction) for spec, fraction in fractions if fraction]
 
 
 def _scores(
-    spec: Specification, system: System, training: QuarterlyHistory, history: QuarterlyHistory
+    spec: Specification, system: System, change: Floats, history: QuarterlyHistory
 ) -> Iterator[tuple[str, HoldOut]]:
-    """One forecast across the whole hold-out, given its actual dynamics flags, as in the paper."""
-    change = system.change(training, dynamic_flags(history)[training.length :])
+    """`change` is one forecast across the hold-out, given its actual flags, as in the paper."""
     # Real prices in the money of the latest period.
     real = (history.real + (history.logs - history.real)[:, -1:])[system.rows]
-    actual = np.exp(real[:, training.length :])
-    residuals = np.exp(real[:, training.length - 1, None] + change.clip(-20, 20)) - actual
-    mapes, rmses = (
-        100 * np.abs(residuals / actual).mean(axis=1),
-        np.sqrt((residuals**2).mean(axis=1)),
-    )
+    actual = np.exp(real[:, -change.shape[1] :])
+    residuals = np.exp(real[:, -change.shape[1] - 1, None] + change.clip(-20, 20)) - actual
+    mapes = 100 * np.abs(residuals / actual).mean(axis=1)
+    rmses = np.sqrt((residuals**2).mean(axis=1))
     for row, mape, rmse in zip(system.rows, mapes, rmses, strict=True):
         yield history.names[row], HoldOut(model=spec.model, mape=mape, rmse=rmse)
 

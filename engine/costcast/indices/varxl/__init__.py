@@ -2,7 +2,16 @@
 
 from costcast.indices.varxl.model import Varx
 from costcast.indices.varxl.penalties import PENALTIES
-from costcast.indices.varxl.selection import Selection, fit, fit_fraction, select
+from costcast.indices.varxl.selection import Selection, best_fraction, fit, fit_fraction, select
 from costcast.indices.varxl.solver import ConvergenceError
 
-__all__ = ["PENALTIES", "ConvergenceError", "Selection", "Varx", "fit", "fit_fraction", "select"]
+__all__ = [
+    "PENALTIES",
+    "ConvergenceError",
+    "Selection",
+    "Varx",
+    "best_fraction",
+    "fit",
+    "fit_fraction",
+    "select",
+]

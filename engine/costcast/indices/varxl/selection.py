@@ -11,7 +11,7 @@ from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.indices.varxl.model import Varx
 from costcast.indices.varxl.problem import LaggedSample
-from costcast.indices.varxl.solver import solve, track
+from costcast.indices.varxl.solver import ConvergenceError, solve, track
 
 FRACTIONS = np.geomspace(1, 1 / 50, 10)
 
@@ -86,16 +86,10 @@ def select(
     """
     sample = LaggedSample(y, x, penalty, lags, exogenous_lags)
     periods = sample.periods
-    start, stop = window or (max(periods // 3, sample.lead + 2), 2 * periods // 3)
-    if not (sample.lead + 2 <= start < stop <= periods and stride >= 1):
-        raise InputError(
-            f"Cannot cross-validate on rows {start} to {stop} of {periods} at stride {stride}. "
-            f"Give a window within rows {sample.lead + 2} to {periods}, and a stride of 1 or more."
-        )
-    trials = [sample.errors(*fits) for fits in roll(sample, range(start, stop, stride), FRACTIONS)]
-    msfe = np.square(trials).sum(axis=2).mean(axis=0)
+    origins = _trial_origins(sample, window, stride)
+    msfe = _cross_validate(sample, origins)
     best = int(msfe.argmin())
-    later = range(stop, periods, stride)
+    later = range(origins.stop, periods, stride)
     errors = [sample.errors(*fits) for fits in roll(sample, later, FRACTIONS[[best]])]
     problem = sample.problem(periods)
     grid = FRACTIONS * problem.lambda_max
@@ -108,6 +102,33 @@ def select(
         errors=np.reshape(errors, (len(later), sample.targets.shape[1])),
         model=sample.model(solve(problem, FRACTIONS[best]), float(grid[best])),
     )
+
+
+def best_fraction(y: ArrayLike, x: ArrayLike, penalty: str, lags: int = 4) -> float | None:
+    """The fraction that `select` would choose, without its later fits. None if a fit fails."""
+    sample = LaggedSample(y, x, penalty, lags, (0,))
+    try:
+        return float(FRACTIONS[_cross_validate(sample, _trial_origins(sample)).argmin()])
+    except ConvergenceError:
+        return None
+
+
+def _trial_origins(
+    sample: LaggedSample, window: tuple[int, int] | None = None, stride: int = 1
+) -> range:
+    first, periods = sample.lead + 2, sample.periods
+    start, stop = window or (max(periods // 3, first), 2 * periods // 3)
+    if not (first <= start < stop <= periods and stride >= 1):
+        raise InputError(
+            f"Cannot cross-validate on rows {start} to {stop} of {periods} at stride {stride}. "
+            f"Give a window within rows {first} to {periods}, and a stride of 1 or more."
+        )
+    return range(start, stop, stride)
+
+
+def _cross_validate(sample: LaggedSample, origins: range) -> Floats:
+    trials = [sample.errors(*fits) for fits in roll(sample, origins, FRACTIONS)]
+    return np.asarray(np.square(trials).sum(axis=2).mean(axis=0))
 
 
 def roll(sample: LaggedSample, origins: range, fractions: Floats) -> Iterator[tuple[int, Floats]]:
