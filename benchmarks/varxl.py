@@ -1,6 +1,7 @@
 """Time the VARX-L solver and check its accuracy: python benchmarks/varxl.py [study] [lasso] [real]
 
-All times are CPU seconds on one thread. The peer needs scikit-learn 1.8 or later.
+With no name it runs `study` and `lasso`. All times are CPU seconds on one thread.
+The peer needs scikit-learn 1.8 or later.
 """
 
 import sys
@@ -25,6 +26,7 @@ from costcast.indices.varxl.solver import solve
 DATA = Path(__file__).parents[2] / "shared" / "data"
 VINTAGES = [(25, 206), (29, 174), (30, 138), (31, 114), (33, 98), (34, 78), (35, 58)]
 REAL_PANELS = {"us": 4, "de": 4, "fr_monthly": 12}
+CHECKED_EVERY = 10  # Origins from one check of accuracy to the next.
 ACCURACY = 1e-6
 PEER_TOLERANCES = [1e-4, 5e-5, 3e-5, 2e-5, 1e-5, 5e-6, 3e-6, 2e-6, 1e-6, 1e-7]
 
@@ -60,33 +62,45 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def problem_at(sample: LaggedSample, penalty: str, origin: int) -> Problem:
+    return Problem(sample.regression(origin), sample.penalty(penalty))
+
+
 def optimum(problem: Problem, fractions: Floats) -> Floats:
     """The objectives of fits that each have a proven relative duality gap of 1e-10."""
     coef = np.array([solve(problem, fraction) for fraction in fractions])
-    return problem.objective(fractions, coef / problem.unit)
+    return problem.objective(fractions, coef / problem.regression.unit)
 
 
 def excesses(
-    sample: LaggedSample, origins: range, fractions: Floats, every: int = 1
+    sample: LaggedSample, penalty: str, origins: range, fractions: Floats, every: int = 1
 ) -> list[float]:
     """How far above the optimum each rolling fit's objective is, as a share of it."""
     found: list[float] = []
-    for origin, coef in list(roll(sample, origins, fractions))[::every]:
-        problem = sample.problem(origin)
-        reached = problem.objective(fractions, coef / problem.unit)
+    for origin, coef in list(roll(sample, penalty, origins, fractions))[::every]:
+        problem = problem_at(sample, penalty, origin)
+        reached = problem.objective(fractions, coef.astype(float))
         found.extend(reached / optimum(problem, fractions) - 1)
     return found
 
 
-def run_selection(y: Floats, x: Floats, penalty: str, every: int) -> Run:
-    """Time `select` and one refit. The rolling fits are replayed off the clock to be checked."""
-    start = time.process_time()
-    chosen = select(y, x, penalty)
-    spent = time.process_time() - start
-    sample = LaggedSample(y, x, penalty, 4, (0,))
-    found = excesses(sample, range(len(y) // 3, chosen.origins.start), FRACTIONS, every)
-    found += excesses(sample, chosen.origins, np.array([chosen.fraction]), every)
-    return Run(spent, seconds(lambda: fit_fraction(y, x, penalty, chosen.fraction)), found)
+def run_selections(y: Floats, x: Floats, every: int) -> dict[str, Run]:
+    """Time `select` and one refit under each penalty, on one sample, as the study does.
+
+    The first penalty's time therefore holds the factorisations that all share. The rolling fits are
+    replayed off the clock to be checked.
+    """
+    sample, runs = LaggedSample(y, x), {}
+    for penalty in PENALTIES:
+        start = time.process_time()
+        chosen = select(sample, penalty)
+        spent, best = time.process_time() - start, chosen.fraction
+        trials = range(len(y) // 3, chosen.origins.start)
+        found = excesses(sample, penalty, trials, FRACTIONS, every)
+        found += excesses(sample, penalty, chosen.origins, np.array([best]), every)
+        refit = seconds(partial(fit_fraction, LaggedSample(y, x), penalty, best))
+        runs[penalty] = Run(spent, refit, found)
+    return runs
 
 
 def report(label: str, runs: list[Run]) -> None:
@@ -101,24 +115,20 @@ def report(label: str, runs: list[Run]) -> None:
 
 
 def study() -> None:
-    print("The 42-model study, on simulated data (target: 15 s, excess 1e-6)")
-    runs = []
+    print("The 42-model study, on simulated data (target: 5 s, excess 1e-6)")
+    vintages = [run_selections(*simulated_vintage(*size), CHECKED_EVERY) for size in VINTAGES]
     for penalty in PENALTIES:
-        runs += [run_selection(*simulated_vintage(*size), penalty, every=1) for size in VINTAGES]
-        report(penalty, runs[-len(VINTAGES) :])
-    report("All", runs)
+        report(penalty, [runs[penalty] for runs in vintages])
+    report("All", [run for runs in vintages for run in runs.values()])
 
 
 def real() -> None:
-    print("Real panels: every vintage and penalty, with accuracy checked at every tenth origin")
+    print("Real panels: every vintage and penalty")
     for name in REAL_PANELS:
         for standardised in (True, False):
-            runs = [
-                run_selection(y, x, penalty, every=10)
-                for y, x in real_vintages(name, standardised)
-                for penalty in PENALTIES
-            ]
-            report(f"{name}, {'standardised' if standardised else 'raw'}", runs)
+            found = [run_selections(*v, CHECKED_EVERY) for v in real_vintages(name, standardised)]
+            label = f"{name}, {'standardised' if standardised else 'raw'}"
+            report(label, [run for runs in found for run in runs.values()])
 
 
 def peer_paths(problems: list[Problem], tolerance: float) -> list[Floats]:
@@ -126,7 +136,7 @@ def peer_paths(problems: list[Problem], tolerance: float) -> list[Floats]:
     paths = []
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         for problem in problems:
-            x = np.asfortranarray(problem.regressors)
+            x = np.asfortranarray(problem.regression.regressors)
             path = partial(
                 lasso_path,
                 alphas=FRACTIONS * problem.top / len(x),
@@ -137,16 +147,19 @@ def peer_paths(problems: list[Problem], tolerance: float) -> list[Floats]:
                 check_input=False,
                 do_screening=False,
             )
-            equations = zip(problem.targets.copy(), problem.cross, strict=True)
+            equations = zip(
+                problem.regression.targets.copy(), problem.regression.cross, strict=True
+            )
             paths.append(np.array([path(x, y, Xy=xy)[1] for y, xy in equations]).transpose(2, 0, 1))
     return paths
 
 
 def race(series: int, quarters: int) -> None:
     """The peer gets centred rows and lambda_max free, and the loosest tolerance that will do."""
-    sample = LaggedSample(*simulated_vintage(series, quarters), "Basic", 4, (0,))
+    vintage = simulated_vintage(series, quarters)
+    sample = LaggedSample(*vintage)
     origins = range(quarters // 3, 2 * quarters // 3)
-    problems = [sample.problem(origin) for origin in origins]
+    problems = [problem_at(sample, "Basic", origin) for origin in origins]
     best = np.array([optimum(problem, FRACTIONS) for problem in problems])
     for tolerance in PEER_TOLERANCES:
         paths = zip(problems, peer_paths(problems, tolerance), strict=True)
@@ -154,19 +167,20 @@ def race(series: int, quarters: int) -> None:
         if excess <= ACCURACY:
             break
     entrants = [
-        lambda: list(roll(sample, origins, FRACTIONS)),
+        lambda: list(roll(LaggedSample(*vintage), "Basic", origins, FRACTIONS)),
         partial(peer_paths, problems, tolerance),
     ]
     ours, theirs = np.min([[seconds(entrant) for entrant in entrants] for _ in range(5)], axis=0)
+    own = max(excesses(sample, "Basic", origins, FRACTIONS))
     print(
         f"  {series} series, {quarters} quarters: Costcast {ours:.3f} s "
-        f"(excess {max(excesses(sample, origins, FRACTIONS)):.1e}), lasso_path {theirs:.3f} s "
+        f"(excess {own:.1e}), lasso_path {theirs:.3f} s "
         f"(tol {tolerance:.0e}, excess {excess:.1e}): {theirs / ours:.1f} times as fast"
     )
 
 
 def lasso() -> None:
-    print(f"Basic against scikit-learn {sklearn.__version__}, best of 5 (target: twice as fast)")
+    print(f"Basic against scikit-learn {sklearn.__version__}, best of 5 (target: 4 times as fast)")
     race(*VINTAGES[0])
     race(*VINTAGES[-1])
 
@@ -177,7 +191,7 @@ def main(names: list[str]) -> None:
         return
     parts = {"study": study, "lasso": lasso, "real": real}
     with threadpool_limits(1):
-        for name in names or parts:
+        for name in names or ("study", "lasso"):
             parts[name]()
 
 

@@ -35,8 +35,7 @@ def test_data_after_an_origin_leaves_its_forecast_unchanged(simulate, fit):
         for table in tables
     ]
     one, other = (
-        fit(read_panel(*data, None), 0.03, Runner()).backtest
-        for data in (tables, changed)
+        fit(read_panel(*data, None), 0.03, Runner()).backtest for data in (tables, changed)
     )
     known = one.origins.index(origin) + 1
     np.testing.assert_array_equal(one.forecast[:known], other.forecast[:known])
@@ -76,14 +75,15 @@ def test_memory_changes_nothing_and_a_new_period_adds_little(simulate, tmp_path,
 
 def test_the_default_trains_its_study_once_a_year(simulate, tmp_path):
     values, memory, held, trainings = simulate.walks(2, 100), Memory(tmp_path, verbose=0), [], []
+    macro = simulate.macro(100)
     for end in (96, 97, 99, 100):
         prices = simulate.table(values[:, :end])
         values[:, end - 1] *= 1.01  # The next release revises it.
-        model = fit_indices(prices, simulate.macro(end), memory=memory)
+        model = fit_indices(prices, macro, memory=memory)
         held.append(model.report.hold_out_periods)
         trainings.append(len(list(tmp_path.rglob("train/*/output.pkl"))))
         if end == 97:
-            assert_same(model, fit_indices(prices, simulate.macro(end)))
+            assert_same(model, fit_indices(prices, macro))
     assert [first for first, _ in held] == ["2018-Q1", "2019-Q1", "2019-Q1", "2019-Q1"]
     assert trainings == [1, 2, 2, 2]
 

@@ -134,15 +134,17 @@ def _tests(training: QuarterlyHistory) -> Study:
 
 def _penalised_specifications(study: Study, training: QuarterlyHistory) -> list[Specification]:
     """A VARX-L for each vintage and penalty, at the strength that cross-validation chooses."""
-    specs: list[Specification] = []
+    vintages: list[tuple[str, ...]] = []
     jobs: list[Job] = []
     for rows in systems.vintages(training, _MOST_VINTAGES, _SHORTEST_TRAINING):
-        names = tuple(training.names[row] for row in rows)
+        vintages.append(names := tuple(training.names[row] for row in rows))
         y, x, _ = systems.standardised(training, rows, np.array([study.orders[n] for n in names]))
-        specs += [Specification(VARXL, names, penalty) for penalty in varxl.PENALTIES]
-        jobs += [(varxl.best_fraction, (y, x, penalty, LAGS)) for penalty in varxl.PENALTIES]
-    fractions = zip(specs, Runner().run(jobs), strict=True)
-    return [spec._replace(fraction=fraction) for spec, fraction in fractions if fraction]
+        jobs.append((varxl.best_fractions, (y, x, LAGS)))
+    return [
+        Specification(VARXL, names, *chosen)
+        for names, fractions in zip(vintages, Runner().run(jobs), strict=True)
+        for chosen in fractions.items()
+    ]
 
 
 def _scores(

@@ -105,9 +105,10 @@ def fit_penalised(
     """At a fraction of the strength that leaves no coefficient; None if the solver gives up."""
     y, x, scales = standardised(history, rows, orders)
     try:
-        return System(varxl.fit_fraction(y, x, penalty, fraction, LAGS), y, rows, orders, scales)
+        model = varxl.fit_fraction(varxl.LaggedSample(y, x, LAGS), penalty, fraction)
     except varxl.ConvergenceError:
         return None
+    return System(model, y, rows, orders, scales)
 
 
 def fit_small_varx(levels: Floats, x: Floats, row: int, orders: Integers) -> System | None:

@@ -1,7 +1,7 @@
 """The six VARX-L penalties of Nicholson, Matteson and Bien (2017).
 
 Each acts on a batch of coefficient matrices, (batch, k, d): k equations by the d columns
-[lag 1 | ... | lag p | first exogenous block | ...]. Thresholds and results are (batch,).
+[lag 1 | ... | lag p | first exogenous block | ...]. Values and norms are (batch,).
 """
 
 from typing import Protocol
@@ -16,33 +16,37 @@ TINY = 1e-30
 
 
 class Penalty(Protocol):
+    # Whether P is a sum over the equations, which can then be solved one by one.
+    is_separable: bool
+
     def value(self, coef: Array) -> Array:
         """The penalty P of each matrix."""
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Array, threshold: float) -> Array:
         """The proximal map of threshold * P."""
 
     def dual_norm(self, slope: Array) -> Array:
         """The least threshold that shrinks each matrix to zero."""
 
 
-def _soft_threshold(coef: Array, threshold: Array) -> Array:
-    bound = threshold[:, None, None]
-    return np.asarray(coef - coef.clip(-bound, bound))
+def _soft_threshold(coef: Array, threshold: float) -> Array:
+    return np.asarray(coef - coef.clip(-threshold, threshold))
 
 
-def _kept(norm: Array, threshold: Array) -> Array:
+def _kept(norm: Array, threshold: Array | float) -> Array:
     """The share of a group that is left once its norm is cut by the threshold."""
-    return np.asarray(np.maximum(norm - threshold, 0) / (norm + TINY))
+    return np.asarray(1 - threshold / np.maximum(norm, threshold))
 
 
 class Lasso:
     """Each coefficient stands alone."""
 
+    is_separable = True
+
     def value(self, coef: Array) -> Array:
         return np.asarray(np.abs(coef).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Array, threshold: float) -> Array:
         return _soft_threshold(coef, threshold)
 
     def dual_norm(self, slope: Array) -> Array:
@@ -56,11 +60,14 @@ class Groups:
     out into a group of its own.
     """
 
+    is_separable = False
+
     def __init__(self, k: int, lags: int, exogenous: int, own: bool, alpha: float) -> None:
         self.k, self.lags, self.alpha = k, lags, alpha
         self.own = own and k > 1  # A lone series has no others to be set apart from.
         self.widths = np.array([k] * lags + [1] * exogenous)
         self.starts = self.widths.cumsum() - self.widths
+        self.ones = np.ones(k, np.float32)
         self.weights = (1 - alpha) * np.sqrt(self._sums(np.ones((1, k, self.widths.sum())))[0])
 
     def _diagonals(self, coef: Array) -> Array:
@@ -75,7 +82,7 @@ class Groups:
             diagonals = self._diagonals(terms)
             totals.append(diagonals.sum(axis=2))
             diagonals[:] = 0
-        columns = np.ones(self.k, terms.dtype) @ terms
+        columns = self.ones @ terms
         return np.concatenate([np.add.reduceat(columns, self.starts, axis=1), *totals], axis=1)
 
     def _spread(self, values: Array) -> Array:
@@ -92,11 +99,11 @@ class Groups:
     def value(self, coef: Array) -> Array:
         return np.asarray(self._norms(coef) @ self.weights + self.alpha * Lasso().value(coef))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
+    def shrink(self, coef: Array, threshold: float) -> Array:
         if self.alpha:
             coef = _soft_threshold(coef, self.alpha * threshold)
-        bounds = threshold[:, None] * self.weights.astype(coef.dtype)
-        return np.asarray(coef * self._spread(_kept(self._norms(coef), bounds)))
+        kept = _kept(self._norms(coef), (threshold * self.weights).astype(coef.dtype))
+        return np.asarray(coef * self._spread(kept))
 
     def dual_norm(self, slope: Array) -> Array:
         if not self.alpha:
@@ -117,6 +124,8 @@ class Groups:
 class EndogenousFirst:
     """In each equation, the i-th exogenous block is a group inside the group of the i-th lag."""
 
+    is_separable = True
+
     def __init__(self, k: int, lags: int, m: int, blocks: int) -> None:
         self.depth = max(lags, blocks)
         labels = np.r_[np.arange(lags).repeat(k), self.depth + np.arange(blocks).repeat(m)]
@@ -130,12 +139,14 @@ class EndogenousFirst:
         lagged, exogenous = self._norms(coef)
         return np.asarray((np.hypot(lagged, exogenous) + exogenous).sum(axis=(1, 2)))
 
-    def shrink(self, coef: Array, threshold: Array) -> Array:
-        lagged, exogenous = self._norms(coef)
-        bound = threshold[:, None, None]
-        inner = _kept(exogenous, bound)
-        outer = _kept(np.sqrt(lagged**2 + (inner * exogenous) ** 2), bound)
-        return np.asarray(coef * (np.concatenate([outer, outer * inner], axis=2) @ self.members.T))
+    def shrink(self, coef: Array, threshold: float) -> Array:
+        rows = coef.reshape(-1, coef.shape[2])
+        squares = self.members.T @ np.square(rows).T
+        lagged, exogenous = squares[: self.depth], squares[self.depth :]
+        inner = _kept(np.sqrt(exogenous), threshold)
+        outer = _kept(np.sqrt(lagged + inner * inner * exogenous), threshold)
+        kept = np.concatenate([outer, outer * inner]).T @ self.members.T
+        return np.asarray(rows * kept).reshape(coef.shape)
 
     def dual_norm(self, slope: Array) -> Array:
         lagged, exogenous = self._norms(slope)

@@ -1,16 +1,17 @@
 """Fit a VARX-L at a given strength, or choose the strength by rolling cross-validation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from costcast.arrays import Floats
+from costcast.arrays import Array, Floats
 from costcast.errors import InputError
 from costcast.indices.varxl.model import Varx
-from costcast.indices.varxl.problem import LaggedSample
+from costcast.indices.varxl.penalties import PENALTIES
+from costcast.indices.varxl.problem import LaggedSample, Problem
 from costcast.indices.varxl.solver import ConvergenceError, solve, track
 
 FRACTIONS = np.geomspace(1, 1 / 50, 10)
@@ -20,63 +21,35 @@ FRACTIONS = np.geomspace(1, 1 / 50, 10)
 class Selection:
     """The outcome of rolling cross-validation, in the units of y.
 
-    `grid`, (10,), is the candidate strengths for all rows, and `msfe`, (10,), each one's squared
-    one-step error, summed over series and averaged over the window. `strength` is the best, and
-    `fraction` its share of lambda_max. `errors`, (len(origins), k), is actual less forecast for the
-    rows `origins`, which follow the window and took no part in the choice. `model` uses all rows.
+    `msfe`, (10,), is the squared one-step error at each of FRACTIONS, summed over series and
+    averaged over the window, and `fraction` is the best. `errors`, (len(origins), k), is actual
+    less forecast for the rows `origins`, which follow the window and took no part in the choice.
+    `model` uses all rows.
     """
 
-    grid: Floats
     msfe: Floats
-    strength: float
     fraction: float
     origins: range
     errors: Floats
     model: Varx
 
 
-def fit(
-    y: ArrayLike,
-    x: ArrayLike,
-    penalty: str,
-    strength: float,
-    lags: int = 4,
-    exogenous_lags: Sequence[int] = (0,),
-) -> Varx:
-    """Minimise half the sum of squared errors plus `strength` times the penalty.
-
-    y is (periods, k) and x is (periods, m), where m may be 0. Neither is standardised here. An
-    exogenous lag of 0 enters x in its own period.
-    """
+def fit(sample: LaggedSample, penalty: str, strength: float) -> Varx:
+    """Minimise half the sum of squared errors plus `strength` times the penalty."""
     _require_positive("strength", strength)
-    sample = LaggedSample(y, x, penalty, lags, exogenous_lags)
-    problem = sample.problem(sample.periods)
+    problem = Problem(sample.regression(sample.periods), sample.penalty(penalty))
     return sample.model(solve(problem, strength / max(problem.lambda_max, strength)), strength)
 
 
-def fit_fraction(
-    y: ArrayLike,
-    x: ArrayLike,
-    penalty: str,
-    fraction: float,
-    lags: int = 4,
-    exogenous_lags: Sequence[int] = (0,),
-) -> Varx:
+def fit_fraction(sample: LaggedSample, penalty: str, fraction: float) -> Varx:
     """`fit` at a fraction of these rows' lambda_max, such as an earlier `Selection.fraction`."""
     _require_positive("fraction", fraction)
-    sample = LaggedSample(y, x, penalty, lags, exogenous_lags)
-    problem = sample.problem(sample.periods)
+    problem = Problem(sample.regression(sample.periods), sample.penalty(penalty))
     return sample.model(solve(problem, fraction), fraction * problem.lambda_max)
 
 
 def select(
-    y: ArrayLike,
-    x: ArrayLike,
-    penalty: str,
-    lags: int = 4,
-    exogenous_lags: Sequence[int] = (0,),
-    window: tuple[int, int] | None = None,
-    stride: int = 1,
+    sample: LaggedSample, penalty: str, window: tuple[int, int] | None = None, stride: int = 1
 ) -> Selection:
     """Choose among ten fractions of lambda_max, from 1 to 1/50, by one-step forecasts.
 
@@ -84,33 +57,28 @@ def select(
     y[:t]. The window defaults to the middle third. The rows after it, at the same stride, are
     forecast at the chosen fraction alone; a window that ends at len(y) leaves none.
     """
-    sample = LaggedSample(y, x, penalty, lags, exogenous_lags)
-    periods = sample.periods
     origins = _trial_origins(sample, window, stride)
-    msfe = _cross_validate(sample, origins)
-    best = int(msfe.argmin())
-    later = range(origins.stop, periods, stride)
-    errors = [sample.errors(*fits) for fits in roll(sample, later, FRACTIONS[[best]])]
-    problem = sample.problem(periods)
-    grid = FRACTIONS * problem.lambda_max
+    msfe = _cross_validate(sample, penalty, origins)
+    best = FRACTIONS[[msfe.argmin()]]
+    later = range(origins.stop, sample.periods, stride)
+    errors = [sample.errors(*fits) for fits in roll(sample, penalty, later, best)]
     return Selection(
-        grid=grid,
         msfe=msfe,
-        strength=float(grid[best]),
-        fraction=float(FRACTIONS[best]),
+        fraction=best.item(),
         origins=later,
         errors=np.reshape(errors, (len(later), sample.targets.shape[1])),
-        model=sample.model(solve(problem, FRACTIONS[best]), float(grid[best])),
+        model=fit_fraction(sample, penalty, best.item()),
     )
 
 
-def best_fraction(y: ArrayLike, x: ArrayLike, penalty: str, lags: int = 4) -> float | None:
-    """The fraction that `select` would choose, without its later fits. None if a fit fails."""
-    sample = LaggedSample(y, x, penalty, lags, (0,))
-    try:
-        return float(FRACTIONS[_cross_validate(sample, _trial_origins(sample)).argmin()])
-    except ConvergenceError:
-        return None
+def best_fractions(y: Floats, x: Floats, lags: int) -> dict[str, float]:
+    """By penalty, the fraction that `select` would choose. One whose fits fail is left out."""
+    sample, found = LaggedSample(y, x, lags), {}
+    for penalty in PENALTIES:
+        with suppress(ConvergenceError):
+            msfe = _cross_validate(sample, penalty, _trial_origins(sample))
+            found[penalty] = float(FRACTIONS[msfe.argmin()])
+    return found
 
 
 def _trial_origins(
@@ -126,18 +94,23 @@ def _trial_origins(
     return range(start, stop, stride)
 
 
-def _cross_validate(sample: LaggedSample, origins: range) -> Floats:
-    trials = [sample.errors(*fits) for fits in roll(sample, origins, FRACTIONS)]
+def _cross_validate(sample: LaggedSample, penalty: str, origins: range) -> Floats:
+    trials = [sample.errors(*fits) for fits in roll(sample, penalty, origins, FRACTIONS)]
     return np.asarray(np.square(trials).sum(axis=2).mean(axis=0))
 
 
-def roll(sample: LaggedSample, origins: range, fractions: Floats) -> Iterator[tuple[int, Floats]]:
-    """Each origin with its coefficients, (fractions, k, d)."""
-    fits = None
+def roll(
+    sample: LaggedSample, penalty: str, origins: range, fractions: Floats
+) -> Iterator[tuple[int, Array]]:
+    """Each origin with its scaled coefficients, (fractions, k, d)."""
+    fits, made, below_top = None, sample.penalty(penalty), fractions < 1
     for origin in origins:
-        problem = sample.problem(origin)
-        fits = track(problem, fractions, fits)
-        yield origin, fits.coef * problem.unit
+        regression = sample.regression(origin)
+        coef = np.zeros((len(fractions), *regression.cross.shape), np.float32)
+        if below_top.any():
+            fits = track(Problem(regression, made), fractions[below_top], fits)
+            coef[below_top] = fits.coef
+        yield origin, coef
 
 
 def _require_positive(name: str, value: float) -> None:

@@ -1,25 +1,23 @@
-"""ADMM for the VARX-L objective: `track` for the many trial fits, `solve` for a model to keep.
+"""Minimises the VARX-L objective: `track` for the many trial fits, `solve` for a model to keep.
 
-ADMM iterates on a point that the penalty splits in two: the coefficients, which are its proximal
-map and so hold exact zeros, and the rest, which is a multiple of the penalty's subgradient.
+Both start with the batched ADMM of `admm`. Fits that must be exact then go on in double precision.
 """
 
 import itertools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from costcast.arrays import Array, Floats, Integers
+from costcast.arrays import Floats, Mask
 from costcast.errors import CostcastError
 from costcast.indices.varxl.active_set import polish
+from costcast.indices.varxl.admm import Fits, iterate, usual_rho
 from costcast.indices.varxl.penalties import Lasso
 from costcast.indices.varxl.problem import Problem
 
 RELAXATION = 1.7
-TRIAL_TOLERANCE = 5e-8
-TRIAL_STEPS = 1000
-STEPS_BEFORE_POLISH = 50
+# Rounds of the batched ADMM. A lasso has fewer, since its active set finishes it faster.
+TRIAL_ROUNDS, LASSO_ROUNDS = 500, 24
 GAP = 1e-10
 LOOSEST_GAP = 1e-6
 ROUNDS_FOR_GAP = 10
@@ -35,116 +33,59 @@ class ConvergenceError(CostcastError):
     """The solver ran out of steps before it reached the optimum."""
 
 
-class Fits(NamedTuple):
-    """Scaled coefficients and the penalty's subgradient at them, both (fractions, k, d)."""
+def track(problem: Problem, fractions: Floats, last: Fits | None = None) -> Fits:
+    """Fit fractions of lambda_max below 1, starting from the `last` fits of a nearby problem.
 
-    coef: Floats
-    subgradient: Floats
-
-
-def track(problem: Problem, fractions: Floats, fits: Fits | None = None) -> Fits:
-    """Fit all fractions of lambda_max, starting from a nearby problem's `fits` and reusing them.
-
-    Objectives end within about 1e-6 of the optimum, by an estimate. Fits that are slow to get there
+    Objectives end within about 5e-7 of the optimum, by an estimate. Fits that are slow to get there
     are finished exactly.
     """
-    if fits is None:
-        fits = Fits(*np.zeros((2, len(fractions), *problem.cross.shape)))
-    empty = (fractions >= 1) | (problem.top == 0)
-    fits.coef[empty] = 0
-    live = np.flatnonzero(~empty)
-    lasso = isinstance(problem.penalty, Lasso)
-    if live.size:
-        steps = STEPS_BEFORE_POLISH if lasso else TRIAL_STEPS
-        live = _iterate(problem, fractions, fits, live, steps)
-    if live.size and lasso:
-        live = _polish(problem, fractions, fits, live)
-    for index in live.tolist():
-        _certify(problem, fractions, fits, index)
+    if last is None or not problem.top:
+        last = Fits(*np.zeros((2, len(fractions), *problem.regression.cross.shape), np.float32))
+    if not problem.top:
+        return last
+    is_lasso = isinstance(problem.penalty, Lasso)
+    fits, unsettled = iterate(problem, fractions, last, LASSO_ROUNDS if is_lasso else TRIAL_ROUNDS)
+    if is_lasso and unsettled.any():
+        unsettled = _polish(problem, fractions, fits, unsettled)
+    for index in np.flatnonzero(unsettled.any(axis=1)):
+        coef, subgradient = (each[index].astype(float) for each in fits)
+        _certify(problem, fractions[index], coef, subgradient)
+        fits.coef[index], fits.subgradient[index] = coef, subgradient
     return fits
 
 
 def solve(problem: Problem, fraction: float) -> Floats:
     """The coefficients, (k, d), in the data's units, proven optimal by a duality gap."""
+    if fraction >= 1 or not problem.top:
+        return np.zeros_like(problem.regression.cross)
     fractions = np.array([fraction])
-    fits = track(problem, fractions)
-    if fraction < 1 and problem.top:
-        if isinstance(problem.penalty, Lasso):
-            _polish(problem, fractions, fits, np.array([0]))
-        _certify(problem, fractions, fits, 0)
-    return np.asarray(fits.coef[0] * problem.unit)
+    fits = Fits(*(each.astype(float) for each in track(problem, fractions)))
+    if isinstance(problem.penalty, Lasso):
+        _polish(problem, fractions, fits, np.ones(fits.coef.shape[:2], bool))
+    _certify(problem, fraction, fits.coef[0], fits.subgradient[0])
+    return np.asarray(fits.coef[0] * problem.regression.unit)
 
 
-def _rho(fractions: Floats) -> Floats:
-    """ADMM's rho. It follows the penalty's curvature, which falls as the strength does."""
-    return np.asarray(4 * fractions**0.85)
+def _polish(problem: Problem, fractions: Floats, fits: Fits, chosen: Mask) -> Mask:
+    """Finish the `chosen` lasso equations, (fractions, k). Returns those left unsolved."""
+    x, (fraction, equation) = problem.regression.regressors, chosen.nonzero()
+    gram, cross, coef = x.T @ x, problem.regression.cross[equation], fits.coef[chosen].astype(float)
+    strengths, unsolved = fractions[fraction] * problem.top, chosen.copy()
+    unsolved[chosen] = ~polish(gram, cross, strengths, coef)
+    fits.coef[chosen] = coef
+    fits.subgradient[chosen] = ((cross - coef @ gram) / strengths[:, None]).clip(-1, 1)
+    return unsolved
 
 
-def _dots(left: Array, right: Array) -> Array:
-    return np.asarray(np.vecdot(left.reshape(len(left), -1), right.reshape(len(left), -1)))
-
-
-def _iterate(
-    problem: Problem, fractions: Floats, fits: Fits, live: Integers, steps: int
-) -> Integers:
-    """Update fits[live] by ADMM, in one single-precision batch. Returns those not yet settled."""
-    rho = _rho(fractions[live])
-    threshold = (fractions[live] * problem.top / rho).astype(np.float32)
-    gain = (1 / (problem.eigenvalues + rho[:, None, None])).astype(np.float32)
-    factors, aims = problem.factors.astype(np.float32, "C"), problem.aims.astype(np.float32)
-    loadings, (k, d) = factors.T.copy(), problem.cross.shape
-    coef = fits.coef[live].astype(np.float32)
-    rest = fits.subgradient[live].astype(np.float32) * threshold[:, None, None]
-    point, last = coef + rest, np.zeros(len(live))
-    for left in reversed(range(steps)):
-        residuals = aims - ((coef - rest).reshape(-1, d) @ loadings).reshape(len(live), k, -1)
-        residuals *= gain
-        step = (residuals.reshape(len(live) * k, -1) @ factors).reshape(coef.shape)
-        step -= rest
-        progress = rho * _dots(step, step)
-        objective = problem.floor + rho * (
-            rho * _dots(residuals, residuals) / 2 + _dots(rest, coef)
-        )
-        # What is left to gain is a geometric series, at the rate of the last two steps.
-        slowing = np.maximum(1 - progress / (last + 1e-300), 1e-4)
-        going, last = progress > TRIAL_TOLERANCE * objective * slowing, progress
-        step *= RELAXATION
-        point += step
-        coef = problem.penalty.shrink(point, threshold)
-        rest = point - coef
-        if not (left and going.all()):
-            leaving = ~going if left else slice(None)
-            fits.coef[live[leaving]] = coef[leaving]
-            fits.subgradient[live[leaving]] = rest[leaving] / threshold[leaving, None, None]
-            live, point, coef, rest = live[going], point[going], coef[going], rest[going]
-            rho, threshold, gain, last = rho[going], threshold[going], gain[going], last[going]
-            if not live.size:
-                break
-    return live
-
-
-def _polish(problem: Problem, fractions: Floats, fits: Fits, live: Integers) -> Integers:
-    """Finish the lasso fits[live] by their active sets. Returns those that still are not solved."""
-    k, d = problem.cross.shape
-    gram, coef = problem.regressors.T @ problem.regressors, fits.coef[live]
-    strengths = fractions[live] * problem.top
-    cross = np.tile(problem.cross, (len(live), 1))
-    solved = polish(gram, cross, strengths.repeat(k), coef.reshape(-1, d))
-    fits.coef[live] = coef
-    fits.subgradient[live] = ((problem.cross - coef @ gram) / strengths[:, None, None]).clip(-1, 1)
-    return live[~solved.reshape(-1, k).all(axis=1)]
-
-
-def _certify(problem: Problem, fractions: Floats, fits: Fits, index: int) -> None:
-    """Update fits[index] until its duality gap closes, with another rho whenever it stalls.
+def _certify(problem: Problem, fraction: float, coef: Floats, subgradient: Floats) -> None:
+    """Update one fit, (k, d), until its duality gap closes, with another rho whenever it stalls.
 
     Nearly identical series leave the objective nearly flat, and then GAP can be out of reach.
     """
-    fraction, best = float(fractions[index]), math.inf
-    choices = itertools.cycle(_rho(fractions[index]) * RHO_MULTIPLES)
-    rho = next(choices)
+    choices = itertools.cycle(usual_rho(fraction) * RHO_MULTIPLES)
+    rho, best = next(choices), math.inf
     for finished in range(ROUNDS):
-        gap = _accelerate(problem, fraction, rho, fits.coef[index], fits.subgradient[index])
+        gap = _accelerate(problem, fraction, rho, coef, subgradient)
         if gap <= (GAP if finished < ROUNDS_FOR_GAP else LOOSEST_GAP):
             return
         if gap > best / 2:
@@ -164,13 +105,14 @@ def _accelerate(
 
     It starts from `kept` and `subgradient`, both (k, d), and leaves that best fit in them.
     """
-    threshold, gain = np.array([fraction * problem.top / rho]), 1 / (problem.eigenvalues + rho)
+    aims, factors = problem.regression.aims, problem.regression.factors
+    threshold, gain = fraction * problem.top / rho, 1 / (problem.regression.eigenvalues + rho)
     point = (kept + threshold * subgradient)[None]
     anderson, best = Anderson(point.size), math.inf
     for count in range(ROUND_STEPS):
         coef = problem.penalty.shrink(point, threshold)
         rest = point - coef
-        step = (problem.aims - (coef - rest) @ problem.factors.T) * gain @ problem.factors - rest
+        step = (aims - (coef - rest) @ factors.T) * gain @ factors - rest
         if count % STEPS_BETWEEN_GAPS == 0:
             gap = problem.relative_gap(fraction, coef, witness=coef + step)
             if gap < best:

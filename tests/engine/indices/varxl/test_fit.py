@@ -5,7 +5,15 @@ import pytest
 from sklearn.linear_model import LassoLars
 
 from costcast.errors import InputError
-from costcast.indices.varxl import PENALTIES, ConvergenceError, fit, fit_fraction, select, solver
+from costcast.indices.varxl import (
+    PENALTIES,
+    ConvergenceError,
+    LaggedSample,
+    fit,
+    fit_fraction,
+    select,
+    solver,
+)
 
 each_penalty = pytest.mark.parametrize("penalty", PENALTIES)
 
@@ -36,7 +44,7 @@ def penalty_by_hand(penalty, coef):
 @pytest.mark.parametrize("shape", [(40, 1, 0), (40, 1, 2), (40, 3, 0), (12, 5, 2)])
 def test_no_nudge_improves_the_objective(simulate, penalty, shape):
     y, x = simulate(*shape)
-    model = fit_fraction(y, x, penalty, 0.1)
+    model = fit_fraction(LaggedSample(y, x), penalty, 0.1)
 
     def objective(coef):
         errors = y[4:] - model.intercept - regressors(y, x) @ coef.T
@@ -49,7 +57,7 @@ def test_no_nudge_improves_the_objective(simulate, penalty, shape):
 
 def test_a_short_wide_lasso_equals_least_angle_regression(simulate):
     y, x = simulate(24, 20)
-    model = fit_fraction(y, x, "Basic", 0.005)
+    model = fit_fraction(LaggedSample(y, x), "Basic", 0.005)
     peer = LassoLars(alpha=model.strength / 20).fit(regressors(y, x), y[4:])
     np.testing.assert_allclose(coefficients(model), peer.coef_, atol=1e-7)
     np.testing.assert_allclose(model.intercept, peer.intercept_, atol=1e-6)
@@ -58,28 +66,31 @@ def test_a_short_wide_lasso_equals_least_angle_regression(simulate):
 @each_penalty
 def test_lambda_max_is_the_least_strength_that_empties_the_model(simulate, penalty):
     y, x = simulate()
-    empty = fit_fraction(y, x, penalty, 1)
+    empty = fit_fraction(LaggedSample(y, x), penalty, 1)
     assert not coefficients(empty).any()
     np.testing.assert_allclose(empty.intercept, y[4:].mean(axis=0))
-    assert coefficients(fit(y, x, penalty, 0.9999 * empty.strength)).any()
+    assert coefficients(fit(LaggedSample(y, x), penalty, 0.9999 * empty.strength)).any()
 
 
 @each_penalty
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_the_scale_of_the_data_changes_nothing(simulate, penalty, scale):
     y, x = simulate()
-    plain, scaled = fit(y, x, penalty, 9), fit(scale * y, scale * x, penalty, 9 * scale**2)
+    plain, scaled = (
+        fit(LaggedSample(y, x), penalty, 9),
+        fit(LaggedSample(scale * y, scale * x), penalty, 9 * scale**2),
+    )
     np.testing.assert_allclose(coefficients(scaled), coefficients(plain), atol=1e-8)
     np.testing.assert_array_equal(coefficients(scaled) == 0, coefficients(plain) == 0)
-    msfe = select(scale * y, scale * x, penalty, stride=4).msfe / scale**2
-    np.testing.assert_allclose(msfe, select(y, x, penalty, stride=4).msfe, rtol=1e-5)
+    msfe = select(LaggedSample(scale * y, scale * x), penalty, stride=4).msfe / scale**2
+    np.testing.assert_allclose(msfe, select(LaggedSample(y, x), penalty, stride=4).msfe, rtol=1e-5)
 
 
 @each_penalty
 def test_constant_columns_get_no_coefficients(simulate, penalty):
     y, x = simulate()
     y[:, 0], x[:, 0], x[:, 1] = 0.1, 0, 0.3
-    model = select(y, x, penalty, stride=4).model
+    model = select(LaggedSample(y, x), penalty, stride=4).model
     assert model.phi.any()
     assert not model.beta.any()
     assert not model.phi[:, 0].any()
@@ -89,7 +100,7 @@ def test_constant_columns_get_no_coefficients(simulate, penalty):
 @each_penalty
 def test_a_panel_that_never_moves_forecasts_its_level(penalty):
     y, x = np.full((30, 2), 0.1), np.zeros((30, 1))
-    for model in select(y, x, penalty).model, fit(y, x, penalty, 1):
+    for model in select(LaggedSample(y, x), penalty).model, fit(LaggedSample(y, x), penalty, 1):
         np.testing.assert_allclose(model.forecast(y, x[:3]), 0.1)
 
 
@@ -97,15 +108,19 @@ def test_a_panel_that_never_moves_forecasts_its_level(penalty):
 def test_a_series_given_twice_gets_the_same_forecast_twice(simulate, penalty):
     y, x = simulate(20, 6)
     y[:, 1] = y[:, 0]
-    forecast = fit_fraction(y, x, penalty, 0.02).forecast(y, x[:3])
+    forecast = fit_fraction(LaggedSample(y, x), penalty, 0.02).forecast(y, x[:3])
     np.testing.assert_allclose(forecast[:, 0], forecast[:, 1], atol=1e-6)
 
 
 @pytest.mark.parametrize(
-    "run", [lambda y, x: fit(y, x, "Lag", 1), lambda y, x: select(y, x, "EFX")]
+    "run",
+    [
+        lambda y, x: fit(LaggedSample(y, x), "Lag", 1),
+        lambda y, x: select(LaggedSample(y, x), "EFX"),
+    ],
 )
 def test_running_out_of_steps_is_an_error(simulate, monkeypatch, run):
-    monkeypatch.setattr(solver, "TRIAL_STEPS", 2)
+    monkeypatch.setattr(solver, "TRIAL_ROUNDS", 1)
     monkeypatch.setattr(solver, "ROUND_STEPS", 1)
     with pytest.raises(ConvergenceError, match=r"did not converge.*duality gap"):
         run(*simulate())
@@ -127,5 +142,7 @@ def test_running_out_of_steps_is_an_error(simulate, monkeypatch, run):
 )
 def test_bad_input_is_refused(simulate, change, reason):
     y, x = simulate()
+    given = {"y": y, "x": x, "penalty": "Basic", "strength": 1} | change
+    penalty, strength = given.pop("penalty"), given.pop("strength")
     with pytest.raises(InputError, match=reason):
-        fit(**{"y": y, "x": x, "penalty": "Basic", "strength": 1} | change)
+        fit(LaggedSample(**given), penalty, strength)

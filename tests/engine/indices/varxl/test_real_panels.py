@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from costcast.indices.varxl import PENALTIES
-from costcast.indices.varxl.problem import LaggedSample
+from costcast.indices.varxl import PENALTIES, LaggedSample
 from costcast.indices.varxl.selection import FRACTIONS
 from needs import shared
 
@@ -22,9 +21,7 @@ def test_rolling_fits_reach_the_proven_optimum(name, standardised):
     y, x = next(benchmark["real_vintages"](name, standardised))
     origins = range(len(y) // 2, len(y) // 2 + 2)
     for penalty in PENALTIES:
-        excesses = benchmark["excesses"](
-            LaggedSample(y, x, penalty, 4, (0,)), origins, FRACTIONS[::3]
-        )
+        excesses = benchmark["excesses"](LaggedSample(y, x), penalty, origins, FRACTIONS[::3])
         assert -1e-9 < min(excesses) <= max(excesses) < 1e-5
 
 
