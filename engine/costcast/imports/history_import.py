@@ -89,7 +89,7 @@ def preview_histories(
             pending := preview_history(workspace, kind, name, paths, own, decisions, tables)
         )
         if pending.problem:
-            pending.problem = InputError(f"For {KINDS[kind].noun}: {pending.problem}")
+            pending.problem = pending.problem.within(f"For {KINDS[kind].noun}")
     return found
 
 

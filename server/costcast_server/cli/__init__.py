@@ -1,5 +1,7 @@
 """The `costcast` command. Each command loads what it needs, so that the others start quickly."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -75,6 +77,9 @@ def _options(
 
 
 def main() -> None:
+    # Most of a command's time goes on loading libraries, whose objects are never garbage.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe cannot carry every letter of a series' name.
         sys.stdout.reconfigure(errors="replace")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import combinations
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,10 +77,10 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
     # Roles that were chosen for another kind mean nothing for this one.
     choices = _choices(keeps_roles=form.get("shown_kind", kind) == kind)
     if kind:
-        kinds = [kind, *form.getlist("also")]
-        preview = _preview(workspace, kinds, name, upload, choices)
+        preview = _preview(workspace, [kind, *form.getlist("also")], name, upload, choices)
     else:
-        kinds, preview = _recognised(workspace, name, upload, choices)
+        preview = _recognised(workspace, name, upload, choices)
+    kinds = preview.kinds
     pending, problem = preview.pending, upload.unplaced(preview.problem)
     if "save" in form and pending:
         if form.get("seen") != preview.checksum:
@@ -124,36 +124,29 @@ def _name_after(upload: Upload, workspace: Workspace) -> str:
 
 def _recognised(
     workspace: Workspace, name: str, upload: Upload, choices: Choices
-) -> tuple[list[str], "ImportPreview"]:
-    """The first kinds that read the files, or else the one that knows most of their columns."""
-    tried: list[tuple[list[str], ImportPreview]] = []
+) -> "ImportPreview":
+    """The first kind that reads the files, or else the one that knows most of their columns."""
+    tried = []
     for kinds in _by_likelihood(workspace, name):
-        preview = _preview(workspace, kinds, name, upload, choices)
+        tried.append(preview := _preview(workspace, kinds, name, upload, choices, is_guess=True))
         if not preview.problem:
-            # Of a bid tab, say why it does not feed the other kinds.
-            wider = (each.problem for others, each in tried if others[0] == kinds[0])
-            preview.unfed = list(dict.fromkeys(map(upload.unplaced, wider)))
-            return kinds, preview
-        tried.append((kinds, preview))
-    return max(reversed(tried), key=lambda each: each[1].recognised_columns)
+            preview.unfed = list(map(upload.unplaced, preview.unfed))
+            return preview
+    return max(reversed(tried), key=lambda each: each.recognised_columns)
 
 
-def _by_likelihood(workspace: Workspace, name: str) -> list[list[str]]:
-    """The kinds that have a data set of this name come first.
+def _by_likelihood(workspace: Workspace, name: str) -> Iterator[list[str]]:
+    """Each kind, with the others that the same bid tab would feed.
 
-    A bid tab feeds as many as it can: one with no estimate still has unit prices and lump sums.
+    The kinds that have a data set of this name come first, and if there are any, only they are fed.
     """
     known = [key.kind for key in dataset_keys(workspace) if key.name == name]
-    together = [UNIT_PRICES.key, *(key for key in _BID_KINDS if key != UNIT_PRICES.key)]
+    kinds = dict.fromkeys([UNIT_PRICES.key, *KINDS, "indices"])
+    together = [kind for kind in kinds if kind in _BID_KINDS]
     fed = [kind for kind in together if kind in known] or together
-    several = [
-        list(kinds)
-        for count in range(len(fed), 1, -1)
-        for kinds in combinations(fed, count)
-        if kinds[0] in known or kinds[0] == UNIT_PRICES.key
-    ]
-    alone = [[kind] for kind in dict.fromkeys([UNIT_PRICES.key, *KINDS, "indices"])]
-    return sorted([*several, *alone], key=lambda kinds: kinds[0] not in known)
+    for kind in sorted(kinds, key=lambda each: each not in known):
+        leads = kind in fed and (kind in known or kind == UNIT_PRICES.key)
+        yield fed[fed.index(kind) :] if leads else [kind]
 
 
 def _decisions() -> Decisions:
@@ -189,14 +182,22 @@ def _choices(*, keeps_roles: bool) -> Choices:
 
 
 def _preview(
-    workspace: Workspace, kinds: list[str], name: str, upload: Upload, choices: Choices
+    workspace: Workspace,
+    kinds: list[str],
+    name: str,
+    upload: Upload,
+    choices: Choices,
+    *,
+    is_guess: bool = False,
 ) -> "ImportPreview":
     # The readers load pandas, which would double the wait for the first cell.
     from costcast_server.pages.previews import history_preview, index_preview, label_preview
 
     if (kind := kinds[0]) in KINDS:
         kinds = list(dict.fromkeys([kind, *(each for each in kinds if each in _BID_KINDS)]))
-        return history_preview(workspace, kinds, name, upload.paths(), choices, _decisions())
+        return history_preview(
+            workspace, kinds, name, upload.paths(), choices, _decisions(), is_guess=is_guess
+        )
     if kind not in CONTENTS:
         raise InputError(f"{quoted(kind)} is no kind of data. Choose one from the list.")
     if kind == "labels":

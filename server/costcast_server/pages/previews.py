@@ -53,7 +53,8 @@ class ImportPreview:
     `unfed` says why the files do not feed other kinds that a bid tab can.
     """
 
-    roles: tuple[str, ...]
+    kinds: list[str]
+    roles: tuple[str, ...] = ()
     columns: dict[str, tuple[Column, str]] = field(default_factory=dict)
     files: list[tuple[str, str, list[str]]] = field(default_factory=list)
     outcome: str = ""
@@ -98,10 +99,16 @@ def history_preview(
     paths: list[Path],
     choices: Choices,
     decisions: Decisions,
+    *,
+    is_guess: bool,
 ) -> ImportPreview:
-    """The columns are those of the first of the `kinds`."""
+    """The columns are the first kind's. Of guessed `kinds`, a later one that fails is left out."""
     imports = preview_histories(workspace, kinds, name, paths, choices, decisions)
-    preview = ImportPreview(KINDS[kinds[0]].roles)
+    preview = ImportPreview(kinds, KINDS[kinds[0]].roles)
+    if is_guess:
+        preview.unfed = [str(each.problem) for each in imports[1:] if each.problem]
+        imports[1:] = [each for each in imports[1:] if not each.problem]
+        preview.kinds = [each.journal.key.kind for each in imports]
     for file in imports[0].accounts:
         for column, example in zip(file.columns, file.examples, strict=True):
             preview.columns.setdefault(column.heading, (column, example))
@@ -128,7 +135,7 @@ def index_preview(
     *,
     is_macro: bool,
 ) -> ImportPreview:
-    preview, files = ImportPreview(_INDEX_ROLES), {}
+    preview, files = ImportPreview(["macro" if is_macro else "indices"], _INDEX_ROLES), {}
     named = {f"{role}_column": heading for heading, role in choices.roles.items()}
     try:
         if len(named) < len(choices.roles) or set(choices.roles.values()) - set(_INDEX_ROLES):
@@ -155,8 +162,10 @@ def label_preview(
     try:
         files = {path: read_labels(path, options) for path in paths}
     except InputError as problem:
-        return ImportPreview((), problem=str(problem))
-    preview = ImportPreview((), files=[(p.name, counted(len(files[p]), "name"), []) for p in files])
+        return ImportPreview(["labels"], problem=str(problem))
+    preview = ImportPreview(
+        ["labels"], files=[(p.name, counted(len(files[p]), "name"), []) for p in files]
+    )
     return _completed(preview, preview_indices(workspace, name, {}, Decisions(), {}, files), typed)
 
 
