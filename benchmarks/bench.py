@@ -1,5 +1,6 @@
 """What the benchmarks share: the real data, a workspace fitted to it, and a memory gauge."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,8 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from commands import run  # noqa: E402
 
+# As for a user, whose Python does not compile Costcast anew for each command.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 DATA = ROOT.parent / "shared" / "data"
 _FITTED = Path(tempfile.gettempdir()) / "costcast-benchmark"
 _IMPORTS = [

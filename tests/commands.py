@@ -4,6 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
+
+from typer.testing import CliRunner
+
+from costcast_server.cli import app
 
 # A forecast that the workspace of `small_home` can give.
 FORECAST = ("ESCALATE", 1000, "Concrete", "2026-Q1", "2028-Q1", "P80")
@@ -24,6 +29,14 @@ def run(home, *words, status=0, **options):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done.stdout + done.stderr
+
+
+def run_here(home, *words):
+    """The same in this process, which has loaded the libraries already. The command must work."""
+    with patch.dict(os.environ, COSTCAST_HOME=os.fspath(home)):
+        done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False, color=True)
+    assert done.exit_code == 0, done.output
+    return done.output
 
 
 def add_settings(folder, text):
@@ -48,4 +61,4 @@ def revise_concrete(home):
     )
     revised = f"{name},{period},{float(value) * 1.05}"
     prices.write_text(prices.read_text().replace(f"{name},{period},{value}", revised))
-    run(home, "import", "indices", prices, "--name", "sample", "--macro", home / "macro.csv")
+    run_here(home, "import", "indices", prices, "--name", "sample", "--macro", home / "macro.csv")

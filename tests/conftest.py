@@ -2,7 +2,9 @@
 
 import gc
 import os
+import select
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from calc_host import Calc
-from commands import add_settings, copy_home, run
+from commands import add_settings, copy_home, run, run_here
 from costcast.sample.indices import sample_indices
 from needs import shared
 
@@ -20,7 +22,7 @@ settings.load_profile("seeded")
 # A test that uses one of these, even through another fixture, is marked `slow`.
 SLOW_FIXTURES = {
     *("office", "browser", "wine", "computer"),  # They start another program.
-    *("us_home", "demo_home", "started", "paper_models"),  # They fit for many seconds.
+    *("us_home", "demo_home", "started_home", "paper_models"),  # They fit for many seconds.
 }
 
 
@@ -36,18 +38,14 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _never_the_real_home(tmp_path_factory):
+def _environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COSTCAST_HOME", os.fspath(tmp_path_factory.mktemp("unused-home")))
         patch.delenv("COSTCAST_WORKSPACE", raising=False)
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def no_workers():
-    """A Refresh fits in its own process. Starting workers takes longer than a small fit does."""
-    with pytest.MonkeyPatch.context() as patch:
+        # A Refresh fits in its own process. Starting workers takes longer than a small fit does.
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        # Or each of the hundreds of commands and servers would compile Costcast anew.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
 
 
@@ -69,9 +67,9 @@ def made_once(tmp_path_factory):
 
 
 def refresh_with_indices(home, prices, macro, name):
-    run(home, "workspace", "add", home / "workspace")
-    run(home, "import", "indices", prices, "--name", name, "--macro", macro)
-    run(home, "refresh")
+    run_here(home, "workspace", "add", home / "workspace")
+    run_here(home, "import", "indices", prices, "--name", name, "--macro", macro)
+    run_here(home, "refresh")
 
 
 @pytest.fixture(scope="session")
@@ -90,12 +88,12 @@ def real_home(us_home, made_once):
 
     def fill(home):
         shutil.copytree(us_home / "workspace", home / "workspace")
-        run(home, "workspace", "add", home / "workspace")
-        run(home, "import", "lumpsums", michigan, "--name", "michigan", *ignored)
-        run(home, "import", "bids", michigan, "--name", "michigan")
-        run(home, "import", "subcosts", cambridge, "--name", "cambridge")
+        run_here(home, "workspace", "add", home / "workspace")
+        run_here(home, "import", "lumpsums", michigan, "--name", "michigan", *ignored)
+        run_here(home, "import", "bids", michigan, "--name", "michigan")
+        run_here(home, "import", "subcosts", cambridge, "--name", "cambridge")
         add_settings(home / "workspace", '[subcosts.cambridge]\nindex = "us/WPU801103"')
-        run(home, "refresh")
+        run_here(home, "refresh")
 
     return made_once("real", fill)
 
@@ -128,6 +126,32 @@ def demo_home(made_once):
                 run(home, "stop")
 
     return made_once("demo", fill)
+
+
+@pytest.fixture(scope="session")
+def started_home(made_once):
+    """A new user's folder after `costcast start`, which must call no office, and its printout."""
+
+    def fill(home):
+        with (
+            socket.create_server(("127.0.0.1", 0)) as office,
+            pytest.MonkeyPatch.context() as patch,
+        ):
+            for name in ("FRED", "FRED_API", "GENESIS"):
+                patch.setenv(f"COSTCAST_{name}_URL", f"http://127.0.0.1:{office.getsockname()[1]}")
+            patch.setenv("NO_PROXY", "*")
+            (home / "printed.txt").write_text(run(home, "start"), "utf-8")
+            assert not select.select([office], [], [], 0)[0]
+
+    return made_once("started", fill)
+
+
+@pytest.fixture(scope="module")
+def new_users_home(started_home, tmp_path_factory):
+    """It has no workspace, but the cached work that makes the starter data quick to fit."""
+    home = tmp_path_factory.mktemp("new-user")
+    shutil.copytree(started_home / "cache", home / "cache")
+    return home
 
 
 @pytest.fixture

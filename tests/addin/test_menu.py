@@ -195,12 +195,11 @@ document.setModified(False)
 """
 
 
-def test_refresh_forecasts_makes_a_new_users_first_formula_answer(calc, tmp_path):
+def test_refresh_forecasts_makes_a_new_users_first_formula_answer(calc, new_users_home, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "first.xlsx") as book:
         book.add_worksheet().write("A1", EXAMPLE_FORMULA)
-    (home := tmp_path / "home").mkdir()
     steps = STEPS.partition("document = load")[0] + FIRST_USE
-    seen = calc.script_inside(steps, home, link_to_addin(tmp_path / "first.xlsx"))
+    seen = calc.script_inside(steps, new_users_home, link_to_addin(tmp_path / "first.xlsx"))
     assert 'press "Refresh Forecasts"' in seen["before"]
     said, value = seen["refreshed"]
     assert "It ends in 2025-08" in said

@@ -3,8 +3,6 @@
 import json
 import time
 
-import pytest
-
 from costcast import calc
 from costcast.starter import EXAMPLE
 
@@ -16,10 +14,9 @@ def press(server, action, **body):
     return json.loads(text)["value"]
 
 
-@pytest.mark.slow
-def test_refresh_forecasts_starts_a_workspace_that_has_data(serving, tmp_path, monkeypatch):
-    monkeypatch.setenv("COSTCAST_HOME", str(tmp_path))
-    with serving(tmp_path) as server:
+def test_refresh_forecasts_starts_a_workspace_that_has_data(serving, new_users_home, monkeypatch):
+    monkeypatch.setenv("COSTCAST_HOME", str(new_users_home))
+    with serving(new_users_home) as server:
         workspace, state = press(server, "start_refresh"), {"edition": None}
         while not state["edition"]:
             time.sleep(0.2)

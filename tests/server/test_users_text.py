@@ -8,12 +8,10 @@ from html.parser import HTMLParser
 from urllib.parse import urldefrag, urljoin
 
 import pytest
-from typer.testing import CliRunner
 
-from commands import add_settings, run
+from commands import add_settings, run, run_here
 from costcast.workspace.folder import Workspace
 from costcast.workspace.refresh import refresh
-from costcast_server.cli import app
 from importer import rising
 from pages_client import Pages
 from scheduled import ITEMS, contracts
@@ -206,12 +204,8 @@ def test_a_result_is_downloaded_under_the_files_own_name(pages):
 @pytest.mark.parametrize(
     "words", ["trades", "histories", "data", "backtest odd", "editions", "revisions odd", "refresh"]
 )
-def test_a_command_prints_text_as_text(pages, words):
-    done = CliRunner().invoke(
-        app, [*words.split(), "--workspace", str(pages.workspace.folder)], color=True
-    )
-    assert done.exit_code == 0, done.output
-    assert_plain(done.output)
+def test_a_command_prints_text_as_text(pages, words, tmp_path):
+    assert_plain(run_here(tmp_path, *words.split(), "--workspace", pages.workspace.folder))
 
 
 def test_a_failure_cannot_steer_the_terminal(tmp_path):

@@ -60,8 +60,8 @@ def total(path):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, serving, browser):
-    with serving(tmp_path_factory.mktemp("new-user")) as server:
+def server(new_users_home, serving, browser):
+    with serving(new_users_home) as server:
         page = browser.new_page()
         page.set_default_timeout(300_000)
         page.goto(run(server.home, "open", "--no-browser").split()[-1])

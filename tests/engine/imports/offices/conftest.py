@@ -7,12 +7,10 @@ import threading
 import zipfile
 from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from commands import run
 from costcast.imports.offices import connection
 from costcast.imports.offices.fetch import fetch, update_fetched
 from costcast.imports.pending import Decisions
@@ -205,15 +203,6 @@ def offices(listen, monkeypatch, tmp_path):
     monkeypatch.setenv("COSTCAST_HOME", os.fspath(tmp_path / "home"))
     monkeypatch.setattr(connection, "PAUSES", (0, 0))
     return offices
-
-
-@pytest.fixture(scope="session")
-def started(tmp_path_factory):
-    """A new user's folder after `costcast start`, what that printed, and what it asked offices."""
-    home, offices = tmp_path_factory.mktemp("started"), Offices()
-    with listening(offices=offices) as port, pytest.MonkeyPatch.context() as patch:
-        point_offices_at(port, patch)
-        return SimpleNamespace(home=home, printed=run(home, "start"), requests=offices.requests)
 
 
 @pytest.fixture

@@ -36,19 +36,18 @@ def test_every_series_is_current_and_has_the_presets_name_and_a_credit():
 
 
 @pytest.fixture
-def home(started, offices, tmp_path):
-    return copy_home(started.home, tmp_path / "home")
+def home(started_home, offices, tmp_path):
+    return copy_home(started_home, tmp_path / "home")
 
 
 def test_with_no_workspace_a_formula_names_the_command_that_makes_one(tmp_path):
     assert "`costcast start`" in run(tmp_path, "calc", "ESCALATE", *starter.EXAMPLE, status=1)
 
 
-def test_one_command_makes_escalate_answer_with_no_network(home, started):
+def test_one_command_makes_escalate_answer_with_no_network(home):
     value = calc("ESCALATE", *starter.EXAMPLE)
     assert 1_000_000 < value < 1_250_000
-    assert f"{value:,.0f}" in started.printed
-    assert not started.requests
+    assert f"{value:,.0f}" in (home / "printed.txt").read_text("utf-8")
 
 
 def test_starting_again_and_refreshing_change_nothing(home, offices):
