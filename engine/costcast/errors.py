@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from costcast.phrases import shortened
 
@@ -39,7 +39,7 @@ class CostcastError(Exception):
     def for_cell(self) -> str:
         return self._with(self.remedy.cell or self.remedy.page)
 
-    def within(self, place: str) -> Self:
+    def within(self, place: str) -> "CostcastError":
         """The same failure, saying where it lies."""
         return type(self)(f"{place}: {self.cause}", self.remedy)
 

@@ -88,8 +88,8 @@ def preview_histories(
         found.append(
             pending := preview_history(workspace, kind, name, paths, own, decisions, tables)
         )
-        if pending.problem:
-            pending.problem = pending.problem.within(f"For {KINDS[kind].noun}")
+        if problem := pending.problem:
+            pending.problem = InputError(f"For {KINDS[kind].noun}: {problem.cause}", problem.remedy)
     return found
 
 
