@@ -68,12 +68,10 @@ class BidRatioPredictor(Predictor):
         def below(bounds: ArrayLike | None, unbounded: float) -> Array:
             ratios = np.broadcast_to(np.asarray(bounds, dtype=float), len(projects))
             logs = np.log(np.maximum(ratios, 1e-300))
-            pairs = zip(logs, curves, strict=True)
-            odds = np.array([np.interp(x, curve, ODDS) for x, curve in pairs])
-            # Past the last quantile the odds go on rising at the same pace.
-            pace = (ODDS[1] - ODDS[0]) / (curves[:, [1, -1]] - curves[:, [0, -2]])
-            odds += pace[:, 0] * np.minimum(logs - curves[:, 0], 0)
-            odds += pace[:, 1] * np.maximum(logs - curves[:, -1], 0)
+            # The log-odds are linear between two quantiles, and go on so past the outermost.
+            upper = (curves < logs[:, None]).sum(axis=1).clip(1, len(ODDS) - 1)
+            low, high = (curves[np.arange(len(curves)), place] for place in (upper - 1, upper))
+            odds = ODDS[upper - 1] + (ODDS[1] - ODDS[0]) * (logs - low) / (high - low)
             return np.where(np.isnan(ratios), unbounded, (1 + np.tanh(odds / 2)) / 2)
 
         return np.asarray(np.maximum(below(at_most, 1) - below(at_least, 0), 0))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, repeat
 
 import numpy as np
 
@@ -153,18 +153,15 @@ class TermCode:
 
     def _weights(self, values: Array, found: dict[str, frozenset[str]]) -> tuple[Array, Array]:
         """Which rows (n,) have a familiar term, and their weights (n, terms)."""
-        places = self._places
-        # Sorted, since a set's order differs between processes, and so would a sum's last digit.
-        by_text = {
-            text: sorted([places[t] for t in own if t in places]) for text, own in found.items()
-        }
-        by_row = [by_text.get(text, ()) for text in values.tolist()]
+        by_row = [found.get(text, ()) for text in values.tolist()]
         rows = np.repeat(np.arange(len(values)), list(map(len, by_row)))
-        columns = np.fromiter(chain.from_iterable(by_row), int, len(rows))
+        columns = np.fromiter(map(self._places.get, chain(*by_row), repeat(-1)), int, len(rows))
+        # Sorted, since a set's order differs between processes, and so would a sum's last digit.
+        cells = np.sort((rows * len(self.terms) + columns)[columns >= 0])
+        rows, columns = np.divmod(cells, len(self.terms))
         lengths = np.sqrt(np.bincount(rows, self.rarity[columns] ** 2, len(values)))
         known = lengths > 0
-        weights = np.tile(-self.usual, (len(values), 1))
-        weights[~known] = 0
+        weights = np.outer(known, -self.usual)
         weights[rows, columns] += self.rarity[columns] / lengths[rows]
         return known, weights
 

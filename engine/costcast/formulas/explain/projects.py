@@ -48,8 +48,9 @@ def _baseline_note(job: Job) -> str:
     predictor = job.model.predictor
     if job.model.kind.is_ratio:
         return "The history's median ratio"
-    is_moved = predictor.dates and predictor.index and not predictor.size_is_money
-    prices = f" in the prices of {predictor.dates[1]}" if predictor.dates and is_moved else ""
+    prices = ""
+    if predictor.dates and predictor.index and not predictor.size_is_money:
+        prices = f" in the prices of {predictor.dates[1]}"
     return f"The history's median {predictor.rule}{prices}, {predictor.rate:.6g} * Size"
 
 
