@@ -25,7 +25,8 @@ from costcast.projects.rows import Project
 from costcast.unitprices.kind import UNIT_PRICES
 
 _UNKNOWN_SHOWN = 20
-_LEADING_CODE = re.compile(r"^\S*\d\S*\W+")
+# What may stand before an item's name in a schedule: its data set, and its code.
+_PREFIX = re.compile(r"^(?:[^/\s]+/)?(?:\S*\d\S*\W+)?")
 
 
 def lump_sum(
@@ -79,7 +80,7 @@ def _limits_in_schedule(model: Model, schedule: Schedule) -> tuple[float, float]
     found = {
         printed_limits(row.item)
         for row in schedule.rows
-        if "$" in row.item and _LEADING_CODE.sub("", plain(without_limits(row.item))) == model.item
+        if "$" in row.item and _PREFIX.sub("", plain(without_limits(row.item))) == plain(model.item)
     }
     return found.pop() if len(found) == 1 else None
 

@@ -117,6 +117,7 @@ def test_a_cap_is_read_from_the_items_own_line_of_the_schedule(team):
         return price(team, items=[*ITEMS, name], quantities=[*FLAGGED["quantities"], 1])
 
     assert with_line("0630-00 Traffic Control, Max$5,000.00") == 5000
+    assert with_line("set/Traffic Control, Max$5,000.00") == 5000
     assert with_line("Railway Traffic Control, Max$5,000.00") > 50_000
 
 
