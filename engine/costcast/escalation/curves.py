@@ -47,6 +47,8 @@ class Curve:
         self.levels: list[float] = levels.tolist()
         # For a replay, the past column after which this curve repeats the index's changes.
         self.replayed: int | None = None
+        # The months that have been checked, since a long range asks for each many times.
+        self._by_month: dict[int, Spending] = {}
         self._remembered: dict[tuple[int | None, Spending, int], float] = {}
 
     def replay(self, base: int, period: When) -> "Curve":
@@ -61,13 +63,12 @@ class Curve:
         repeated = [factor * level for level in self.levels[start : start + room]]
         curve.levels = self.levels[:base] + repeated + [math.nan] * (room - len(repeated))
         curve.certain, curve.replayed = len(self.levels), start
-        curve.scenario = f"replay {period}"
+        curve.scenario, curve._by_month = f"replay {period}", {}
         return curve
 
     def column(self, when: When) -> int:
         """The column that holds a date, if the index has a value there."""
-        self.panel.check_date(when)
-        return self.checked(self.panel.column(when))
+        return self.spending(when, None).first
 
     def checked(self, column: int) -> int:
         if 0 <= column < len(self.levels) and self.levels[column] > 0:
@@ -76,7 +77,11 @@ class Curve:
 
     def spending(self, start: When, end: When | None, profile: Profile = even) -> Spending:
         if end is None:
-            return Spending(self.column(start))
+            if (at_once := self._by_month.get(start.month)) is None or start.is_year:
+                self.panel.check_date(start)
+                at_once = Spending(self.checked(self.panel.column(start)))
+                self._by_month[start.month] = at_once
+            return at_once
         outlook = self.panel.outlook
         months = MONTHLY // outlook.per_year
         begin, finish = self._bounds(start)[0], self._bounds(end)[1]
@@ -118,7 +123,9 @@ class Curve:
 
     def target_level(self, base: int, spending: Spending, rank: int) -> float:
         """The index that gives the factor at a rank, when divided by the P50 index at `base`."""
-        if rank == MEDIAN_RANK or base <= self.certain:
+        if rank == MEDIAN_RANK:
+            return self.mean_level(spending)
+        if base <= self.certain:
             return self.level(spending, rank)
         return self._ranked(base, spending, rank) * self.levels[base]
 

@@ -1,12 +1,20 @@
 """From a call's values and ranges to rows of arguments that a formula's body can take."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from costcast.editions.pins import Pins
 from costcast.errors import CostcastError, InputError, about, quoted
-from costcast.formulas.arguments import default, read_cell, read_name, reader, refuse_error_cells
+from costcast.formulas.arguments import (
+    default,
+    read_cell,
+    read_name,
+    read_number,
+    reader,
+    refuse_error_cells,
+)
 from costcast.formulas.cells import CellRange, Lines, PlanRow, are_plain, check_size, is_blank
 from costcast.formulas.plan_tables import HeadedRange, is_total_label, sums_lines
 from costcast.formulas.schedules import read_schedule
@@ -103,7 +111,10 @@ class CallArguments:
             except CostcastError as error:
                 return error.within(argument.name)
 
-        if grid.is_single or argument.kind == "number" or not are_plain(grid.cells):
+        if argument.kind == "number" and set(map(type, grid.cells)) == {float}:
+            with suppress(CostcastError):
+                return list(map(read_number, grid.cells))
+        if grid.is_single or not are_plain(grid.cells):
             return list(map(attempt, grid.cells))
         values = {cell: attempt(cell) for cell in set(grid.cells)}
         return [values[cell] for cell in grid.cells]
