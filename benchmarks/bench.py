@@ -11,18 +11,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import psutil
 
 from costcast_addin.client import Client
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from commands import run  # noqa: E402
+from commands import add_settings, run  # noqa: E402
 
 # As for a user, whose Python does not compile Costcast anew for each command.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 DATA = ROOT.parent / "shared" / "data"
-_FITTED = Path(tempfile.gettempdir()) / "costcast-benchmark"
+BID_LINES = DATA / "items/north_carolina.parquet"
+# Invented location factors.
+PLACES = {f"Town {number}": 80 + number for number in range(40)}
+_FITTED = Path(tempfile.gettempdir()) / "costcast-benchmark-workspace"
 _IMPORTS = [
     ("indices", "indices/us.csv", "--name", "us", "--macro", DATA / "indices/us_macro.csv"),
     ("lumpsums", "bids/michigan.csv", "--name", "michigan"),
@@ -40,10 +44,8 @@ def require_data() -> None:
 def real_home() -> Iterator[Path]:
     """A new user's folder, on a copy of a workspace that is fitted once and kept between runs."""
     require_data()
-    _FITTED.mkdir(exist_ok=True)
-    run(_FITTED, "workspace", "add", _FITTED / "workspace")
-    for kind, file, *options in _IMPORTS:
-        run(_FITTED, "import", kind, DATA / file, *options)
+    if not any(_FITTED.glob("workspace/editions/e1-*")):
+        _import_everything()
     run(_FITTED, "refresh")
     with _home_on_copy(_FITTED / "workspace") as home:
         yield home
@@ -66,6 +68,18 @@ def _home_on_copy(workspace: Path) -> Iterator[Path]:
             yield home
         finally:
             Client(home, sys.executable).stop()
+
+
+def _import_everything() -> None:
+    shutil.rmtree(_FITTED, ignore_errors=True)
+    _FITTED.mkdir()
+    run(_FITTED, "workspace", "add", _FITTED / "workspace")
+    for kind, file, *options in _IMPORTS:
+        run(_FITTED, "import", kind, DATA / file, *options)
+    pd.read_parquet(BID_LINES).to_csv(_FITTED / "lines.csv", index=False)
+    run(_FITTED, "import", "unitprices", _FITTED / "lines.csv", "--name", "carolina")
+    factors = (f'"{name}" = {factor}' for name, factor in PLACES.items())
+    add_settings(_FITTED / "workspace", "\n".join(["[places]", *factors]))
 
 
 def milliseconds(action: Callable[..., object], *arguments: object) -> float:
