@@ -128,6 +128,7 @@ def _without_forecasts(found: list[FoundTable], file: IndexFile) -> list[FoundTa
     if any(marked) and not all(marked):
         file.notes.extend(f"Left out, {one.rows}: {A_FORECAST}" for one in compress(found, marked))
         return [each for each, is_marked in zip(found, marked, strict=True) if not is_marked]
+    file.doubts.extend(doubt for each in found for doubt in each.index.doubts)
     is_settled = any(each.index.has_forecasts for each in found)
     mentions = filter(None, (mention_of_forecasts(each.index.table) for each in found))
     if not is_settled and (said := next(mentions, "")):

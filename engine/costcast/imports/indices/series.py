@@ -13,6 +13,7 @@ from costcast import remedies
 from costcast.arrays import Floats, Integers, Mask
 from costcast.calendar.periods import MONTHLY, QUARTERLY, YEARLY, Period
 from costcast.errors import InputError
+from costcast.imports.checks import Cause, Doubt
 from costcast.imports.indices.changes import A_CHANGE, Observed, is_change, is_small, says_percent
 from costcast.imports.indices.columns import (
     Columns,
@@ -75,6 +76,7 @@ class IndexTable:
     values: Floats
     series_column: int | None
     has_forecasts: bool
+    doubts: list[Doubt]
 
     @cached_property
     def layout(self) -> Layout:
@@ -210,6 +212,7 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
     columns = sort_columns(table, line, series, value)
     whens = np.broadcast_to(whens, (len(table.rows), len(columns.values)))
     forecasts = marks.find(table, line, columns.values, headings=value is None)
+    doubts = _lone_forecast(table, whens, forecasts)
     if forecasts.any():
         table, whens, columns = _without_forecasts(table, whens, columns, forecasts)
     levels = pd.notna(whens).any(axis=0) & ~np.isin(columns.values, columns.changes)
@@ -227,7 +230,17 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
     if not columns.changes and any(map(is_change, table.title)):
         _check_title(table, values[~np.isnan(values)])
     values = values.reshape(cells.shape)
-    return IndexTable(table, line, columns, whens, values, series, bool(forecasts.any()))
+    return IndexTable(table, line, columns, whens, values, series, bool(forecasts.any()), doubts)
+
+
+def _lone_forecast(table: FileTable, whens: Cells, marked: Mask) -> list[Doubt]:
+    """One marked row with later periods after it: its mark may be meant for those too."""
+    if len(rows := np.flatnonzero(marked.all(axis=1))) != 1:
+        return []
+    is_dated = pd.notna(whens)
+    own = stamps(whens[rows[0]][is_dated[rows[0]]])[:, 0].max(initial=0)
+    finding = f"Row {table.rows[rows[0]]} is marked as a forecast, and later periods are not."
+    return [Doubt(Cause.FORECAST, finding)] if stamps(whens[is_dated])[:, 0].max() > own else []
 
 
 def _without_forecasts(

@@ -27,12 +27,17 @@ def beside(heading, actual, forecast):
         beside("Type", "Actual", "Estimate"),
         beside("Notes", "", "projected at 3% a year"),
         beside("", "", "est."),
+        beside("Comment", "", "assumed 4% escalation"),
+        beside("Source", "BLS", "Consultant estimate"),
+        beside("Sample", "", "Forecast"),
+        f"{DOWN}2024f,112\n2025p,115\nf = forecast, p = projection\n",
         beside("Art", "Ist", "Prognose"),
         beside("A/F", "A", "F"),
         beside("Basis", "A", "E"),
         beside("OBS_FLAG", "", "f"),
         beside("Forecast?", "No", "Yes"),
         beside("is_forecast", "0", "1"),
+        "Status,Year,Steel\nActual,2021,100\n,2022,104\n,2023,109\nForecast,2024,112\n,2025,115\n",
         f"{DOWN}2024 (forecast),112\n2025 (forecast),115\n",
         f"{DOWN}2024E,112\n2025F,115\n",
         f"{DOWN}2024,112 f\n2025,115 (proj.)\n",
@@ -62,6 +67,20 @@ def test_a_sheet_of_forecasts_is_left_out(tmp_path):
     published, later = [header, *map(list, PUBLISHED.items())], [header, [2024, 112], [2025, 115]]
     path = workbook(tmp_path / "index.xlsx", Published=published, Forecast=later)
     assert plain(read_indices(path, ReadOptions())) == {"Steel": PUBLISHED}
+
+
+def test_a_mark_on_a_year_holds_for_its_quarters(tmp_path):
+    content = "Year,Quarter,Steel\n2023,Q3,100\n,Q4,101\n2024 (forecast),Q1,102\n,Q2,103\n"
+    assert plain(read_text(tmp_path, content)) == {"Steel": {"2023-Q3": 100, "2023-Q4": 101}}
+
+
+def test_a_lone_column_headed_estimate_is_published(tmp_path):
+    assert plain(read_text(tmp_path, DOWN.replace("Steel", "Estimate"))) == {"Estimate": PUBLISHED}
+
+
+def test_a_mark_on_the_first_forecast_alone_stops_the_import(tmp_path):
+    content = beside("Notes", "", "forecast").removesuffix("forecast\n") + "\n"
+    assert "later periods are not" in Importer(tmp_path).refusal("indices", content)
 
 
 def test_each_series_goes_by_its_own_flags(tmp_path):
@@ -97,7 +116,12 @@ def test_a_file_of_forecasts_alone_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [f"{DOWN}Note: figures in italics are forecasts\n", f"Actual and forecast\n{DOWN}"]
+    "content",
+    [
+        f"{DOWN}Note: figures in italics are forecasts\n",
+        f"Actual and forecast\n{DOWN}",
+        f"{DOWN}Note: 2022 and 2023 are estimates\n",
+    ],
 )
 def test_a_mention_of_forecasts_that_marks_no_value_stops_the_import(tmp_path, content):
     team = Importer(tmp_path)
