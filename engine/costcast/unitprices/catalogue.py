@@ -205,8 +205,9 @@ class Catalogue:
             if key in self._units or len(key) <= _LONGEST_UNKNOWN_UNIT:
                 name, unit = head, ending[2]
         code, _, words = name.strip().partition(" ")
+        is_described = len(code) >= _SHORTEST_CODE and any(map(str.isalpha, words))
         # A code that is followed by another item's description is a mistake, and stays unknown.
-        if words and len(code) >= _SHORTEST_CODE and is_code(code) and not self._named(words):
+        if is_described and is_code(code) and not self._named(words):
             return code, unit, words
         return name, unit, description
 

@@ -244,7 +244,7 @@ def test_a_code_may_have_a_new_description_but_not_another_items(ask):
     reworded = "432-500 Cold planing, 2 inch (SY)", 40_000, DAY
     assert ask("UNITPRICE", *reworded) == approx(ask("UNITPRICE", "Milling", 40_000, DAY), rel=0.1)
     assert "only with other descriptions" in str(ask("EXPLAIN", "UNITPRICE", *reworded))
-    for name in ("432-500 Guardrail", "432-500 Cold planing (m2)"):
+    for name in ("432-500 Guardrail", "432-500 0010", "432-500 Cold planing (m2)"):
         with pytest.raises(UnavailableError, match="no bids for"):
             ask("UNITPRICE", name, 100, DAY)
 

@@ -17,7 +17,7 @@ DEFINITIONS = (
 )
 RULES = (
     "Contracts whose low bidder could change are listed first, and the others by the amount at "
-    "stake.",
+    "stake or the distance outside the expected range, whichever is more.",
     "The reference price is the estimate's, or else the expected P50, or else the other bidders' "
     "median. At stake is the quantity times the distance from that price.",
     f"Penny: a price of {PENNY} or less, where such prices together have {flags.PENNY_SHARE:.0%} "

@@ -60,15 +60,16 @@ class ContractReview:
         return self.flagged(*FlagKind)[1]
 
     @property
-    def urgency(self) -> tuple[bool, float, bool, bool]:
+    def urgency(self) -> tuple[bool, float, bool]:
         """A key that is greater for a contract that a reviewer should read sooner.
 
-        A doubt about who is lowest comes first, then the amount at stake on flagged prices, then a
-        total outside the expected range, and then the tab's irregularities.
+        A doubt about who is lowest comes first. Then comes the amount at stake, or the distance
+        outside the expected range if that is more, and then any remark on the tab.
         """
-        is_outside = self.position in ("Above", "Below")
+        low_bid, total = self.contract.low_bid, self.expected.total
+        outside = max(total[0] - low_bid, low_bid - total[-1]) if total else 0
         is_irregular = bool(self.flags or self.contract.remarks)
-        return bool(self.decisive), self.at_stake, is_outside, is_irregular
+        return bool(self.decisive), max(self.at_stake, outside), is_irregular
 
     def flagged(self, *kinds: FlagKind) -> tuple[int, float]:
         """The number of lines with such flags, and the amount known to be at stake."""

@@ -83,6 +83,7 @@ def test_the_range_is_bidtotals_and_ignores_the_bids(tmp_path, letting, workspac
     tripled = letting.assign(unit_price=3 * letting["unit_price"])
     dearer = reviewed(tmp_path, tripled, workspace).reviews[0]
     assert (dearer.expected.total, dearer.position) == (review.expected.total, "Above")
+    assert dearer.urgency[1] == approx(dearer.contract.low_bid - review.expected.total[2])
 
 
 def test_no_expected_price_passes_a_printed_cap(tmp_path, letting, workspace):
