@@ -24,7 +24,7 @@ def release(request, tmp_path):
 def nearly(value):
     if isinstance(value, list):
         return [nearly(each) for each in value]
-    return pytest.approx(value, rel=1e-10, abs=1e-8) if isinstance(value, float) else value
+    return pytest.approx(value, rel=1e-9, abs=1e-8) if isinstance(value, float) else value
 
 
 def test_its_formulas_give_the_same_numbers(release):

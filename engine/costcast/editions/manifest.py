@@ -73,7 +73,11 @@ class Manifest(BaseModel):
 
     @property
     def keeps_early_rules(self) -> bool:
-        """Whether formulas spend quarters and draw risks as they did up to release 0.2.1."""
+        """Whether formulas keep the rules of releases up to 0.2.1, and so their numbers.
+
+        These concern spending in quarters, drawing risks, a cap that a schedule prints, and a
+        schedule's identical rows.
+        """
         return self.format < 3
 
     @property

@@ -44,7 +44,8 @@ def lump_sum(
     project = model.predictor.project(construction_cost, price_date.day, attribute_values)
     if schedule and schedule.rows:
         project = _with_schedule(edition, model, project, schedule)
-        limits = limits or _limits_in_schedule(model, schedule)
+        if not (limits or edition.manifest.keeps_early_rules):
+            limits = _limits_in_schedule(model, schedule)
     if cap is not None and cap <= 1:
         raise InputError(
             f"cap: {quoted(cap)} is not an amount above 1. Give the most that may be bid, in money "

@@ -37,10 +37,14 @@ def line(
     place = 0
     if schedule:
         contract = model.contract(schedule)
-        row = row_number or contract.row_of(item, quantity) or contract.row_of(*asked[:2])
+        rows = contract.rows_with.get((item, quantity)) or contract.rows_with.get(asked[:2], [0])
+        if edition.manifest.keeps_early_rules:
+            row = rows[0]
+        else:
+            row = row_number or contract.first_of_like_rows(rows)
         if row in contract.problems:
             raise contract.problems[row].with_traceback(None)
-        lines, place = contract.lines, contract.places.get(row or 0, -1)
+        lines, place = contract.lines, contract.places.get(row, -1)
         if place < 0 or asked.limits not in (None, lines[place].limits):
             lines, place = model.predictor.placed(asked, lines)
     if problem := model.predictor.problem(lines[place]):

@@ -39,16 +39,15 @@ class ScheduleLines(NamedTuple):
     places: dict[int, int]
     rows_with: dict[tuple[str, float | None], list[int]]
 
-    def row_of(self, item: str, quantity: float) -> int | None:
-        """The row with this item and quantity. Of several, the first, if they are priced alike."""
-        rows = self.rows_with.get((item, quantity), [])
+    def first_of_like_rows(self, rows: list[int]) -> int:
+        """Rows with one item and quantity can stand for each other only if priced alike."""
         if len({self.lines[self.places[row]] for row in rows if row in self.places}) > 1:
             raise InputError(
-                f"Lines {some_of(list(map(str, rows)))} all have {quoted(item)} with this "
-                "quantity, and their own prices differ. Use one formula over the schedule's "
-                "ranges, which gives each row its own result."
+                f"Lines {some_of(list(map(str, rows)))} all have this item and quantity, and their "
+                "own prices differ. Use one formula over the schedule's ranges, which gives each "
+                "row its own result."
             )
-        return rows[0] if rows else None
+        return rows[0]
 
 
 def names_dataset(item: str, dataset: str) -> bool:
