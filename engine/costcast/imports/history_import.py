@@ -14,7 +14,6 @@ from costcast.imports.checks.histories import HistoryCheck, described
 from costcast.imports.checks.truncation import cut_off
 from costcast.imports.histories.headings import item_name, spoken
 from costcast.imports.histories.history_file import LEAK, HistoryFile, SavedRoles
-from costcast.imports.histories.leaks import gives_away
 from costcast.imports.histories.projects import Projects, sum_of
 from costcast.imports.histories.reader import reader_of
 from costcast.imports.histories.roles import CHOSEN, Choices
@@ -23,6 +22,7 @@ from costcast.imports.pending import SHOWN_REVISIONS, Decisions, Pending, some_r
 from costcast.kinds import KINDS
 from costcast.limits import check_projects
 from costcast.phrases import counted, left_out, some_of
+from costcast.projects.leaks import gives_away
 from costcast.tables.cells import words
 from costcast.tables.columnar import Columnar
 from costcast.workspace.datasets import HistoryData, Key, extent

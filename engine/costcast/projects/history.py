@@ -15,6 +15,7 @@ from costcast.names import plain
 from costcast.projects import columns
 from costcast.projects.attributes import Attribute
 from costcast.projects.encoding import Encoder
+from costcast.projects.leaks import gives_away, is_price
 from costcast.projects.missing_costs import Costs, listed
 from costcast.projects.outliers import implausible, misdated
 from costcast.projects.price_level import PriceIndex, SteadyRate, own_trend
@@ -135,7 +136,9 @@ def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) 
     costs = costs[np.ix_(kept, is_given)]
 
     read = [columns.read_attribute(table[name].iloc[kept]) for name in names]
-    values = np.array([column for _, column in read], dtype=object).reshape(len(names), len(kept))
+    leaks = _leaks(read, np.nansum(costs, axis=1), size[kept]) if roles.attributes is None else []
+    read = [each for each in read if each[0].name not in leaks]
+    values = np.array([column for _, column in read], dtype=object).reshape(len(read), len(kept))
     dated = tuple(days[place] or UNDATED for place in kept)
     years, size = np.array([year_of(day) for day in dated]), size[kept]
     value = np.nansum(costs, axis=1)
@@ -145,6 +148,7 @@ def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) 
     trades = Costs(roles.values[split], costs[:, split])
     shares = np.nan_to_num(trades.amounts) / value[:, None]
     unused = [f"Left out, since no project gives their cost: {listed(never)}."] * bool(never)
+    unused += [f"Left out, since they give the answer away: {listed(leaks)}."] if leaks else []
     return History(
         roles,
         tuple(attribute for attribute, _ in read),
@@ -163,6 +167,17 @@ def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) 
         known_share < 0.5,
         (*unused, *trades.notes()),
     ).with_own_trend()
+
+
+def _leaks(read: list[tuple[Attribute, Array]], value: Array, size: Array) -> list[str]:
+    """Of columns that nobody chose, those that cannot have been known beforehand."""
+    numbers = {each.name: cells.astype(float) for each, cells in read if each.kind == "number"}
+    return [
+        each.name
+        for each, cells in read
+        if gives_away(numbers.get(each.name, cells), value, size)
+        or (each.name in numbers and is_price(numbers[each.name], value[None]))
+    ]
 
 
 def _linked(index: pd.DataFrame | None, roles: Roles) -> PriceIndex | SteadyRate | None:

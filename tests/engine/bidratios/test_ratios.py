@@ -3,6 +3,7 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import costcast
@@ -63,3 +64,23 @@ def test_the_forecast_follows_the_market_and_then_lets_go(lettings):
     before, now, later = predictor.quantiles(projects, 0.5)
     assert now > 1.15 * before
     assert later < now
+
+
+def test_by_default_no_column_that_gives_the_low_bid_away_is_learnt_from():
+    random = np.random.default_rng(0)
+    estimate, ratio = random.lognormal(14, 1, 30), random.lognormal(0, 0.15, 30)
+    history = pd.DataFrame(
+        {
+            "let": pd.date_range("2023-01-02", periods=30, freq="W"),
+            "estimate": estimate,
+            "low": estimate * ratio,
+            "second": estimate * ratio * random.uniform(1, 1.2, 30),
+            "over, %": 100 * (ratio - 1),
+            "miles": [None, *random.uniform(1, 9, 29)],
+            "county": random.choice(["North", "South"], 30),
+        }
+    )
+    model = costcast.fit_bid_ratio(history, estimate="estimate", low_bid="low", date="let")
+    assert {each.name for each in model.predictor.attributes} == {"miles", "county"}
+    assert "give the answer away" in " ".join(model.report.notes)
+    assert model.predict(history).equals(model.predict(history.drop(columns="second")))

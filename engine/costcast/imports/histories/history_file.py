@@ -14,9 +14,9 @@ from costcast.arrays import Array, Floats
 from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES, HistoryKind
 from costcast.imports.histories import headings as h
+from costcast.imports.histories.bidder_names import names_bidders
 from costcast.imports.histories.contradictions import settle_terms
 from costcast.imports.histories.layouts import ABOVE, LAID_OUT
-from costcast.imports.histories.leaks import gives_away, is_price, names_bidders
 from costcast.imports.histories.lump_sums import LumpSums
 from costcast.imports.histories.main_table import find_table
 from costcast.imports.histories.projects import Projects, read_days, sum_of
@@ -44,6 +44,7 @@ from costcast.limits import (
     limits_only,
 )
 from costcast.phrases import some_of
+from costcast.projects.leaks import gives_away, is_price
 from costcast.tables.cells import words
 from costcast.tables.columnar import Columnar
 from costcast.tables.files import open_sheets

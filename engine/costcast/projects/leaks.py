@@ -1,13 +1,9 @@
 """Detects target leakage: attributes that give the answer away, whatever their headings say."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
-from costcast.arrays import Floats
-from costcast.imports.histories import headings as h
-from costcast.tables.cells import Cells, words
+from costcast.arrays import Array, Floats
 
 _SAMPLE, _FEWEST = 500, 15
 # Nothing that is known beforehand explains a price this well, once size is allowed for.
@@ -35,18 +31,7 @@ def is_price(column: Floats, prices: Floats) -> bool:
     return bool(is_near.mean() > 0.9)
 
 
-def names_bidders(heading: str, column: Cells, bidders: Collection[str]) -> bool:
-    """Whether a column (n,) holds the names of known `bidders`, given as `words`, or of firms."""
-    names = pd.unique(column[~pd.isna(column)])[:_SAMPLE]
-    if not len(names):
-        return False
-    if 2 * sum(words(name) in bidders for name in names) >= len(names):
-        return True
-    is_firms = sum(map(h.is_company, names[:50])) > 0.6 * len(names[:50])
-    return is_firms and not h.BEFOREHAND.search(h.spoken(heading))
-
-
-def gives_away(column: Floats | Cells, prices: Floats, sizes: Floats) -> bool:
+def gives_away(column: Array, prices: Floats, sizes: Floats) -> bool:
     """Whether a column (n,) is nearly a function of a price (n,), or of that price and its size."""
     at = np.flatnonzero((prices > 0) & (sizes > 0))
     at = at[:: len(at) // _SAMPLE + 1]
@@ -87,7 +72,7 @@ def _centred_ranks(numbers: Floats) -> Floats:
     return ranks
 
 
-def _sorts(column: Floats | Cells, rates: Floats) -> bool:
+def _sorts(column: Array, rates: Floats) -> bool:
     """Whether a few classes, such as over and under, are cuts through an unbroken range."""
     order = np.argsort(rates)
     codes, ordered = pd.factorize(column[order])[0], rates[order]
