@@ -11,11 +11,12 @@ from costcast_server.app import create_app
 class Pages:
     """A workspace's pages, served in this process."""
 
-    def __init__(self, workspace):
+    def __init__(self, workspace, language="en-US"):
         self.workspace, self.own = workspace, f"/w/{workspace.id}/"
         app = create_app("token", 1, str(workspace.folder), list)
         app.testing = True
         self._client = app.test_client()
+        self._client.environ_base["HTTP_ACCEPT_LANGUAGE"] = language
 
     def open(self, path, form=None):
         self.reply = reply = self._client.open(

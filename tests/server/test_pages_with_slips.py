@@ -1,5 +1,6 @@
 """The pages as an estimator uses them: real files, a sheet's clipboard, and slips in forms."""
 
+import os
 import re
 
 import pandas as pd
@@ -38,6 +39,7 @@ def michigan(tmp_path_factory):
     return Pages(workspace)
 
 
+LETTINGS = "Contract,Letting Date,Estimate,Low Bid\n{},2024-01-31,1000,900\n"
 FENCE, COVER = "Erosion Control, Silt Fence", "Sign Cover"
 
 
@@ -79,6 +81,12 @@ def test_what_is_doubtful_in_a_schedule_is_said(michigan, pasted, said):
     assert said in price(michigan, pasted)
 
 
+def test_only_an_english_browsers_comma_is_taken_for_a_thousands_mark(michigan):
+    pasted = f"{FENCE}\t1,250\n{COVER}\t12"
+    assert ">1,250</td>" in price(michigan, pasted)
+    assert "Choose the decimal mark" in price(Pages(michigan.workspace, "de-DE,en;q=0.5"), pasted)
+
+
 def test_a_schedules_decimal_mark_can_be_chosen(michigan):
     assert ">1,250</td>" in price(michigan, f"{FENCE}\t1.250", decimal="comma")
 
@@ -108,9 +116,8 @@ def test_a_file_feeds_every_kind_that_it_can(pages):
 
 
 def test_a_data_set_is_replaced_only_after_a_preview_of_that(pages):
-    lettings = "Contract,Letting Date,Estimate,Low Bid\n{},2024-01-31,1000,900\n"
-    pages.save(*pages.preview("city.csv", lettings.format("A-1").encode()))
-    chosen = pages.preview("city.csv", lettings.format("B-1").encode())
+    pages.save(*pages.preview("city.csv", LETTINGS.format("A-1").encode()))
+    chosen = pages.preview("city.csv", LETTINGS.format("B-1").encode())
     assert "Nothing is saved yet" in pages.save(*chosen, replace="on")
     assert "city now holds 1 project." in pages.save(*chosen, replace="on")
 
@@ -222,8 +229,25 @@ def test_a_file_of_labels_finds_the_data_set_of_its_series(pages):
 
 
 def test_a_history_that_is_too_small_has_a_page_that_says_so(pages):
-    lettings = "Contract,Letting Date,Estimate,Low Bid\nA-1,2024-01-31,1000,900\n"
-    pages.save(*pages.preview("city.csv", lettings.encode()))
+    pages.save(*pages.preview("city.csv", LETTINGS.format("A-1").encode()))
     pin = refresh(pages.workspace).edition.pin
     assert "cannot be priced yet" in pages.open(f"/{pin}/bids/city")
     assert (pages.reply.status_code, "at least 20" in pages.text) == (200, True)
+
+
+def test_a_removed_historys_settings_do_not_stop_a_refresh(pages):
+    pages.save(*pages.preview("city.csv", LETTINGS.format("A-1").encode()))
+    add_settings(pages.workspace.folder, '[bids.city.exclude]\nA-1 = "One bidder"')
+    pages.open("data/bids/city")
+    pages.open("data/bids/city", {"seen": pages.values("seen")[0], "remove": ""})
+    assert [each.name for each in refresh(pages.workspace).edition.manifest.datasets] == ["sample"]
+
+
+def test_old_uploads_are_deleted_when_the_server_starts(pages, own_home):
+    pages.preview("city.csv", LETTINGS.format("A-1").encode())
+    (kept,) = own_home.glob("uploads/*")
+    Pages(pages.workspace)
+    assert kept.exists()
+    os.utime(kept, (0, 0))
+    Pages(pages.workspace)
+    assert not kept.exists()

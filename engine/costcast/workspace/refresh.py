@@ -53,7 +53,9 @@ def refresh(
     notes = update_fetched(workspace, progress) if download else []
     notes += conflict_copies(workspace)
     current = snapshots(workspace, notes)
-    _check_names(settings, list(current))
+    if not current:
+        raise InputError("The workspace has no data to fit.", remedies.FIRST_DATA)
+    _check_names(settings, dataset_keys(workspace))
     settings = with_ready_trades(settings, {key: each.data for key, each in current.items()})
     last = None
     with suppress(CostcastError):
@@ -93,8 +95,7 @@ def refresh(
 
 
 def _check_names(settings: Settings, keys: list[Key]) -> None:
-    if not keys:
-        raise InputError("The workspace has no data to fit.", remedies.FIRST_DATA)
+    """`keys` has the removed data sets too, whose settings wait in case the removal is undone."""
     for kind in dataset_kinds():
         names = [key.name for key in keys if key.kind == kind]
         for name in getattr(settings, kind, {}).keys() - names:

@@ -12,10 +12,12 @@ from costcast_server.landing import landing_path
 from costcast_server.pages import data, editions, home, imports, settings, workbooks
 from costcast_server.pages.history import history_page
 from costcast_server.pages.panel import diagnostics_page, trade_page, trade_search
+from costcast_server.pages.uploads import delete_old_uploads
 
 
 def pages(choice: str | None) -> Blueprint:
     """Each page finds its workspace in `g.workspace`, and any edition in `g.edition`."""
+    delete_old_uploads()
     routes = Blueprint("pages", __name__)
     for module in (home, data, imports, settings, workbooks, editions):
         routes.register_blueprint(module.routes, url_prefix="/w/<workspace_id>")

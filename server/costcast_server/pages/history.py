@@ -115,7 +115,7 @@ def _pasted(job: Job, text: str) -> Schedule:
     predictor = job.model.predictor
     learnt = predictor.scheduled if isinstance(predictor, LumpSumPredictor) else None
     known = Vocabulary(lambda name: bool(learnt and learnt.items.find(name) is not None))
-    return read_pasted(text, request.values.get("decimal", ""), known).schedule(with_prices=False)
+    return read_pasted(text, known).schedule(with_prices=False)
 
 
 def _answer(job: Job, form: ProjectForm) -> dict[str, Any] | None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from flask import request
 
 from costcast.errors import InputError, quoted
 from costcast.formulas.cells import CellRange
@@ -63,8 +64,7 @@ class Vocabulary(NamedTuple):
     has_unit: Callable[[str, str], bool] = lambda item, unit: True
 
 
-def read_pasted(pasted: str, decimal: str, known: Vocabulary) -> PastedSchedule:
-    """`decimal` is "point" or "comma", or else the numbers must show which it is."""
+def read_pasted(pasted: str, known: Vocabulary) -> PastedSchedule:
     rows = _rows(pasted)
     heading = next((row for row in rows if _is_heading(row)), None)
     if heading:
@@ -81,7 +81,7 @@ def read_pasted(pasted: str, decimal: str, known: Vocabulary) -> PastedSchedule:
         raise InputError(f"It is not clear which columns to price. {_LAYOUT}")
     blank = [""] * len(rows)
     own = ["" if is_missing(cell.strip("$€£ ")) else cell for cell in (prices or [blank])[0]]
-    number = _number_reader(quantities[0] + own, decimal)
+    number = _number_reader(quantities[0] + own)
     # Of a code, a description and a line's number, the history knows the first two at most.
     names.sort(key=lambda column: -sum(map(known.knows, filter(None, column))))
     cells = zip(zip(*names, strict=True), (units or [blank])[0], quantities[0], own, strict=True)
@@ -138,13 +138,17 @@ def _roles_by_content(columns: list[list[str]], known: Vocabulary) -> list[str]:
     return roles
 
 
-def _number_reader(cells: list[str], decimal: str) -> Callable[[str], float | str]:
-    """Beside whole numbers, 1,250 is taken as in English. With only its like, it may be 1.25."""
+def _number_reader(cells: list[str]) -> Callable[[str], float | str]:
+    """With the decimal mark that the form gives, or else the one that the numbers show.
+
+    Beside whole numbers, 1,250 is taken as 1250, but only from a browser that is set to English.
+    """
+    decimal, language = request.values.get("decimal"), request.accept_languages.best or ""
     numbers = list(filter(is_number, cells))
     mark = decimal if decimal in ("point", "comma") else decimal_mark(np.array(numbers, object))
     doubtful = [] if mark else list(filter(None, map(_THREE_DIGITS.fullmatch, numbers)))
     for each in doubtful:
-        if each[1] == "." or len(doubtful) == len(numbers):
+        if each[1] == "." or not language.startswith("en") or len(doubtful) == len(numbers):
             raise InputError(
                 f"{quoted(each[0])} may have a decimal mark or a thousands mark, and no other "
                 "number settles it. Choose the decimal mark below."

@@ -113,9 +113,7 @@ def _schedule(edition: Edition, model: PublishedUnitPrices) -> dict[str, Any]:
     known_items = Vocabulary(
         model.knows, set(model.predictor.catalogue.texts.units), partial(_has_unit, model)
     )
-    pasted = read_pasted(
-        request.form.get("lines", ""), request.form.get("decimal", ""), known_items
-    )
+    pasted = read_pasted(request.form.get("lines", ""), known_items)
     rows = [
         row._replace(item=row.item and _qualified(edition, model, row.item)) for row in pasted.rows
     ]

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -22,6 +23,14 @@ _UNSAFE = re.compile(
 )
 
 
+def delete_old_uploads() -> None:
+    for each in (home() / "uploads").glob("*"):
+        # Another request may be deleting it too.
+        with suppress(OSError):
+            if each.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(each)
+
+
 @dataclass(frozen=True)
 class Upload:
     """Files keep their names, which may hold a letting's date or name a series."""
@@ -32,9 +41,7 @@ class Upload:
     def of(cls, files: list[FileStorage]) -> "Upload":
         if not (files := [file for file in files if file.filename]):
             raise InputError("No file was sent. Choose one.")
-        for old in (home() / "uploads").glob("*"):
-            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                shutil.rmtree(old, ignore_errors=True)
+        delete_old_uploads()
         upload = cls(secrets.token_hex(16))
         try:
             for number, file in enumerate(files):
