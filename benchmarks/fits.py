@@ -1,9 +1,13 @@
-"""Time each fit, back-test included, in Python on one core and as a Refresh on several.
+"""Time Refresh as a whole command, and measure what an edition adds to a workspace.
 
-A Refresh is the only other way to fit: no cell, and so no other interface, ever does. The inputs
-marked simulated are jittered copies of the real rows, and serve for timing only.
+    python benchmarks/fits.py [later] [monthly] [kinds] [categories]
+
+A Refresh is the only way to fit, apart from Python: no cell ever does. Times are elapsed, with the
+back-test and Python's start. Memory is the peak, with the workers'. The inputs marked simulated are
+jittered copies of the real rows, and serve for timing only.
 """
 
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,27 +17,29 @@ import numpy as np
 import pandas as pd
 
 from bench import DATA, require_data, watched
-from commands import command, environment, run
+from commands import add_settings, command, environment, run
 
-Case = tuple[str, str, pd.DataFrame, list[object]]
-# The same call that a Refresh makes, with joblib left at its default of one core.
-IN_PYTHON = """
-import contextlib, pathlib, pkgutil, sys
-from costcast.kinds import KINDS
-from costcast.workspace.settings import HistorySettings, PanelSettings
-from costcast.workspace import fitters
-from costcast.workspace.journal import dataset_keys, load_dataset
-from costcast.workspace.folder import Workspace
-fitters._in_parallel = contextlib.nullcontext
-workspace = Workspace.open(pathlib.Path(sys.argv[1]))
-data = load_dataset(workspace, *dataset_keys(workspace))
-if data.kind == "indices":
-    fitters.learn_panel(data, PanelSettings(), workspace.folder / "cache/x", lambda *_: None)
-else:
-    fitter = pkgutil.resolve_name(KINDS[data.kind].fitter)(data, HistorySettings())
-    for _, table in fitter.tables():
-        fitter.fit(table, {}, 0.03, lambda *_: None)
-"""
+US_MACRO = ("--macro", DATA / "indices/us_macro.csv")
+
+
+def imported(home: Path, kind: str, table: pd.DataFrame, *options: object) -> None:
+    table.to_csv(home / "input.csv", index=False)
+    run(home, "import", kind, "input.csv", "--name", "x", *options)
+
+
+def refreshed(home: Path, label: str) -> None:
+    seconds, peak = watched(command("refresh"), env=environment(home))
+    print(f"  {label:54}{seconds:6.1f} s{peak:7,.0f} MB", flush=True)
+
+
+def stored_megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def michigan() -> pd.DataFrame:
+    """Its contracts in order of date, with one lump-sum item."""
+    bids = pd.read_csv(DATA / "bids/michigan.csv").sort_values("letting_date")
+    return bids.drop(columns=bids.filter(regex="^(ls|ee)_(?!minor)").columns)
 
 
 def tenfold(table: pd.DataFrame, label: str, amounts: list[str], noise: float) -> pd.DataFrame:
@@ -45,58 +51,70 @@ def tenfold(table: pd.DataFrame, label: str, amounts: list[str], noise: float) -
     return pd.concat(copies)
 
 
-def cases() -> Iterator[Case]:
+def later(home: Path) -> None:
+    print("The US panel, 39 quarterly series (target: 4 s after a new period)")
+    us = pd.read_csv(DATA / "indices/us.csv")
+    for last, label in {
+        "2022-Q4": "The first Refresh",
+        "2023-Q1": "After a year's first quarter, which trains the study",
+        "2023-Q2": "After any other quarter",
+    }.items():
+        imported(home, "indices", us[us["period"] <= last], *US_MACRO)
+        refreshed(home, label)
+    refreshed(home, "With no change")
+
+
+def monthly(home: Path) -> None:
+    print("40 monthly series, and 200 lump sums that follow one (target: 4 MB for an edition)")
+    prices, bids = pd.read_csv(DATA / "indices/us_trades_monthly.csv"), michigan()
+    prices = prices[prices["series"].isin(prices["series"].unique()[:40])]
+    # Any series will do for the history, as long as it runs to the end.
+    series = prices.loc[prices["period"] == "2025-05", "series"].iloc[0]
+    imported(home, "indices", prices[prices["period"] <= "2025-04"], *US_MACRO)
+    imported(home, "lumpsums", bids[bids["letting_date"] < "2025"].tail(200))
+    add_settings(home / "workspace", f'[lumpsums.x]\nindex = "{series}"')
+    refreshed(home, "The first Refresh")
+    folders = {"the workspace": home / "workspace", "the user's cache": home / "cache"}
+    before = {name: stored_megabytes(folder) for name, folder in folders.items()}
+    imported(home, "indices", prices[prices["period"] <= "2025-05"])
+    refreshed(home, "After a new month")
+    for name, folder in folders.items():
+        print(f"  That month adds {stored_megabytes(folder) - before[name]:.2f} MB to {name}")
+
+
+def cases() -> Iterator[tuple[str, str, pd.DataFrame]]:
     us, de = (pd.read_csv(DATA / f"indices/{name}.csv") for name in ("us", "de"))
-    macro = {name: ["--macro", DATA / f"indices/{name}_macro.csv"] for name in ("us", "de")}
-    yield "indices", "Germany, 8 series", de, macro["de"]
-    yield "indices", "US, 39 series", us, macro["us"]
-    yield "indices", "390 series, simulated", tenfold(us, "series", ["value"], 0.005), macro["us"]
-    bids = pd.read_csv(DATA / "bids/michigan.csv")
-    others = bids.filter(regex="^(ls|ee)_(?!minor)").columns
-    bids = bids.drop(columns=others)
-    many = tenfold(bids, "contract_id", ["low_bid", "ls_minor_traffic_devices"], 0.05)
+    yield "indices", "Germany, 8 series", de
+    yield "indices", "390 series, simulated", tenfold(us, "series", ["value"], 0.005)
+    bids = michigan()
     for kind in ("lumpsums", "bids"):
-        yield kind, "Michigan's last 200", bids.sort_values("letting_date").tail(200), []
-        yield kind, "Michigan, 7,010", bids, []
-        yield kind, "70,100, simulated", many, []
+        yield kind, "Michigan's last 200", bids.tail(200)
+        yield kind, f"Michigan, {len(bids):,}", bids
     buildings = pd.read_csv(DATA / "buildings/cambridge.csv").drop(columns="cost_total")
     costs = list(buildings.filter(regex="^cost_"))
-    yield "subcosts", "Cambridge's last 30", buildings.tail(30), []
-    yield "subcosts", "Cambridge, 108", buildings, []
-    yield "subcosts", "1,080, simulated", tenfold(buildings, "project_id", costs, 0.1), []
+    yield "subcosts", f"Cambridge, {len(buildings)}", buildings
+    yield "subcosts", "1,080, simulated", tenfold(buildings, "project_id", costs, 0.1)
+    for state in ("ohio", "colorado"):
+        lines = pd.read_parquet(DATA / f"items/{state}.parquet")
+        yield "unitprices", f"{state.title()}, {len(lines):,} bid lines", lines
 
 
-def time_case(home: Path, kind: str, table: pd.DataFrame, options: list[object]) -> list[float]:
-    table.to_csv(home / "input.csv", index=False)
-    run(home, "import", kind, "input.csv", "--name", "x", *options)
-    alone = environment(home) | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    python = watched([sys.executable, "-c", IN_PYTHON, home / "workspace"], env=alone)
-    return [*python, *watched(command("refresh"), env=environment(home))]
+def kinds(home: Path) -> None:
+    print("A first Refresh of each kind (target: 4 s for 200 projects)")
+    for number, (kind, label, table) in enumerate(cases()):
+        (own := home / str(number)).mkdir()
+        imported(own, kind, table)
+        refreshed(own, f"{kind:12}{label}")
 
 
-def time_later_refreshes() -> None:
-    """The US panel up to its last quarter but one, then with that quarter, then unchanged."""
-    us, macro = pd.read_csv(DATA / "indices/us.csv"), DATA / "indices/us_macro.csv"
-    steps = {"": us[us["period"] < us["period"].max()], "a new quarter": us, "no change": us}
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        for label, table in steps.items():
-            table.to_csv(home / "us.csv", index=False)
-            run(home, "import", "indices", "us.csv", "--name", "us", "--macro", macro)
-            seconds, _ = watched(command("refresh"), env=environment(home))
-            if label:
-                print(f"US Refresh after {label}: {seconds:.1f} s")
-
-
-def main() -> None:
-    require_data()
-    print(f"{'Fit':34}{'Python s':>10}{'MB':>7}{'Refresh s':>11}{'MB':>7}")
-    for kind, label, table, options in cases():
-        with tempfile.TemporaryDirectory() as folder:
-            found = time_case(Path(folder), kind, table, options)
-        print(f"{kind:10}{label:24}" + "{:10.1f}{:7.0f}{:11.1f}{:7.0f}".format(*found), flush=True)
-    time_later_refreshes()
+def categories(_: Path) -> None:
+    print("Ten times the category columns, in Python (target: at most linear)", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("categories.py")], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    require_data()
+    parts = {each.__name__: each for each in (later, monthly, kinds, categories)}
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))

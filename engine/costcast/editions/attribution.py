@@ -62,7 +62,9 @@ def steps_between(old: Edition, new: Edition) -> Iterator[tuple[str, Edition]]:
         steps["House views and baskets"] = replace(rebased, manifest=manifest)
     models = [[d for d in e.manifest.datasets if d.kind != "indices"] for e in (old, new)]
     if models[0] != models[1]:
-        steps["Refitted project models"] = new
+        # A model that was not fitted again still follows its index's new values and forecast.
+        is_refitted = [d.fits for d in models[0]] != [d.fits for d in models[1]]
+        steps["Refitted project models" if is_refitted else "Project models' indices"] = new
     yield from (steps | {next(reversed(steps)): new}).items()
 
 

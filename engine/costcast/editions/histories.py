@@ -1,7 +1,7 @@
 """The project models of an edition, found by the names that formulas use."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -81,8 +81,15 @@ class Model:
         return ProjectReport.model_validate(self.stored_report())
 
     def stored_predictor(self) -> Any:
-        digest = self._fit.model
-        return shared(digest, lambda: load_predictor(*load_part(self.folder, digest)))
+        return shared((self._fit.model, self.dataset.index_values), self._load_predictor)
+
+    def _load_predictor(self) -> Any:
+        """A model is fitted with its index up to the last project, and here gets the rest."""
+        predictor: Any = load_predictor(*load_part(self.folder, self._fit.model))
+        if not self.dataset.index_values:
+            return predictor
+        values = load_part(self.folder, self.dataset.index_values)[1]["values"]
+        return replace(predictor, index=replace(predictor.index, values=values))
 
     def stored_report(self) -> Any:
         return load_part(self.folder, self._fit.report)[0]

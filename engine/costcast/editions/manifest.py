@@ -28,6 +28,8 @@ class DataSet(BaseModel):
     refused: why a series or an item has no model, by its name.
     entries: the ids of its journal's entries at the time. Format 1 had no journals.
     index: the full name of the trade that moves a history's prices, if one does.
+    index_values: the checksum of the part with that trade's values and forecast. Before format 3,
+        each model held them itself.
     """
 
     kind: Kind
@@ -39,6 +41,7 @@ class DataSet(BaseModel):
     refused: dict[str, str] = {}
     entries: list[str] = []
     index: str = ""
+    index_values: Checksum | None = None
 
     @property
     def key(self) -> Key:
@@ -54,7 +57,8 @@ class DataSet(BaseModel):
 
     @property
     def parts(self) -> list[str]:
-        return [self.data, *(p for fit in self.fits.values() for p in (fit.model, fit.report))]
+        fitted = (part for fit in self.fits.values() for part in (fit.model, fit.report))
+        return list(filter(None, (self.data, self.index_values, *fitted)))
 
 
 class Manifest(BaseModel):

@@ -1,6 +1,6 @@
 """Fitting one data set for an edition, reusing each earlier fit whose inputs are the same."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,6 +13,7 @@ from pydantic_core import to_json
 import costcast
 from costcast import remedies
 from costcast.calendar.dates import When
+from costcast.calendar.periods import YEARLY, ByPeriod, Period, month_of
 from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet, Fit
 from costcast.editions.outlooks import store_outlook
@@ -20,6 +21,7 @@ from costcast.editions.parts import holds_part, store_part
 from costcast.errors import InputError, about, quoted
 from costcast.escalation.trades import Trade
 from costcast.home import home
+from costcast.indices.yearly import by_month
 from costcast.kinds import KINDS
 from costcast.methods import NamedProgress
 from costcast.names import plain, suggestion
@@ -37,15 +39,16 @@ if TYPE_CHECKING:
 
 
 class _Prices(NamedTuple):
-    """What moves a history's prices: a trade's index with its P50 forecast, or else a rate.
+    """What a fit needs to move a history's prices: a trade's index, or else a rate.
 
+    `levels` end with the history, so that a new period of the index calls for no new fit.
     `places` are the location factors, where its prices are for a unit of physical size.
     """
 
     trade: str
     levels: dict[str, float]
     long_run_rate: float
-    places: Mapping[str, float] = {}
+    places: Mapping[str, float]
 
 
 class Fitter:
@@ -73,16 +76,23 @@ class Fitter:
         settings = self._draft.manifest.settings
         if isinstance(data, IndexData):
             options = settings.indices.get(self._name, PanelSettings())
-            inputs = _fingerprint(data, options, _code())
-            work = partial(self._panel, data, options)
-        else:
-            choices = settings.of_history(data.kind, self._name)
-            prices = self._prices(data, choices)
-            if (rate := KINDS[data.kind].rate) and not rate.is_share:
-                prices = prices._replace(places=settings.places)
-            same = same_contracts(data, others) if KINDS[data.kind].reads_schedules else []
-            inputs = _fingerprint(data, choices, prices, same, _code())
-            work = partial(self._history, data, choices, prices, same)
+            return self._fitted(partial(self._panel, data, options), data, options)
+        choices = settings.of_history(data.kind, self._name)
+        trade, rate = self._index(data, choices), KINDS[data.kind].rate
+        levels = self._levels(trade) if trade else {}
+        prices = _Prices(
+            trade.full_name if trade else "",
+            _until_last_project(levels, data),
+            settings.long_run_rate,
+            settings.places if rate and not rate.is_share else {},
+        )
+        same = same_contracts(data, others) if KINDS[data.kind].reads_schedules else []
+        given = data, choices, prices, same
+        dataset = self._fitted(partial(self._history, *given), *given)
+        return dataset.model_copy(update={"index_values": self._store_levels(levels)})
+
+    def _fitted(self, work: Callable[[str], DataSet], *given: object) -> DataSet:
+        inputs = _fingerprint(*given, _code())
         if self._earlier and self._earlier.inputs == inputs:
             return self._earlier
         self.has_fitted = True
@@ -157,20 +167,25 @@ class Fitter:
             index=prices.trade,
         )
 
-    def _prices(self, data: HistoryData, choices: HistorySettings) -> _Prices:
-        rate = self._draft.manifest.settings.long_run_rate
+    def _index(self, data: HistoryData, choices: HistorySettings) -> Trade | None:
         if choices.index is None:
-            trade = self._general_index(data, choices)
-        elif plain(choices.index) in ("", "none"):
-            trade = None
-        else:
-            trade = self._named_index(data, choices.index)
-        if trade is None:
-            return _Prices("", {}, rate)
+            return self._general_index(data, choices)
+        is_none = plain(choices.index) in ("", "none")
+        return None if is_none else self._named_index(data, choices.index)
+
+    def _levels(self, trade: Trade) -> ByPeriod:
+        """Its published values, and then its P50 forecast."""
         levels = self._draft.catalogue.curve(trade).levels
         columns = np.flatnonzero(np.isfinite(trade.median[0])).tolist()
-        index = {str(trade.panel.period(column)): levels[column] for column in columns}
-        return _Prices(trade.full_name, index, rate)
+        return {trade.panel.period(column): levels[column] for column in columns}
+
+    def _store_levels(self, levels: ByPeriod) -> str | None:
+        """As the values of a `PriceIndex`, which has months in place of years."""
+        if not levels:
+            return None
+        values = np.array(list(levels.values()))
+        is_yearly = min(levels).per_year == YEARLY
+        return store_part(self._parts, None, {"values": by_month(values) if is_yearly else values})
 
     def _general_index(self, data: HistoryData, choices: HistorySettings) -> Trade | None:
         """A ratio of bid to estimate is no money, and needs none."""
@@ -210,6 +225,16 @@ class Fitter:
 
     def _is_whole(self, dataset: DataSet) -> bool:
         return all(holds_part(self._parts, digest) for digest in dataset.parts)
+
+
+def _until_last_project(levels: ByPeriod, data: HistoryData) -> dict[str, float]:
+    if not levels:
+        return {}
+    per_year = min(levels).per_year
+    last = Period.holding(month_of(max(filter(None, data.dates))), per_year).ordinal
+    # A year's later months lie on the way to the next year's value.
+    last += per_year == YEARLY
+    return {str(period): level for period, level in levels.items() if period.ordinal <= last}
 
 
 def _summary(data: HistoryData, models: int) -> str:

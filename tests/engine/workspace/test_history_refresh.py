@@ -1,3 +1,6 @@
+from datetime import date
+
+import numpy as np
 import pytest
 
 import costcast
@@ -7,6 +10,7 @@ from costcast.imports.history_import import preview_history
 from costcast.imports.pending import Decisions
 from costcast.sample.histories import sample_highways
 from costcast.sample.indices import sample_indices
+from costcast.workspace.datasets import IndexData
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import store_dataset
 from costcast.workspace.refresh import refresh
@@ -79,3 +83,38 @@ def test_a_history_of_whole_estimates_prices_the_cost_before_lump_sums(tmp_path)
     said = {label: rest for label, *rest in table}
     assert said["Result"][0] == pytest.approx(2e6, rel=0.01)
     assert said["Size"] == [8e6, "construction cost (80% of the estimate)"]
+
+
+@pytest.mark.parametrize("is_yearly", [False, True])
+def test_a_new_period_of_its_index_moves_a_models_prices_without_a_new_fit(tmp_path, is_yearly):
+    quarters = sample_indices().prices["Earthworks"]
+    years = {period[:4]: value for period, value in quarters.items() if period.endswith("Q2")}
+    values, new = (years, "2027") if is_yearly else (quarters, "2026-Q3")
+    history = sample_highways(quarters, 24)
+    dates = [min(day, date(2023, 12, 31)) for day in history.dates]
+    history = history.model_copy(update={"attributes": {}, "dates": dates})
+    later = IndexData(prices={"Earthworks": values | {new: 1.1 * values[max(values)]}})
+
+    def refreshed(workspace, indices):
+        store_dataset(workspace, "prices", indices)
+        done = refresh(workspace)
+        return done, costcast.calc("LSPRICE", *ITEM[:2], "2030-06", workspace=workspace.folder)
+
+    settings = '[lumpsums.roads]\nindex = "Earthworks"'
+    kept, fresh = (Workspace.create(tmp_path / name, settings) for name in "ab")
+    for workspace in (kept, fresh):
+        store_dataset(workspace, "roads", history)
+    _, before = refreshed(kept, IndexData(prices={"Earthworks": values}))
+    (second, after), (first, expected) = refreshed(kept, later), refreshed(fresh, later)
+    assert second.refitted == [("indices", "prices")]
+    assert after == expected != before
+    for one, other in zip(
+        *(each.edition.manifest.datasets for each in (first, second)), strict=True
+    ):
+        assert one.parts == other.parts
+    model = second.edition.histories.fitted[0].predictor
+    ratio = model.index(np.array([2030.55]))[0] / model.index(np.array([2020.55]))[0]
+    span = ("2020-07", "2030-07") if is_yearly else ("2020-Q3", "2030-Q3")
+    assert ratio == pytest.approx(
+        costcast.calc("ESCALATE", 1, "Earthworks", *span, workspace=kept.folder)
+    )
