@@ -11,6 +11,7 @@ from costcast.indices.dynamics import scenario_gap
 from costcast.indices.forecasters import CANDIDATES
 from costcast.indices.history import HORIZON, QuarterlyHistory, history_of
 from costcast.indices.panel import Panel
+from costcast.indices.paper.diagnostics import Findings, findings_of
 from costcast.indices.paper.study import hold_out_of, train, tried
 from costcast.indices.parallel import Job, Runner
 from costcast.indices.projection import Projection, Result
@@ -38,13 +39,18 @@ def fit_default(panel: Panel, long_run_rate: float, runner: Runner) -> Result:
     histories = [history_of(panel.until(origin), long_run_rate) for origin in origins]
     history = histories[-1]
     is_narrow = len(history.names) <= WIDEST_STUDY
-    hold_out = _hold_out(history) if is_narrow and not history.is_yearly else 0
-    studies: list[Job] = [(train, (history.before(hold_out),))] if hold_out else []
+    # The study looks at whole quarters, so that every month of a year can share its training.
+    whole = panel.until(panel.length - 1 - (panel.first + panel.length) % panel.stride)
+    is_studied = is_narrow and not panel.is_yearly and whole.forecastable.any()
+    studied = history_of(whole, long_run_rate) if is_studied else history
+    hold_out = _hold_out(studied) if is_studied else 0
+    studies: list[Job] = [(train, (studied.before(hold_out),))] if hold_out else []
     jobs = [*studies, *((candidate_forecasts, (past,)) for past in histories)]
     # A narrow panel's forecasts take less time than starting workers, and the study has its own.
     results = runner.run(jobs, in_workers=not is_narrow)
+    study = tried(results[0], studied, hold_out) if studies else None
     result = combine(panel, history, origins, results[len(studies) :])
-    return replace(result, study=tried(results[0], history, hold_out)) if studies else result
+    return replace(result, findings=findings_of(study, whole, studied))
 
 
 def _hold_out(history: QuarterlyHistory) -> int:
@@ -77,7 +83,7 @@ def combine(
         projection,
         Backtest(origins, actual, candidates, forecast, np.stack(past_widths, axis=1)),
         dict(zip(_NAMES, shares[:, rows].mean(axis=(1, 2)), strict=True)),
-        None,
+        Findings(),
     )
 
 

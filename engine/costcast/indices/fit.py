@@ -18,8 +18,9 @@ from costcast.indices.inputs import read_panel
 from costcast.indices.model import IndexModel
 from costcast.indices.outlook import PATH_UNIT, RANKS, Outlook
 from costcast.indices.panel import MACRO, STALEST_YEARS, Panel
+from costcast.indices.paper.diagnostics import Findings
 from costcast.indices.paper.method import fit_paper
-from costcast.indices.paper.study import CLASSES, SMALL_VARX, VECM, diagnostics_of, regressors_of
+from costcast.indices.paper.study import CLASSES, SMALL_VARX, VECM
 from costcast.indices.paper.systems import economy
 from costcast.indices.parallel import Runner, one_thread
 from costcast.indices.projection import Projection, Result, outlook_of
@@ -74,17 +75,17 @@ def fit_indices(
             result = _no_forecast(panel)
         errors = known_mean(result.backtest.percentage_errors(result.backtest.forecast), 0)
         outlook = outlook_of(panel, history, result.projection, errors)
-        report = report_of(method, long_run_rate, panel, history, result, outlook)
+        report = _report(method, long_run_rate, panel, history, result, outlook)
     return IndexModel(outlook, report)
 
 
 def _no_forecast(panel: Panel) -> Result:
     none, unknown = np.empty((0, QUARTERS)), np.full((1, len(panel.names), HORIZON), np.nan)
     backtest = Backtest([panel.length - 1], unknown, {}, unknown, np.stack([unknown] * 2))
-    return Result(Projection(none, np.stack([none] * 2), none, ()), backtest, {}, None)
+    return Result(Projection(none, np.stack([none] * 2), none, ()), backtest, {}, Findings())
 
 
-def report_of(
+def _report(
     method: Method,
     rate: float,
     panel: Panel,
@@ -92,14 +93,13 @@ def report_of(
     result: Result,
     outlook: Outlook,
 ) -> IndexReport:
-    backtest, study = result.backtest, result.study
+    backtest = result.backtest
     scores = [_score("forecast", "forecast", backtest.forecast, backtest, None)] + [
         _score(name, _KINDS[name], forecasts, backtest, result.shares.get(name))
         for name, forecasts in backtest.candidates.items()
         if np.isfinite(forecasts).any()
     ]
     dynamic = history.length - 1 - np.flatnonzero(dynamic_flags(history) * history.is_published)
-    held = (panel.quarters_back(study.hold_out - 1), panel.quarters_back(0)) if study else None
     return IndexReport(
         method=method,
         latest=panel.quarters_back(0),
@@ -112,10 +112,8 @@ def report_of(
         notes=(*_macro_notes(panel, history), *_notes(method, history, result, outlook)),
         dynamic_periods=tuple(panel.quarters_back(quarters) for quarters in dynamic.tolist()),
         composite=_composite(panel, outlook),
-        hold_out_periods=held,
-        regressors=regressors_of(history) if study else (),
-        diagnostics=diagnostics_of(study, panel, history) if study else (),
         series_errors=_series_errors(outlook.names, backtest),
+        **result.findings._asdict(),
     )
 
 
@@ -195,7 +193,7 @@ def _model_notes(method: Method, history: QuarterlyHistory, result: Result) -> l
         for name, forecasts in result.backtest.candidates.items()
         if np.isnan(forecasts[-1]).all() and name not in lacking_macro
     ]
-    studied = result.study.trials if result.study else {}
+    studied = {each.series for each in result.findings.diagnostics}
     if method == "default" and len(history.names) > WIDEST_STUDY:
         notes.append(f"With over {WIDEST_STUDY} series, only the paper method runs its study.")
     elif left_out := [name for name in history.names if name not in studied]:

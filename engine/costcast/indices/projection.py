@@ -13,7 +13,7 @@ from costcast.indices.history import QuarterlyHistory, complete_logs
 from costcast.indices.inflation import inflation_ahead, inflation_widths
 from costcast.indices.outlook import PATH_COUNT, Outlook
 from costcast.indices.panel import Panel, bridge_holes, last_known
-from costcast.indices.paper.study import Study
+from costcast.indices.paper.diagnostics import Findings
 from costcast.indices.paths import draw_paths
 from costcast.limits import FORECAST_YEARS
 
@@ -115,4 +115,4 @@ class Result:
     projection: Projection
     backtest: Backtest
     shares: dict[str, float]
-    study: Study | None
+    findings: Findings

@@ -73,19 +73,19 @@ def test_memory_changes_nothing_and_a_new_period_adds_little(simulate, tmp_path,
     assert len(list(tmp_path.rglob("output.pkl"))) <= kept + 2
 
 
-def test_the_default_trains_its_study_once_a_year(simulate, tmp_path):
-    values, memory, held, trainings = simulate.walks(2, 100), Memory(tmp_path, verbose=0), [], []
-    macro = simulate.macro(100)
-    for end in (96, 97, 99, 100):
-        prices = simulate.table(values[:, :end])
+@pytest.mark.parametrize(("per_year", "ends"), [(4, (48, 49, 50, 52)), (12, (146, 147, 148, 158))])
+def test_the_default_trains_its_study_once_a_year(simulate, tmp_path, per_year, ends):
+    values, macro = simulate.walks(2, ends[-1]), simulate.macro(56)
+    memory, held, trainings = Memory(tmp_path, verbose=0), [], []
+    for end in ends:
+        prices = simulate.table(values[:, :end], per_year)
         values[:, end - 1] *= 1.01  # The next release revises it.
         model = fit_indices(prices, macro, memory=memory)
-        held.append(model.report.hold_out_periods)
+        held.append(model.report.hold_out_periods[0][:4])
         trainings.append(len(list(tmp_path.rglob("train/*/output.pkl"))))
-        if end == 97:
-            assert_same(model, fit_indices(prices, macro))
-    assert [first for first, _ in held] == ["2018-Q1", "2019-Q1", "2019-Q1", "2019-Q1"]
+    assert held == ["2008", "2009", "2009", "2009"]
     assert trainings == [1, 2, 2, 2]
+    assert_same(model, fit_indices(prices, macro))
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from costcast.indices.history import HORIZON, QUARTERS, QuarterlyHistory, histor
 from costcast.indices.inflation import deflator_ahead, inflation_widths
 from costcast.indices.outlook import PATH_COUNT, RANKS
 from costcast.indices.panel import Panel
+from costcast.indices.paper.diagnostics import findings_of
 from costcast.indices.paper.study import CLASSES, Specification, Study, run_study
 from costcast.indices.paper.systems import System
 from costcast.indices.parallel import Runner
@@ -56,7 +57,7 @@ def fit_paper(panel: Panel, long_run_rate: float, runner: Runner) -> Result:
         latest.projection,
         Backtest(origins, outcomes(panel, origins), candidates, forecast, widths),
         {name: latest.chosen.count(name) / len(latest.chosen) for name in CLASSES},
-        found[-1],
+        findings_of(found[-1], panel, histories[origins[-1]]),
     )
 
 

@@ -12,11 +12,10 @@ from costcast.arrays import Floats
 from costcast.indices import varxl
 from costcast.indices.dynamics import dynamic_flags
 from costcast.indices.history import QuarterlyHistory
-from costcast.indices.panel import Panel
 from costcast.indices.paper import systems
-from costcast.indices.paper.systems import EXOGENOUS, LAGS, System, moves, sample_lengths
+from costcast.indices.paper.systems import LAGS, System, moves, sample_lengths
 from costcast.indices.parallel import Job, Runner
-from costcast.indices.report import Diagnostics, HoldOut, UnitRoot
+from costcast.indices.report import HoldOut, UnitRoot
 
 CLASSES = VARXL, SMALL_VARX, VECM = "VARX-L", "small VARX", "VECM"
 _HOLD_OUT = 24
@@ -191,51 +190,3 @@ def _tested(values: Floats, order: int) -> UnitRoot | None:
     if not np.isfinite([adf, stationary]).all():
         return None
     return UnitRoot(differences=order, adf_p=adf, kpss_p=stationary)
-
-
-def regressors_of(history: QuarterlyHistory) -> tuple[str, ...]:
-    lagged = [f"{name} lag {lag + 1}" for lag in range(LAGS) for name in history.names]
-    return (*lagged, *EXOGENOUS)
-
-
-def diagnostics_of(
-    study: Study, panel: Panel, history: QuarterlyHistory
-) -> tuple[Diagnostics, ...]:
-    """One for each series studied. Coefficients are from a fit to all quarters."""
-    penalised = {
-        name: trial.spec
-        for name, trials in study.trials.items()
-        for trial in trials
-        if trial.spec.model == VARXL
-    }
-    fitted = {spec: study.fit(spec, history) for spec in set(penalised.values())}
-    lengths, found = sample_lengths(history), []
-    for name, trials in study.trials.items():
-        vintage = penalty = None
-        coefficients: tuple[float | None, ...] = ()
-        if (spec := penalised.get(name)) and (system := fitted[spec]):
-            vintage = panel.quarters_back(int(lengths[system.rows].min()) - 1)
-            penalty = spec.penalty
-            coefficients = _equation(system, spec.names.index(name), len(history.names))
-        found.append(
-            Diagnostics(
-                series=name,
-                unit_roots=study.unit_roots[name],
-                differences=study.orders[name],
-                cointegration_rank=study.ranks.get(name),
-                vintage=vintage,
-                penalty=penalty,
-                hold_out=tuple(trial.score for trial in trials),
-                chosen=trials[0].spec.model if trials else None,
-                coefficients=coefficients,
-            )
-        )
-    return tuple(found)
-
-
-def _equation(system: System, place: int, series: int) -> tuple[float | None, ...]:
-    """In standard deviations of each differenced series, in the order of `regressors_of`."""
-    lagged = np.full((LAGS, series), np.nan)
-    lagged[:, system.rows] = system.model.phi[:, place]
-    values = np.append(lagged, system.model.beta[0, place]).round(4) + 0.0
-    return tuple(None if np.isnan(value) else value for value in values.tolist())
