@@ -77,10 +77,11 @@ def _packed(array: Array) -> Array:
     Whole numbers run through time, and are stored as the change from the step before. Such changes
     seldom repeat, so zlib codes them shorter when it looks only for runs.
     """
+    strategy = zlib.Z_DEFAULT_STRATEGY
     if array.dtype == np.int16:
-        array = np.diff(array, axis=1, prepend=np.int16(0)) + _OFFSET
+        array, strategy = np.diff(array, axis=1, prepend=np.int16(0)) + _OFFSET, zlib.Z_RLE
     planes = array.ravel().view(np.uint8).reshape(-1, array.itemsize).T
-    compressor = zlib.compressobj(strategy=zlib.Z_RLE)
+    compressor = zlib.compressobj(strategy=strategy)
     return np.frombuffer(compressor.compress(planes.tobytes()) + compressor.flush(), np.uint8)
 
 
