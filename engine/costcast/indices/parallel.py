@@ -24,17 +24,17 @@ class Runner:
         self, jobs: Sequence[Job], before: int = 0, after: int = 0, *, in_workers: bool = True
     ) -> list[Any]:
         """Each function's result, in order. `before` and `after` count the fit's other jobs."""
-        keep = (self.memory or Memory()).cache
-        kept = {function: keep(function) for function in {function for function, _ in jobs}}
-        calls = (delayed(_alone)(kept[function], arguments) for function, arguments in jobs)
+        cached = (self.memory or Memory()).cache
+        kept = {function: cached(function) for function in {function for function, _ in jobs}}
+        calls = (delayed(_on_one_thread)(kept[function], arguments) for function, arguments in jobs)
         fresh = (not kept[function].check_call_in_cache(*given) for function, given in jobs)
         workers = None if in_workers and sum(fresh) > _NOT_WORTH_WORKERS else 1
         results: list[Any] = []
-        tell, total = self.progress or (lambda done, total: None), before + len(jobs) + after
-        tell(before, total)
+        report, total = self.progress or (lambda done, total: None), before + len(jobs) + after
+        report(before, total)
         for result in Parallel(workers, return_as="generator")(calls):
             results.append(result)
-            tell(before + len(results), total)
+            report(before + len(results), total)
         return results
 
 
@@ -48,6 +48,6 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _alone(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _on_one_thread(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     with one_thread():
         return function(*arguments)

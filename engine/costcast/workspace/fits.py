@@ -6,31 +6,23 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from pydantic import BaseModel
 from pydantic_core import to_json
 
 import costcast
-from costcast import remedies
-from costcast.calendar.dates import When
-from costcast.calendar.periods import YEARLY, ByPeriod, Period, month_of
 from costcast.editions.edition import Edition
 from costcast.editions.manifest import DataSet, Fit
 from costcast.editions.outlooks import store_outlook
 from costcast.editions.parts import holds_part, store_part
-from costcast.errors import InputError, about, quoted
-from costcast.escalation.trades import Trade
+from costcast.errors import InputError, quoted
 from costcast.home import home
-from costcast.indices.yearly import by_month
 from costcast.kinds import KINDS
 from costcast.methods import NamedProgress
-from costcast.names import plain, suggestion
+from costcast.names import suggestion
 from costcast.phrases import counted
-from costcast.projects.outliers import misdated
-from costcast.projects.rows import year_of
 from costcast.workspace.datasets import Data, HistoryData, IndexData
 from costcast.workspace.files import checksum
-from costcast.workspace.general_index import general_index, is_of_its_country
+from costcast.workspace.linked_index import linked_index
 from costcast.workspace.same_contracts import SameContracts, same_contracts, schedule_notes
 from costcast.workspace.settings import HistorySettings, PanelSettings
 
@@ -41,7 +33,6 @@ if TYPE_CHECKING:
 class _Prices(NamedTuple):
     """What a fit needs to move a history's prices: a trade's index, or else a rate.
 
-    `levels` end with the history, so that a new period of the index calls for no new fit.
     `places` are the location factors, where its prices are for a unit of physical size.
     """
 
@@ -78,18 +69,17 @@ class Fitter:
             options = settings.indices.get(self._name, PanelSettings())
             return self._fitted(partial(self._panel, data, options), data, options)
         choices = settings.of_history(data.kind, self._name)
-        trade, rate = self._index(data, choices), KINDS[data.kind].rate
-        levels = self._levels(trade) if trade else {}
-        prices = _Prices(
-            trade.full_name if trade else "",
-            _until_last_project(levels, data),
-            settings.long_run_rate,
-            settings.places if rate and not rate.is_share else {},
-        )
+        index = linked_index(self._draft, data, self._name, choices, self.notes)
+        rate = KINDS[data.kind].rate
+        places = settings.places if rate and not rate.is_share else {}
+        prices = _Prices(index.trade, index.past, settings.long_run_rate, places)
         same = same_contracts(data, others) if KINDS[data.kind].reads_schedules else []
         given = data, choices, prices, same
         dataset = self._fitted(partial(self._history, *given), *given)
-        return dataset.model_copy(update={"index_values": self._store_levels(levels)})
+        if index.values is None:
+            return dataset
+        stored = store_part(self._parts, None, {"values": index.values})
+        return dataset.model_copy(update={"index_values": stored})
 
     def _fitted(self, work: Callable[[str], DataSet], *given: object) -> DataSet:
         inputs = _fingerprint(*given, _code())
@@ -167,74 +157,11 @@ class Fitter:
             index=prices.trade,
         )
 
-    def _index(self, data: HistoryData, choices: HistorySettings) -> Trade | None:
-        if choices.index is None:
-            return self._general_index(data, choices)
-        is_none = plain(choices.index) in ("", "none")
-        return None if is_none else self._named_index(data, choices.index)
-
-    def _levels(self, trade: Trade) -> ByPeriod:
-        """Its published values, and then its P50 forecast."""
-        levels = self._draft.catalogue.curve(trade).levels
-        columns = np.flatnonzero(np.isfinite(trade.median[0])).tolist()
-        return {trade.panel.period(column): levels[column] for column in columns}
-
-    def _store_levels(self, levels: ByPeriod) -> str | None:
-        """As the values of a `PriceIndex`, which has months in place of years."""
-        if not levels:
-            return None
-        values = np.array(list(levels.values()))
-        is_yearly = min(levels).per_year == YEARLY
-        return store_part(self._parts, None, {"values": by_month(values) if is_yearly else values})
-
-    def _general_index(self, data: HistoryData, choices: HistorySettings) -> Trade | None:
-        """A ratio of bid to estimate is no money, and needs none."""
-        dated = zip(data.ids, data.dates, strict=True)
-        days = [day for label, day in dated if day and label not in choices.exclude]
-        if KINDS[data.kind].is_ratio or not days:
-            return None
-        mistyped = misdated(np.array([year_of(day) for day in days]))
-        days = [day for place, day in enumerate(days) if place not in mistyped]
-        trade = general_index(self._draft.catalogue.trades, data, self._name, days)
-        if trade is None or is_of_its_country(trade, data, self._name):
-            return trade
-        self.notes.append(
-            f"{data.kind} {self._name} follows a steady rate, since nothing shows that its "
-            f"projects are in the country of the index {trade.full_name}. If they are, set its "
-            f'index to {quoted(trade.full_name)} in the settings. If not, set it to "none".'
-        )
-        return None
-
-    def _named_index(self, data: HistoryData, name: str) -> Trade:
-        with about(f"Its index {quoted(name)} in the settings"):
-            trade = self._draft.catalogue.find(name)
-            days = [day for day in data.dates if day]
-            if not days:
-                raise InputError(
-                    "The history has no dates.",
-                    remedies.using(
-                        "Import it again, and name its dates with {}.", remedies.role("date")
-                    ),
-                )
-            for day in (min(days), max(days)):
-                self._draft.catalogue.curve(trade).column(When.of_day(day))
-        return trade
-
     def _store(self, content: BaseModel) -> str:
         return store_part(self._parts, content.model_dump(mode="json"))
 
     def _is_whole(self, dataset: DataSet) -> bool:
         return all(holds_part(self._parts, digest) for digest in dataset.parts)
-
-
-def _until_last_project(levels: ByPeriod, data: HistoryData) -> dict[str, float]:
-    if not levels:
-        return {}
-    per_year = min(levels).per_year
-    last = Period.holding(month_of(max(filter(None, data.dates))), per_year).ordinal
-    # A year's later months lie on the way to the next year's value.
-    last += per_year == YEARLY
-    return {str(period): level for period, level in levels.items() if period.ordinal <= last}
 
 
 def _summary(data: HistoryData, models: int) -> str:

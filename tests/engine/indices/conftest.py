@@ -43,3 +43,14 @@ def no_study():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("costcast.indices.default.WIDEST_STUDY", 0)
         yield
+
+
+@pytest.fixture(scope="session")
+def yearly_rates():
+    def rates(model, years):
+        """Each row's mean yearly growth of P50, from the latest period to that many years on."""
+        median, per_year = model.outlook.median[0], model.outlook.per_year
+        latest = median.shape[1] - 15 * per_year - 1
+        return (median[:, latest + years * per_year] / median[:, latest]) ** (1 / years) - 1
+
+    return rates

@@ -123,28 +123,18 @@ def test_degenerate_panels_give_ordered_ranges(simulate, method, case):
     assert (model.outlook.median[2, :, -1] > model.outlook.median[1, :, -1]).all()
 
 
-def yearly_rate(model, years, row=0):
-    outlook = model.outlook
-    latest = outlook.median.shape[2] - 15 * outlook.per_year - 1
-    factor = (
-        outlook.median[0, row, latest + years * outlook.per_year] / outlook.median[0, row, latest]
-    )
-    return factor ** (1 / years) - 1
-
-
 @pytest.mark.parametrize("quarters", [12, 48])
-def test_high_inflation_is_not_dragged_to_the_prior(simulate, quarters):
+def test_high_inflation_is_not_dragged_to_the_prior(simulate, yearly_rates, quarters):
     growth = np.log(1.25) / 4
     prices = simulate.table(simulate.walks(4, quarters, growth))
     model = fit_indices(prices, simulate.macro(quarters, inflation=growth))
-    for row in (0, -1):
-        assert 0.21 < yearly_rate(model, 3, row) < 0.29
-        assert 0.21 < yearly_rate(model, 15, row) < 0.29
+    for years in (3, 15):
+        assert yearly_rates(model, years)[[0, -1]] == pytest.approx(0.25, abs=0.04)
 
 
-def test_a_teams_long_run_rate_moves_the_long_run(simulate):
+def test_a_teams_long_run_rate_moves_the_long_run(simulate, yearly_rates):
     prices = simulate.table(simulate.walks(2, 20))
-    low, high = (yearly_rate(fit_indices(prices, long_run_rate=r), 15) for r in (0.02, 0.04))
+    low, high = (yearly_rates(fit_indices(prices, long_run_rate=r), 15)[0] for r in (0.02, 0.04))
     assert 0.008 < high - low < 0.02
 
 
@@ -164,10 +154,10 @@ def published(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
-def test_the_spike_of_2022_does_not_last_ten_years(method):
+def test_the_spike_of_2022_does_not_last_ten_years(yearly_rates, method):
     prices, macro = (published(name).query("period <= '2022-Q3'") for name in ("de", "de_macro"))
     model = fit_indices(prices, macro, method=method)
-    assert all(0.02 < yearly_rate(model, 10, row) < 0.075 for row in range(8))
+    assert all(0.02 < rate < 0.075 for rate in yearly_rates(model, 10)[:8])
     last = model.forecast(40).query("period == '2032-Q3'")
     assert (last["p90"] / last["p10"]).between(1.25, 2.5).all()
 

@@ -10,14 +10,6 @@ from needs import shared
 pytestmark = pytest.mark.usefixtures("no_study")
 
 
-def factors(model, years):
-    """Each series' P50 that many years ahead, over its latest value."""
-    outlook = model.outlook
-    latest = outlook.median.shape[2] - 15 * outlook.per_year - 1
-    ahead = outlook.median[0, :, latest + years * outlook.per_year] / outlook.median[0, :, latest]
-    return dict(zip(outlook.names, ahead, strict=False))
-
-
 @pytest.mark.parametrize(
     ("file", "bounds"),
     [
@@ -25,8 +17,9 @@ def factors(model, years):
         ("thirty-among-three", {"mix30": (1.85, 2.5), "mixdefl": (0.72, 0.84), "m0": (1.06, 1.12)}),
     ],
 )
-def test_mixed_files(file, bounds):
-    found = factors(fit_indices(pd.read_csv(shared(f"faults/{file}.csv"))), 3)
+def test_mixed_files(yearly_rates, file, bounds):
+    model = fit_indices(pd.read_csv(shared(f"faults/{file}.csv")))
+    found = dict(zip(model.outlook.names, (1 + yearly_rates(model, 3)) ** 3, strict=True))
     for name, (low, high) in bounds.items():
         assert low < found[name] < high
 
@@ -44,7 +37,7 @@ def test_mixed_files(file, bounds):
         (0.07, 0.03, 4),
     ],
 )
-def test_each_keeps_its_rate_in_a_mixed_panel(simulate, per_year, own, others, count):
+def test_each_keeps_its_rate_in_a_mixed_panel(simulate, yearly_rates, per_year, own, others, count):
     def walks(series, rate, seed):
         growth, noise = np.log1p(rate) / per_year, 0.008 / np.sqrt(per_year)
         return simulate.walks(series, 14 * per_year, growth, noise, seed)
@@ -52,12 +45,12 @@ def test_each_keeps_its_rate_in_a_mixed_panel(simulate, per_year, own, others, c
     values = np.vstack([walks(1, own, 1), walks(count, others, 2)])
     model = fit_indices(simulate.table(values, per_year))
     for years in (3, 15):
-        found = factors(model, years)
-        assert found["a"] ** (1 / years) - 1 == pytest.approx(own, abs=0.012 + 0.05 * abs(own))
-        assert found["b"] ** (1 / years) - 1 == pytest.approx(others, abs=0.012 + 0.05 * others)
+        found = yearly_rates(model, years)
+        assert found[0] == pytest.approx(own, abs=0.012 + 0.05 * abs(own))
+        assert found[1] == pytest.approx(others, abs=0.012 + 0.05 * others)
 
 
-def test_a_spike_is_no_trend(simulate):
+def test_a_spike_is_no_trend(simulate, yearly_rates):
     values = simulate.walks(4, 48)
     values[0, -8:] *= np.linspace(1.07, 1.8, 8)
-    assert factors(fit_indices(simulate.table(values)), 15)["a"] ** (1 / 15) < 1.05
+    assert yearly_rates(fit_indices(simulate.table(values)), 15)[0] < 0.05
