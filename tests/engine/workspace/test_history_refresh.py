@@ -82,7 +82,7 @@ def test_a_history_of_whole_estimates_prices_the_cost_before_lump_sums(tmp_path)
     table = costcast.calc("EXPLAIN", "LSPRICE", "Mobilization", 8e6, "2024-01", workspace=tmp_path)
     said = {label: rest for label, *rest in table}
     assert said["Result"][0] == pytest.approx(2e6, rel=0.01)
-    assert said["Size"] == [8e6, "construction cost (80% of the estimate)"]
+    assert said["Size"] == [8e6, "Construction cost (80% of the estimate)"]
 
 
 @pytest.mark.parametrize("is_yearly", [False, True])
