@@ -17,6 +17,7 @@ from costcast_templates.builder.checks import (
     STRAY_LINE,
     STRAY_RISK,
     TEXT_AMOUNT,
+    UNCLEAR_EXEMPTION,
 )
 from costcast_templates.issue import basis_of, export_values
 from costcast_templates.issue.reconciliation import reconcile
@@ -43,19 +44,21 @@ def line(row, name="Lifts", cost=500_000, start="2028-01"):
 EDITS = {
     "nothing": {},
     "a late line": line(125, start="2039-01"),
-    "a price typed over": {"Cost plan!K9": 4_000_000},
+    "a price typed over": {"Cost plan!M9": 4_000_000},
     "choices": {"Setup!B8": "P90", "Setup!B9": 3e7, "Setup!B10": "s-curve", "Setup!B11": "July"},
     "other mark-ups": {"Setup!C19": "The work", "Setup!D21": 1_000_000},
     "whole years": {"Cost plan!G8": "'2028", "Cost plan!H8": "'2029"},
     "a grand total": {"Cost plan!A18": "Total", "Cost plan!C18": "=C12+C16"},
-    "a subtotal copied across": {"Cost plan!K12": "=SUM(K7:K11)"},
+    "a subtotal copied across": {"Cost plan!M12": "=SUM(M7:M11)"},
     "an inserted risk": {
         "Risks!A6": None,
         "Risks!A6:A6": "Tariffs",
         "Risks!B6": 1,
         "Risks!C6": 1e6,
     },
+    "an exempt line": {"Cost plan!I8": "yes"},
     "no lines": {"Cost plan!A6:H16": ""},
+    "an unclear exemption": {"Cost plan!I8": "x"},
     "a misspelt trade": {"Cost plan!B8": "Concret"},
     "a text amount": {"Cost plan!C8": "'4,000,000"},
     "an error": {"Cost plan!D8": "=1/0"},
@@ -64,7 +67,7 @@ EDITS = {
     "a line past the end": line(126),
     "a line with no formulas": {"Cost plan!A14:A14": None} | line(14),
     "a line above the first": {"Cost plan!A6:A6": None} | line(6),
-    "a result with no line": {"Cost plan!K20": "=K7"},
+    "a result with no line": {"Cost plan!M20": "=M7"},
     "a cost called a total": {"Cost plan!A20": "Total for artwork", "Cost plan!C20": 9e4},
     "a total with a trade": line(17, "Total of the above", 7_750_000),
     "a risk past the end": {"Risks!A30": "Strike", "Risks!B30": 0.1, "Risks!C30": 1e5},
@@ -98,7 +101,7 @@ for case, edits in {edits}.items():
                 cells.getCellByPosition(0, 0).String = typed[1:]
     document.calculateAll()
     result[case] = {{
-        name: document.Sheets[name].getCellRangeByName("A1:N50").getDataArray()
+        name: document.Sheets[name].getCellRangeByName("A1:P50").getDataArray()
         for name in ("Summary", "Cost plan")
     }}
     document.close(True)
@@ -125,15 +128,17 @@ def after(demo_home, tmp_path_factory):
     return {case: Shown(sheets) for case, sheets in found.items()}
 
 
-def simulated(home, formula, third, profile="even"):
+def simulated(home, formula, third, profile="even", exempt=None):
     """On the demo's lines and risks, with the mark-ups put into each amount by hand."""
     book = openpyxl.load_workbook(home / "costcast-demo.xlsx", data_only=True)
     plan, risks = (
         [list(row) for row in book[name].iter_rows(5, 16, 1, 8, True)]
         for name in ("Cost plan", "Risks")
     )
+    plan = [row for row in plan if row[1]]
     for row in plan[1:] + risks[1:]:
-        row[2:5] = [amount and amount * MARK_UPS for amount in row[2:5]]
+        factor = 1 if exempt and row is plan[exempt] else MARK_UPS
+        row[2:5] = [amount and amount * factor for amount in row[2:5]]
     plan = [[*plan[0], "Profile"], *([*row, profile] for row in plan[1:])]
     return costcast.calc(formula, plan, risks, third, workspace=home / "demo")
 
@@ -146,6 +151,16 @@ def test_mark_ups_carry_escalation_and_risk_with_the_work(after, demo_home):
     causes = ("Price risk", "Line ranges", "Risk events", "Delays")
     assert sum(shown[cause] for cause in causes) == approx(shown["Contingency"])
     assert (shown.warning, shown["Price indices are published up to"]) == ("", "2026-Q2")
+
+
+def test_an_exempt_line_has_escalation_and_risk_and_no_mark_ups(after, demo_home):
+    shown, before = after["an exempt line"], after["nothing"]
+    cost, escalated = shown.lines[7][2], shown.lines[7][12]
+    assert shown["Base cost"] == approx((WORK - cost) * MARK_UPS + cost)
+    assert shown["Escalated cost"] == approx(before["Escalated cost"] - escalated * (MARK_UPS - 1))
+    assert shown.budget == approx(simulated(demo_home, "COSTRISK", "P80", exempt=2))
+    replay, saved = "repeat what they did after 2020-Q4", shown.lines[7][14] * (MARK_UPS - 1)
+    assert shown[replay] == approx(before[replay] - saved)
 
 
 def test_the_choices_reach_every_figure(after, demo_home):
@@ -165,7 +180,8 @@ def test_a_mark_up_may_be_of_the_work_alone_or_a_fixed_sum(after):
 
 
 @pytest.mark.parametrize(
-    "case", ["nothing", "choices", "whole years", "a late line", "a price typed over"]
+    "case",
+    ["nothing", "choices", "whole years", "a late line", "a price typed over", "an exempt line"],
 )
 def test_the_cash_flow_adds_up_to_the_budget(after, case):
     shown = after[case]
@@ -175,15 +191,15 @@ def test_the_cash_flow_adds_up_to_the_budget(after, case):
 
 def test_what_has_no_year_is_shown_apart(after):
     assert after["a late line"].years["Later years"][0] == approx(5e5 * MARK_UPS)
-    added = (4e6 - after["nothing"].lines[8][10]) * MARK_UPS
+    added = (4e6 - after["nothing"].lines[8][12]) * MARK_UPS
     assert after["a price typed over"].budget == approx(after["nothing"].budget + added)
     assert after["a price typed over"].years["Not placed in a year"][3] == approx(added)
 
 
 def test_subtotals_are_escalated_and_never_counted_twice(after):
     lines = after["a grand total"].lines
-    first, second = (sum(lines[row][10] for row in rows) for rows in (range(6, 11), (13, 14)))
-    assert [lines[row][11] for row in (11, 15, 17)] == approx([first, second, first + second])
+    first, second = (sum(lines[row][12] for row in rows) for rows in (range(6, 11), (13, 14)))
+    assert [lines[row][13] for row in (11, 15, 17)] == approx([first, second, first + second])
     for case in ("a grand total", "a subtotal copied across"):
         assert after[case].budget == approx(after["nothing"].budget)
 
@@ -209,6 +225,7 @@ def test_a_cleared_plan_shows_no_errors(after):
         ("a risk with no chance", 'Risks, row 6 ("'),
         ("a misspelt trade", 'Cost plan, row 8 ("'),
         ("a slip after an inserted row", 'Cost plan, row 15 ("'),
+        ("an unclear exemption", UNCLEAR_EXEMPTION),
         ("a line past the end", STRAY_LINE),
         ("a line with no formulas", STRAY_LINE),
         ("a line above the first", STRAY_LINE),
@@ -263,8 +280,8 @@ def written(path, content):
 
 def test_a_line_with_no_data_to_replay_rises_as_the_others_do(edition, tmp_path):
     shown = values(written(tmp_path / "a.xlsx", cost_plan(edition, LINES)))
-    rise = shown["Cost plan", "M6"] / shown["Cost plan", "K6"]
-    assert shown["Cost plan", "M7"] == "No data"
+    rise = shown["Cost plan", "O6"] / shown["Cost plan", "M6"]
+    assert shown["Cost plan", "O7"] == "No data"
     assert shown["Summary", "B28"] == approx(rise * shown["Summary", "B11"])
     assert "no data to replay (1)" in shown["Summary", "A31"]
     shown = values(written(tmp_path / "b.xlsx", cost_plan(edition, LINES[1:])))
@@ -294,6 +311,17 @@ def test_the_basis_names_each_line_and_the_budgets_own_percentile(edition, tmp_p
     assert "before mark-ups" in sections["Escalation by year"]["Covers"]
 
 
+def test_the_basis_gives_the_rates_and_the_exempt_lines(edition, tmp_path):
+    land = LINES[1]._replace(cost=250_000, is_exempt=True)
+    lines, setup = [LINES[0], land], Setup(mark_ups={"Fee": 0.075})
+    shown = values(path := written(tmp_path / "a.xlsx", cost_plan(edition, lines, setup=setup)))
+    stated = dict(basis_of(path, edition.workspace.folder).sections["Lines and their trades"])
+    assert list(stated) == ["Frame", "Roof", "Fee", "Contingency"]
+    fee = 0.075 * shown["Cost plan", "M6"]
+    assert stated["Fee"] == f"{fee:,.0f}: worked out in the workbook, at 7.5% of all above."
+    assert [name for name, text in stated.items() if "exempt from mark-ups" in text] == ["Roof"]
+
+
 def test_a_clients_charts_have_only_the_points_in_use(edition, tmp_path):
     made = cost_plan(edition, LINES, setup=Setup(year_starts="July"))
     export = export_values(written(tmp_path / "a.xlsx", made), edition.workspace.folder)
@@ -311,7 +339,7 @@ def test_two_issues_reconcile_by_line_mark_up_and_contingency(edition, tmp_path)
     made = cost_plan(edition, sections, risks=[PlanRisk("Ground", 0.5, 1e5)], setup=setup)
     found = reconcile(old, new := written(tmp_path / "new.xlsx", made), workspace=folder)
     before, after = values(old), values(new)
-    added = after["Cost plan", "K8"]
+    added = after["Cost plan", "M8"]
     wanted = {"Lines added": added, "Mark-ups and other formulas": added / 10}
     wanted["Risk allowance"] = after["Summary", "B12"] - before["Summary", "B12"]
     causes = {cause: found.total(cause) / 100 for cause in found.causes if cause != "Rounding"}

@@ -20,7 +20,6 @@ from costcast_templates.issue.export import export_values
 from costcast_templates.issue.pin import pinned_copy
 from costcast_templates.issue.reconciliation import ADDED, REMOVED, REPRICED, reconcile
 from costcast_templates.templates.catalogue import new_workbook
-from estimates import without_the_addin
 from needs import shared
 from workbooks import assert_same_values, values
 
@@ -31,7 +30,7 @@ def pasted(template, rows, path):
     """The rows in place of the example's."""
     book = openpyxl.load_workbook(template)
     for number, row in enumerate([*rows, *[()] * 20], 6):
-        for column, value in zip("ABC", (*row, None, None, None), strict=False):
+        for column, value in zip("ABCD", (*row, *[None] * 4), strict=False):
             book["Items"][f"{column}{number}"] = value
     book.save(path)
     return path
@@ -86,13 +85,13 @@ def test_a_michigan_contract_has_the_same_numbers_everywhere(michigan_home, offi
             cap = int(float(item.partition("$")[2].replace(",", ""))) if "$" in item else None
             price = costcast.calc("LSPRICE", name, cost, DAY, cap=cap, **schedule)
         if quantity:
-            assert shown["Items", f"F{row}"] == pytest.approx(price, rel=1e-12), item
+            assert shown["Items", f"G{row}"] == pytest.approx(price, rel=1e-12), item
             amounts[row, bool(name)] = quantity * (own_price or max(round(price, 2), 0.01))
     assert len(amounts) == 357
     assert cost == pytest.approx(sum(a for (_, is_lump), a in amounts.items() if not is_lump))
     assert shown["Estimate", "B11"] == pytest.approx(sum(amounts.values()), abs=0.005)
     first = sum(amount for (row, _), amount in amounts.items() if row < 207)
-    assert [shown["Items", "J6"], shown["Estimate", "B47"]] == pytest.approx([first] * 2)
+    assert [shown["Items", "K6"], shown["Estimate", "B47"]] == pytest.approx([first] * 2)
     for column, level in zip("CDE", ("P10", "P50", "P90"), strict=True):
         bid = costcast.calc(
             "BIDTOTAL", letting_date=DAY, percentile=level, own_prices=own, **schedule
@@ -104,16 +103,15 @@ def test_a_michigan_contract_has_the_same_numbers_everywhere(michigan_home, offi
     ]
     printed = run(michigan_home, "calc", "BIDTOTAL", *typed[:2], DAY, "", "", "P90", typed[2])
     assert printed.strip() == f"{bid:.2f}"
-    plain = without_the_addin(path, tmp_path / "plain")
-    (tmp_path / "pinned.xlsx").write_bytes(pinned_copy(plain, workspace=workspace).workbook)
+    (tmp_path / "pinned.xlsx").write_bytes(pinned_copy(path, workspace=workspace).workbook)
     assert_same_values(tmp_path / "pinned.xlsx", saved)
 
 
 SCHEDULE = [
     ("Item", "Quantity", "Price"),
     ("PAVING",),
-    ("milling", 40_000),
-    (402310, 5200, 118),
+    ("milling", 40_000, None, "Sq Yd"),
+    (402310, 5200, 118, "ton"),
     ("Subtotal", None, 750_000),
     (),
     ("OTHER",),
@@ -144,6 +142,7 @@ result = {
     "unknown": typed(A16="Guardrale", B16="100"),
     "text": typed(B8="'40,000"),
     "no quantity": typed(B8=""),
+    "another unit": typed(D8="TON"),
     "no item": typed(B16="100"),
     "subtotal": typed(B10="1"),
     "twice": typed(A16="151-100", B16="1"),
@@ -167,6 +166,7 @@ def test_no_edit_leaves_a_wrong_total(template, demo_home, office, tmp_path):
     assert [found.pop("gap"), found.pop("moved")] == [[pytest.approx(total), ""]] * 2
     reasons = {"unknown": "Did you mean", "text": "is text", "no quantity": "is blank"}
     reasons |= {
+        "another unit": 'no bids for "milling (TON)"',
         "no item": "Name the item",
         "subtotal": "reads as a subtotal",
         "twice": REPEATED_LUMP_SUM,
@@ -182,11 +182,12 @@ def test_an_untidy_schedule_is_described_issued_and_compared(template, demo_home
     assert "example" in values(template)["Estimate", "A8"]
     old = office.recalculate(pasted(template, SCHEDULE, tmp_path / "old.xlsx"), demo_home)
     shown = values(old)
-    assert [shown["Items", cell] for cell in ("D9", "E9", "I9", "L10", "L14")] == [
+    assert [shown["Items", cell] for cell in ("E9", "F9", "J9", "M10", "M14")] == [
         *("Asphalt surface course", "TON", 118, "Not counted", "Not in the history")
     ]
     assert [shown["Estimate", cell] for cell in ("A47", "A48", "D48")] == ["PAVING", "OTHER", 2]
     assert shown["Estimate", "A8"].startswith("Most past contracts have Traffic control")
+    assert shown["Estimate", "A8"].endswith("must be in the history's unit: 1.")
     assert shown["Estimate", "A21"] == "Noise wall"
     exported = export_values(old, workspace)
     assert exported.notes == ["The sheet Comparables shows the prices of your past projects."]
@@ -216,8 +217,8 @@ def test_without_a_history_of_lump_sums_they_come_from_the_unit_prices(demo_home
     prices = costcast.calc(
         "UNITPRICE", items, quantities, shown["Project", "B6"].date(), **schedule
     )
-    assert [shown["Items", f"G{row}"] for row in rows] == pytest.approx([p for (p,) in prices])
-    assert shown["Items", f"E{rows[-1]}"] == "LS"
+    assert [shown["Items", f"H{row}"] for row in rows] == pytest.approx([p for (p,) in prices])
+    assert shown["Items", f"F{rows[-1]}"] == "LS"
 
 
 @pytest.mark.parametrize("capped", ["Mobilization, Max$5,000.00", "MOBILIZATION, MAX $5000 (LSUM)"])

@@ -17,9 +17,7 @@ from costcast_templates.builder.checks import (
 )
 from costcast_templates.templates.attributes import asked_of_contract
 from costcast_templates.templates.catalogue import TEMPLATES
-from costcast_templates.templates.cost_plan import PlanLine, cost_plan
 from costcast_templates.xlsx.workbook import SavedWorkbook
-from made import outlook, publish
 from needs import shared
 from workbooks import assert_same_values, values
 
@@ -235,19 +233,6 @@ def test_a_building_is_escalated_only_once_each_trade_has_an_index(real_home, of
     shown = values(office.recalculate(path, real_home))
     assert shown["Concept", "E12"] > shown["Concept", "C12"]
     assert 0 < shown["Concept", "B17"] < 1
-
-
-def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
-    edition = publish(tmp_path, {"q": outlook(["=1+1", "<b>x</b>"])})
-    days = (date(2025, 1, 1), date(2026, 1, 1), date(2026, 6, 1))
-    lines = [PlanLine("=2+2", "=1+1", 1, *days), PlanLine("http://x.test", "<b>x</b>", 1, *days)]
-    (tmp_path / "plan.xlsx").write_bytes(cost_plan(edition, lines, "=3+3"))
-    book = openpyxl.load_workbook(tmp_path / "plan.xlsx")
-    cells = [book["Setup"]["B5"], *book["Cost plan"][6][:2], book["Lists"]["A6"]]
-    assert [(cell.value, cell.data_type) for cell in cells] == [
-        (text, "s") for text in ("=3+3", "=2+2", "=1+1", "=1+1")
-    ]
-    assert book["Cost plan"]["A7"].hyperlink is None
 
 
 @pytest.mark.slow

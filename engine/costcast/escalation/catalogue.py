@@ -1,5 +1,6 @@
 """All the trades of an edition: its panels' series, with the team's baskets and house views."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -13,6 +14,8 @@ from costcast.names import Directory, plain
 from costcast.workspace.settings import Settings, View
 
 _READY = "Costcast's ready basket, with model-labelled weights"
+# A section of CSI MasterFormat, such as "03 30 00" or "03 31 13.13 Heavyweight Concrete".
+_SECTION = re.compile(r"(.+/)?(\d\d) \d\d ?\d\d(?:\.\d\d)?(?: .*)?")
 
 
 class TradeCatalogue:
@@ -27,9 +30,16 @@ class TradeCatalogue:
         series = [_viewed(trade, views) for trade in series]
         self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
         self.directory = _directory(self.trades, settings)
-        self.find = lru_cache(maxsize=4096)(self.directory.find)
+        self.find = lru_cache(maxsize=4096)(self._find)
         self.curve = cache(partial(Curve, lru_cache(maxsize=96)(future_paths), early_rules))
         self.replay = lru_cache(maxsize=1024)(Curve.replay)
+
+    def _find(self, name: str) -> Trade:
+        """A section's code that is no trade's own name finds its division."""
+        if (section := _SECTION.fullmatch(plain(name))) and not self.directory.matches(name):
+            division = f"{section[1] or ''}{section[2]} 00 00"
+            name = division if self.directory.matches(division) else name
+        return self.directory.find(name)
 
 
 def _directory(trades: list[Trade], settings: Settings) -> Directory[Trade]:

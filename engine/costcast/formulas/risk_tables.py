@@ -35,6 +35,8 @@ _RANGE = (
 # A plain "P80" would as often head a column of results.
 _FURTHER_PERCENTILE = re.compile(r"range p([1-9]\d?)\b(?![.,]\d)")
 _OTHER_TIME_UNIT = re.compile(r"\b(?:days|weeks|wks|quarters|years)\b")
+# It takes the place of a line's Cost, and the line's range is scaled with it.
+SIMULATED_AMOUNT = "Simulated amount"
 PLAN_HEADINGS = (
     Heading("Cost", True, _COSTS),
     Heading("Trade", True, _TRADES),
@@ -44,6 +46,7 @@ PLAN_HEADINGS = (
     Heading("Name", others=_NAMES),
     *_RANGE,
     Heading("Profile", others=("spending profile",)),
+    Heading(SIMULATED_AMOUNT),
 )
 _RISKS = (
     Heading("Name", True, ("risk", "event", *_NAMES)),
@@ -77,8 +80,22 @@ def read_plan(table: HeadedRange, edition: Edition) -> tuple[list[RangedLine], L
                 line = carried_line(*own[1:], edition, profile)
                 name = row.read("Name", _name) or f"{own.trade} (row {row.number})"
                 cost = _range(row, own.cost)
-                lines.append(RangedLine(name, line, cost, _points(row, cost, further)))
+                ranged = RangedLine(name, line, cost, _points(row, cost, further))
+                lines.append(_scaled(row, ranged))
     return lines, given
+
+
+def _scaled(row: TableRow, line: RangedLine) -> RangedLine:
+    amount, cost = row.read(SIMULATED_AMOUNT, read_number), line.cost.middle
+    if amount is None or amount == cost:
+        return line
+    if amount * cost <= 0:
+        raise InputError(
+            f"Its {SIMULATED_AMOUNT} is {quoted(amount)} for a Cost of {quoted(cost)}. Give one of "
+            "the same sign, or leave it blank."
+        )
+    points = tuple((percent, each * amount / cost) for percent, each in line.points)
+    return line._replace(cost=Range(*(each * amount / cost for each in line.cost)), points=points)
 
 
 def _further_percentiles(table: HeadedRange) -> dict[int, Heading]:

@@ -138,6 +138,8 @@ def _workbook_of(rows: list[list[Any]], top: int) -> io.BytesIO:
     """Each row keeps its number, so that the preview's remarks point to the user's own rows."""
     import xlsxwriter
 
+    from costcast_templates.builder.book import write_value
+
     content = io.BytesIO()
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
     with xlsxwriter.Workbook(content, options) as book:
@@ -145,7 +147,6 @@ def _workbook_of(rows: list[list[Any]], top: int) -> io.BytesIO:
         for number, row in enumerate(rows, top):
             for column, cell in enumerate(row):
                 if cell != "":
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write
-                    write(number, column, cell)
+                    write_value(sheet, number, column, cell)
     content.seek(0)
     return content

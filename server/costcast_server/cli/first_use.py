@@ -114,7 +114,7 @@ def _print_plan(workbook: Path) -> None:
 
     table: list[list[object]] = [["Sample office building", "Spent", "2026-Q2 prices", "Escalated"]]
     for description, _, cost, start, end in _PLAN:
-        table.append([description, f"{start} to {end}", cost, amount("Cost plan", description, 11)])
+        table.append([description, f"{start} to {end}", cost, amount("Cost plan", description, 13)])
     labels = ("Base cost", "Escalated cost", "Contingency", "Budget at P80")
     base, escalated, contingency, budget = (amount("Summary", label, 2) for label in labels)
     table.append(["With mark-ups", "", base, escalated])

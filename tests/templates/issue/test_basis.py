@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from commands import run
-from costcast_templates.issue import basis_of
+from costcast_templates.issue import basis_of, basis_workbook
 from costcast_templates.issue.entries import last_basis_file
-from estimates import estimate
+from estimates import YEAR, estimate
 
 ROWS = [
     ["Name", "Cost", "Low", "High", "Trade", "Base date", "Start", "End"],
@@ -63,6 +63,25 @@ def test_a_remake_keeps_the_estimators_entries_and_doubts_an_old_sign_off(first,
     stated = [(row[1].value, row[2].value) for row in remade.iter_rows()]
     assert {("Approved by", "2027-03-04"), ("Class", "3"), (None, "Land")} <= set(stated)
     assert "1,500,000 at 2025-Q4 prices" in dict(stated)["Roof"]
+
+
+def test_a_remake_keeps_an_edited_name_until_the_project_is_renamed(first, tmp_path):
+    earlier = tmp_path / "basis.xlsx"
+    earlier.write_bytes(basis_workbook(basis_of(plan(tmp_path / "a.xlsx", first))))
+    book = openpyxl.load_workbook(earlier)
+    book.active["C5"] = "Town hall, no. 7"
+    book.save(earlier)
+    for name, stated in (("Town hall", "Town hall, no. 7"), ("Town", "Town")):
+        remade = basis_of(plan(tmp_path / "a.xlsx", first, B7=name), entries=earlier)
+        assert remade.sections["Project"][0] == ("Name", stated)
+
+
+@pytest.mark.parametrize("fee", ["=0.04*J1", "=J1*4%", "=J1*$L$9"])
+def test_it_gives_the_rate_of_a_users_own_mark_up(fee, first, tmp_path):
+    cells = {"J1": (f"=ESCALATE(1000,{YEAR})", 0), "I2": "Fee", "J2": (fee, 0), "L9": 0.04}
+    total = [("Costcast_Total", "='Bob''s'!$J$3")]
+    path = estimate(tmp_path / "a.xlsx", first.pin, cells | {"J3": ("=J1+J2", 0)}, total)
+    assert dict(basis_of(path).sections["Lines and their trades"])["Fee"].endswith("at 4%.")
 
 
 def test_the_entries_follow_a_pinned_copy_and_outlast_a_deleted_draft(tmp_path):

@@ -103,7 +103,7 @@ document = load(paths[0])
 summary, plan, lists = (document.Sheets[each] for each in ("Summary", "Cost plan", "Lists"))
 plan.Rows.insertByIndex(7, 200)
 for row in range(7, 207):
-    line = plan.getCellRangeByPosition(0, 5, 13, 5).RangeAddress
+    line = plan.getCellRangeByPosition(0, 5, 15, 5).RangeAddress
     plan.copyRange(plan.getCellByPosition(0, row).CellAddress, line)
 plan.Rows.removeByIndex(5, 2)
 plan.Rows.insertByIndex(0, 2)

@@ -204,3 +204,17 @@ def test_a_file_past_the_limit(tmp_path):
         big.writestr(SHEET, bytes(201_000_000))
     with pytest.raises(InputError, match=r"201\.0 MB unpacked, and the limit is 200 MB"):
         export_values(tmp_path / "big.xlsx")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["B{r}*A$1/1000", "AVERAGE(B$1:B{r})", "ABS($B$1:$B$3)*C{r}", "Leftward"],
+)
+def test_a_copy_of_a_formula_reads_its_own_row(write, formula):
+    """It is not parsed, but takes the translation of the formula above it."""
+    cells = {"Z1": ("SUM(D1:D3)", 0)}
+    for row in (1, 2, 3):
+        cells |= {f"A{row}": 1000 * row, f"B{row}": (f"ESCALATE(A{row},{YEAR})", 0), f"C{row}": 1}
+        cells[f"D{row}"] = (formula.format(r=row), 0)
+    found = preview_move(write(cells, [("Leftward", "='Bob''s'!$B1")]))
+    assert found.before == approx((4.5 if "B$1:B" in formula else 6) * COST, abs=0.006)

@@ -28,6 +28,8 @@ TOTAL_NAME, ROWS_NAME = "Costcast_Total", "Costcast_Rows"
 LISTS_NOTE = "Names for the drop-down lists"
 # The same for the Workings sheet.
 WORKINGS_NOTE = "What the other sheets and their charts read. Change nothing here."
+# Headings of the templates' columns, by which a saved workbook is understood.
+EXEMPT, OWN_UNIT = "Exempt from mark-ups", "Unit on the plans"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},
@@ -94,6 +96,27 @@ def unless_blank(formula: str, *cells: str) -> str:
     """The formula, or empty text where any of the cells is blank."""
     tests = ",".join(f'{cell}=""' for cell in cells)
     return f'IF({f"OR({tests})" if cells[1:] else tests},"",{formula})'
+
+
+def match(cell: str, cells: str) -> str:
+    """The place of a cell's text in a range."""
+    return f"MATCH({without_wildcards(cell)},{cells},0)"
+
+
+def without_wildcards(text: str) -> str:
+    """A formula's text, such that MATCH and COUNTIF take each `*`, `?` and `~` in it literally."""
+    for sign in "~*?":
+        text = f'SUBSTITUTE({text},"{sign}","~{sign}")'
+    return text
+
+
+def write_value(page: Any, row: int, column: int, value: Any, look: Any = None) -> None:
+    """On a worksheet of XlsxWriter's. Text is never taken for a formula, a link or markup."""
+    if not isinstance(value, str):
+        page.write(row, column, value, look)
+    else:
+        # XlsxWriter would take text from <r> to </r> for markup.
+        page.write_string(row, column, value + " " * value.startswith("<r>"), look)
 
 
 class Book:
@@ -194,8 +217,7 @@ class Sheet:
         self.formula(2, 0, edition, "warning" if book.simulated else "note")
 
     def put(self, row: int, column: int, value: Any, style: str = "", fixed: bool = True) -> str:
-        write = self.page.write_string if isinstance(value, str) else self.page.write
-        write(row, column, value, self.book.format(style))
+        write_value(self.page, row, column, value, self.book.format(style))
         return self.cell(row, column, fixed)
 
     def formula(self, row: int, column: int, text: str, style: str = "", fixed: bool = True) -> str:

@@ -17,10 +17,10 @@ LINE_AS_TOTAL = "A line reads as a subtotal. Clear its trade if it is one, or el
 ADDED_MARK_UP = "A row was inserted among the mark-ups. Delete it, and use a spare row."
 LARGE_MARK_UP = "A mark-up is 100% or more. Give its rate as 5% or 0.05."
 PAST_LAST_ROW = "The schedule runs past its 500th row. Delete blank rows and subtotals above it."
-TOTAL_AS_LINE = "A subtotal has a quantity, so it would count. Clear that, or else rename the line."
+UNCLEAR_EXEMPTION = "Under Exempt from mark-ups, a cell is neither Yes, No nor blank. Correct it."
 REPEATED_LUMP_SUM = "A lump sum would count twice. Delete the repeat, or give each its own price."
 FAULTS = (
-    *(PAST_LAST_ROW, TOTAL_AS_LINE, REPEATED_LUMP_SUM),
+    *(PAST_LAST_ROW, UNCLEAR_EXEMPTION, REPEATED_LUMP_SUM),
     *(STRAY_LINE, MOVED_LINE, STRAY_ROW, TEXT_AMOUNT, BARE_TRADE),
     *(STRAY_RISK, FALSE_SUBTOTAL, LINE_AS_TOTAL, ADDED_MARK_UP, LARGE_MARK_UP),
 )

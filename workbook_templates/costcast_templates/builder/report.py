@@ -10,7 +10,7 @@ from costcast.editions.edition import Edition
 from costcast_templates.builder.book import Book, Sheet, SheetColumn
 
 _LONGEST_NAME = 31
-_LINE_POINTS, _TALLEST_ROW = 13, 409
+_LINE_POINTS, TALLEST_ROW = 13, 409
 
 
 class Report(Book):
@@ -54,8 +54,6 @@ class ReportSheet(Sheet):
 
     def put(self, row: int, column: int, value: Any, style: str = "", fixed: bool = True) -> str:
         """NaN is a blank."""
-        if isinstance(value, str) and value.startswith("<r>"):
-            value += " "  # XlsxWriter would take text between <r> and </r> for markup.
         return super().put(row, column, value if value == value else None, style, fixed)
 
     def link(self, row: int, column: int, text: str, sheet: str, style: str = "") -> None:
@@ -94,7 +92,7 @@ class ReportSheet(Sheet):
     def _fit(self, texts: Sequence[tuple[str, float]], spare_lines: int = 0) -> None:
         """Make the row as tall as its texts need in their widths, and move on."""
         lines = spare_lines + max((_lines_of(text, width) for text, width in texts), default=1)
-        self.page.set_row(self.row, min(_LINE_POINTS * lines + 2.5, _TALLEST_ROW))
+        self.page.set_row(self.row, min(_LINE_POINTS * lines + 2.5, TALLEST_ROW))
         self.row += 1
 
 

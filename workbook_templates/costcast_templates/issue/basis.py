@@ -14,13 +14,17 @@ from costcast.indices.outlook import level_of
 from costcast.phrases import column_label, counted, some_of
 from costcast.workspace.registry import Choice
 from costcast_templates.builder.book import TOTAL_NAME, Book, Sheet
+from costcast_templates.builder.report import TALLEST_ROW
 from costcast_templates.issue import records
 from costcast_templates.issue.entries import (
+    ESTIMATE,
+    PROJECT_IN_WORKBOOK,
     SHEET_NAME,
     SIGN_OFF,
     earlier_basis,
     is_prompt,
     own_sections,
+    project_name,
 )
 from costcast_templates.issue.estimate import open_estimate, pinned_edition
 from costcast_templates.issue.lines import EstimateLine, TotalReader
@@ -77,12 +81,14 @@ def basis_of(
         reason = [*outcome.failures, *outcome.unknown.values(), "Fill in the estimate first."][0]
         raise InputError(f"No Costcast formula in {path} gives a number. {reason}")
     earlier = earlier_basis(SavedWorkbook(entries) if entries else book)
-    own, (total, lines, amounts) = own_sections(earlier, book), _total(calculator, outcome)
+    project, (total, lines, amounts) = project_name(book), _total(calculator, outcome)
+    own = own_sections(earlier, project)
+    named = [("Workbook", title or path.name), *[(PROJECT_IN_WORKBOOK, project)] * bool(project)]
     notes = [*_warnings(calculator, outcome, bool(total)), *_doubts(usage)]
     notes += _signed_for_another(earlier, total)
     sections = {
         "Project": own["Project"],
-        "The estimate": [("Workbook", title or path.name), *total, *_estimate(usage)],
+        ESTIMATE: [*named, *total, *_estimate(usage)],
         "To check before issue": [("Warning", each) for each in notes],
         "Scope": own["Scope"],
         "Estimate class": own["Estimate class"],
@@ -113,7 +119,7 @@ def basis_workbook(basis: Basis) -> bytes:
             for column, text in enumerate(cells):
                 style = ["heading", "row", "input" if is_prompt(text) else "row"][column]
                 sheet.put(row, column, text or None, f"{style} wrap {rule}")
-            sheet.page.set_row(row, 4 + 13 * max(map(_lines, cells, _WIDTHS)))
+            sheet.page.set_row(row, min(4 + 13 * max(map(_lines, cells, _WIDTHS)), TALLEST_ROW))
             row += 1
     return book.finish()
 
@@ -148,8 +154,7 @@ def _total(
 
 def _signed_for_another(earlier: dict[str, list[Row]], total: list[Row]) -> list[str]:
     was, now = (
-        dict(rows).get("Total", "").split(", ")[0]
-        for rows in (earlier.get("The estimate", []), total)
+        dict(rows).get("Total", "").split(", ")[0] for rows in (earlier.get(ESTIMATE, []), total)
     )
     is_signed = any(text and not is_prompt(text) for _, text in earlier.get(SIGN_OFF, []))
     warning = f"The sign-off was entered for a total of {was}. Have this issue signed again."

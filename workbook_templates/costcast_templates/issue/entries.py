@@ -11,7 +11,8 @@ from costcast_templates.issue.records import Row
 from costcast_templates.xlsx.workbook import SavedWorkbook, Value
 
 SHEET_NAME = "Basis of Estimate"
-SIGN_OFF = "Sign-off"
+ESTIMATE, SIGN_OFF = "The estimate", "Sign-off"
+PROJECT_IN_WORKBOOK = "Project in the workbook"
 _TO_FILL = "To fill in: "
 _PROMPTS = {
     "Project": {
@@ -73,22 +74,31 @@ def earlier_basis(book: SavedWorkbook) -> dict[str, list[Row]]:
     return sections
 
 
-def own_sections(earlier: dict[str, list[Row]], book: SavedWorkbook) -> dict[str, list[Row]]:
-    """Each section as the estimator left it, or else with a prompt in each row."""
+def own_sections(earlier: dict[str, list[Row]], name: str) -> dict[str, list[Row]]:
+    """Each section as the estimator left it, or else with a prompt in each row.
+
+    name: the project's in the workbook. It replaces the earlier entry if it has changed since.
+    """
     prompts = {
         heading: [(item, f"{_TO_FILL}{hint}.") for item, hint in rows.items()]
         for heading, rows in _PROMPTS.items()
     }
-    if name := _project_name(book):
-        prompts["Project"][0] = ("Name", name)
-    return {heading: earlier.get(heading) or rows for heading, rows in prompts.items()}
+    sections = {heading: earlier.get(heading) or rows for heading, rows in prompts.items()}
+    entered = dict(sections["Project"]).get("Name", "")
+    was = dict(earlier.get(ESTIMATE, [])).get(PROJECT_IN_WORKBOOK)
+    is_renamed = was != name if was else name not in entered
+    if name and (is_renamed or is_prompt(entered)):
+        sections["Project"] = [
+            (i, name if i == "Name" else text) for i, text in sections["Project"]
+        ]
+    return sections
 
 
 def is_prompt(statement: str) -> bool:
     return statement.startswith(_TO_FILL)
 
 
-def _project_name(book: SavedWorkbook) -> str:
+def project_name(book: SavedWorkbook) -> str:
     """The text beside a cell that says Project, as in the templates."""
     labels = (
         p for p, v in book.values.items() if v == "Project" and not p.sheet.startswith(SHEET_NAME)

@@ -18,7 +18,9 @@ from costcast.formulas.risk_tables import PLAN_HEADINGS, read_plan
 from costcast.formulas.signature import Formula
 from costcast.indices.outlook import SCENARIOS
 from costcast.names import plain
+from costcast_templates.builder.book import EXEMPT, OWN_UNIT
 from costcast_templates.issue.costs import MONEY, CostReader
+from costcast_templates.issue.mark_ups import exempt_rows, rate_behind
 from costcast_templates.issue.totals import Total
 from costcast_templates.xlsx.answers import MovedPins
 from costcast_templates.xlsx.areas import Area, Place
@@ -54,6 +56,7 @@ class EstimateLine:
     kind: "priced" by one of Costcast's formulas, "typed" in, the "risk" allowance, or another
         "formula" such as a mark-up.
     rank: the percentile of the plan's total, for the allowance.
+    terms: a mark-up's rate and what it is of, or that a line is exempt from mark-ups.
     """
 
     name: str
@@ -64,6 +67,7 @@ class EstimateLine:
     trade: str = ""
     base_cost: float = 0
     rank: int | None = None
+    terms: str = ""
 
 
 class TotalReader:
@@ -75,6 +79,7 @@ class TotalReader:
         self._sums = CostReader(calculator, outcome)
         self._in_row = defaultdict[tuple[str, int], list[Pricing]](list)
         self._plans: dict[Place, Pricing] = {}
+        self._units = self._book.columns_headed("Unit", OWN_UNIT)
         self._rates = {
             place
             for start, translation in calculator.translations.items()
@@ -95,8 +100,13 @@ class TotalReader:
                 line.kind = "formula" if line.kind == "typed" and len(cells) > 1 else line.kind
                 for cell, weight in cells.items():
                     line.cells[cell] = line.cells.get(cell, 0) + weight
-        lines = list(rows.values())
+        lines, exempt = list(rows.values()), exempt_rows(self._book)
         for line in lines:
+            place = next(iter(line.cells))
+            if line.kind == "formula":
+                line.terms = rate_behind(self._calculator, place)
+            elif place[:2] in exempt:
+                line.terms = EXEMPT.lower()
             # The call may give only a factor, so the cost is taken from the line's amount.
             if line.pricing and "cost" in line.pricing.arguments:
                 amount = self.amount(line, self._outcome)
@@ -179,13 +189,12 @@ class TotalReader:
         return trade.label or trade.name
 
     def _label(self, place: Place, subject: str, choices: Collection[str] = ()) -> str:
-        """The first words in its row, apart from its trade, dates and choices such as a profile.
+        """The first words in its row, apart from its trade, unit, dates and other choices.
 
         Where the trade stands twice, the line is named after it.
         """
-        cells = (
-            self._outcome.at(place._replace(column=n), self._book) for n in range(1, place.column)
-        )
+        columns = (n for n in range(1, place.column) if (place.sheet, n) not in self._units)
+        cells = (self._outcome.at(place._replace(column=n), self._book) for n in columns)
         texts = [" ".join(cell.split()) for cell in cells if isinstance(cell, str)]
         trades = [number for number, text in enumerate(texts) if plain(text) == plain(subject)]
         if trades:
@@ -220,6 +229,12 @@ class TotalReader:
         if exact := next((c for c in choices if c and _is_same(self._sum(c), value)), None):
             return exact
         is_in_line = place[:2] in self._in_row or (self._plan_behind(place) and "-" in own.text)
+        if "*" in own.text:
+            # A marked-up sum holds the largest amount that the cell reads, and none of its factors.
+            singles = (cells for cells in ranges if len(cells) == 1)
+            factors = {cells[0] for cells in singles if abs(self._sum(cells)) < abs(value) / 100}
+            largest = set(max(ranges, key=self._sum, default=()))
+            choices = [c for c in choices if factors.isdisjoint(c) and largest.issubset(c)]
         near = (
             c for c in choices if 1 / _LARGEST_MARKUP < self._sum(c) / (value or math.inf) <= 1.01
         )

@@ -20,7 +20,7 @@ from costcast_templates.issue.lines import EstimateLine
 from costcast_templates.issue.records import Row
 from costcast_templates.issue.usage import Usage
 
-# A longer estimate is stated by trade.
+# A longer estimate is stated by trade, apart from its mark-ups and the lines exempt from them.
 _MOST_LINES = 150
 _KINDS = {
     "priced": "a quantity times its unit price",
@@ -33,13 +33,19 @@ _KINDS = {
 def line_rows(lines: Sequence[EstimateLine], amounts: Sequence[float]) -> Iterator[Row]:
     stated = [(line, amount) for line, amount in zip(lines, amounts, strict=True) if amount]
     if len(stated) <= _MOST_LINES:
-        yield from ((line.name, f"{amount:,.0f}: {_source(line)}.") for line, amount in stated)
+        yield from (_line_row(line, amount) for line, amount in stated)
         return
     groups = defaultdict[str, list[float]](list)
     for line, amount in stated:
-        groups[line.trade or "No trade"].append(amount)
+        if not line.terms:
+            groups[line.trade or "No trade"].append(amount)
     for trade, own in groups.items():
         yield trade, f"{math.fsum(own):,.0f} in {counted(len(own), 'line')}."
+    yield from (_line_row(line, amount) for line, amount in stated if line.terms)
+
+
+def _line_row(line: EstimateLine, amount: float) -> Row:
+    return line.name, f"{amount:,.0f}: {', '.join(filter(None, (_source(line), line.terms)))}."
 
 
 def _source(line: EstimateLine) -> str:

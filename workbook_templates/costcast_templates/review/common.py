@@ -1,5 +1,6 @@
 """What the sheets of a review share."""
 
+import math
 from typing import NamedTuple
 
 from costcast.unitprices.review.letting import ContractReview
@@ -17,6 +18,11 @@ class SheetNames(NamedTuple):
 def on_letting(review: ContractReview, source: str) -> str:
     day = review.contract.day
     return f"Letting of {day.day} {day:%b %Y}, from {source}. Amounts are as bid."
+
+
+def whole(amount: float) -> str:
+    """As a spreadsheet shows it, which rounds a half up where Python rounds it to even."""
+    return f"{math.floor(amount + 0.5):,}"
 
 
 def quantity_style(quantity: float) -> str:

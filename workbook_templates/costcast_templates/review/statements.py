@@ -8,6 +8,7 @@ from costcast.unitprices.review.break_even import LARGEST_OVERRUN
 from costcast.unitprices.review.contracts import PENNY
 from costcast.unitprices.review.flags import FlagKind
 from costcast.unitprices.review.letting import COMMON_CHANGE, ContractReview
+from costcast_templates.review.common import whole
 
 DEFINITIONS = (
     "A bid is mathematically unbalanced when its prices do not reflect the items' costs, and "
@@ -82,8 +83,8 @@ def on_totals(review: ContractReview) -> list[str]:
         against = "The tab has no estimate of the whole contract."
     if total := review.expected.total:
         against += (
-            f" It is {str(review.position).lower()} the expected range of {total[0]:,.0f} to "
-            f"{total[2]:,.0f} (P10 to P90), whose P50 is {total[1]:,.0f}."
+            f" It is {str(review.position).lower()} the expected range of {whole(total[0])} to "
+            f"{whole(total[2])} (P10 to P90), whose P50 is {whole(total[1])}."
         )
     return [said, against]
 
@@ -102,7 +103,7 @@ def on_flags(review: ContractReview) -> list[str]:
     excess = np.nan_to_num(review.references.excess)
     largest = [n for n in np.argsort(-excess, kind="stable")[:_LARGEST_EXCESSES] if excess[n] >= 1]
     if largest and review.flags and not review.flagged(FlagKind.HIGH, FlagKind.FRONT_LOADED)[0]:
-        listed = (f"{excess[n]:,.0f} on {shortened(contract.labels[n])}" for n in largest)
+        listed = (f"{whole(excess[n])} on {shortened(contract.labels[n])}" for n in largest)
         said.append(f"The low bid's largest amounts above the reference are {'; '.join(listed)}.")
     if np.isnan(review.references.prices).all():
         said.append("There is nothing to compare its prices with.")
@@ -118,8 +119,8 @@ def _on_kind(review: ContractReview, kind: FlagKind) -> str:
     worth = np.nansum([flag.reference * contract.quantities[flag.line] for flag in own])
     valued = "estimated at" if {flag.source for flag in own} == {"Estimate"} else "valued at"
     return (
-        f"{said}, on {'items' if count > 1 else 'an item'} {valued} {worth:,.0f}, with "
-        f"{stake:,.0f} at stake ({stake / contract.low_bid:.1%} of the bid)."
+        f"{said}, on {'items' if count > 1 else 'an item'} {valued} {whole(worth)}, with "
+        f"{whole(stake)} at stake ({stake / contract.low_bid:.1%} of the bid)."
     )
 
 

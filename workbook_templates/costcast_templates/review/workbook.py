@@ -7,7 +7,7 @@ from costcast_templates.builder.book import SheetColumn
 from costcast_templates.builder.report import Report, ReportSheet
 from costcast_templates.review import statements
 from costcast_templates.review.bids import write_bids
-from costcast_templates.review.common import FLAGS, SUMMARY, SheetNames, quantity_style
+from costcast_templates.review.common import FLAGS, SUMMARY, SheetNames, quantity_style, whole
 from costcast_templates.review.memo import write_memo
 
 _Ranked = list[tuple[ContractReview, SheetNames]]
@@ -72,7 +72,7 @@ def overview(letting: LettingReview) -> list[str]:
     reviews = letting.reviews
     said = (
         f"Reviewed {counted(len(reviews), 'contract')}, with low bids of "
-        f"{sum(each.contract.low_bid for each in reviews):,.0f} in all. Flagged "
+        f"{whole(sum(each.contract.low_bid for each in reviews))} in all. Flagged "
         f"{sum(len(each.flags) for each in reviews):,} of their "
         f"{counted(sum(len(each.contract.lines) for each in reviews), 'line')}, in "
         f"{counted(sum(bool(each.flags) for each in reviews), 'contract')}."

@@ -11,7 +11,6 @@ from costcast_templates.templates.highway_schedule import (
     LumpSumCells,
     PricedSchedule,
 )
-from costcast_templates.xlsx.tokens import text_constant
 
 _BASIS = "A lump sum counts only as a line of the Items sheet, which takes its price from here."
 _COLUMNS = [
@@ -24,7 +23,7 @@ _COLUMNS = [
     SheetColumn("In the estimate", "row money", 17),
     SheetColumn("Priced from", "row left indented", 48),
 ]
-_FIELDS = ("Lump sum's code", "Line", "Quantity", *PERCENTILES, "Usual, but missing")
+_FIELDS = ("Lump sum's code", "Line", "Quantity", *PERCENTILES, "Usual, but missing", "Model")
 _FIRST_ROW = 7
 
 
@@ -55,7 +54,7 @@ class LumpSumTable:
             self._write(number, row, lump_sum)
         note = "A cap is read from a name such as Mobilization, Max$59,700. You may type over it."
         sheet.put(_FIRST_ROW + len(rows) + 1, 0, note, "note")
-        codes, _, quantities, *prices, missing = (
+        codes, _, quantities, *prices, missing, _ = (
             workings.cells(rows, column) for column in range(len(_FIELDS))
         )
         self.cells = LumpSumCells(codes, quantities, prices, modelled)
@@ -69,6 +68,7 @@ class LumpSumTable:
         line = workings.formula(row, 1, f"IFERROR(MATCH({number},{places},0),0)")
         workings.formula(row, 2, f"SUMIF({places},{number},{schedule.cells('Quantity')})")
         workings.formula(row, 6, f"IF({line}=0,{int(lump_sum.share >= USUAL)},0)")
+        model = workings.put(row, 7, lump_sum.model and lump_sum.model.full_name, "text")
         sheet.put(shown, 0, lump_sum.label, "row left")
         sheet.put(shown, 1, lump_sum.share or None, "row chance")
         typed = f"INDEX({schedule.cells('Item')},{line})"
@@ -76,7 +76,8 @@ class LumpSumTable:
         for column, percentile in enumerate(PERCENTILES, 3):
             price, is_unpriced = f"INDEX({schedule.cells(percentile)},{line})", f"{line}=0"
             if lump_sum.model:
-                price, is_unpriced = self._modelled(lump_sum, percentile), f"{self._cost}=0"
+                price = self._modelled(lump_sum, model, percentile)
+                is_unpriced = f"{self._cost}=0"
             # A cap that is text, or a percentage, must not pass as no cap or as the price.
             most = f'IF({cap}="",1E+15,IF(N({cap})>1,{cap},NA()))'
             price = workings.formula(row, column, f'IF({is_unpriced},"",MIN({price},{most}))')
@@ -86,12 +87,12 @@ class LumpSumTable:
         source = lump_sum.model or schedule.history
         sheet.put(shown, 7, f"The {source.kind.noun} of {source.dataset.name}", "row left indented")
 
-    def _modelled(self, lump_sum: LumpSum, percentile: str) -> str:
+    def _modelled(self, lump_sum: LumpSum, item: str, percentile: str) -> str:
+        """`item` is the cell with its model's name."""
         assert lump_sum.model
         predictor, ranges = lump_sum.model.predictor, self._schedule.ranges
         is_scheduled = isinstance(predictor, LumpSumPredictor) and predictor.scheduled
         schedule = {name: ranges[name] for name in ("items", "quantities") if is_scheduled}
-        item = text_constant(lump_sum.model.full_name)
         day, known = self._letting
         return call("LSPRICE", item, self._cost, day, *known, f'"{percentile}"', **schedule)
 

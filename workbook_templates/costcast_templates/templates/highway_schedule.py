@@ -11,19 +11,21 @@ from typing import NamedTuple
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_templates.builder.book import (
     NAVY,
+    OWN_UNIT,
     Book,
     Sheet,
     SheetColumn,
     Workings,
     call,
     call_about,
+    match,
+    without_wildcards,
 )
 from costcast_templates.builder.checks import (
     MOVED_LINE,
     PAST_LAST_ROW,
     REPEATED_LUMP_SUM,
     STRAY_LINE,
-    TOTAL_AS_LINE,
     first_fault,
     show_fault,
 )
@@ -34,19 +36,19 @@ from costcast_templates.xlsx.tokens import text_constant
 SCHEDULE_ROWS = 500
 PERCENTILES = ("P10", "P50", "P90")
 _BASIS = (
-    f"Paste up to {SCHEDULE_ROWS} rows of items and quantities, as values. A row with no quantity "
-    "is a heading. To print no spare rows, filter the blanks out."
+    f"Paste up to {SCHEDULE_ROWS} rows of items, quantities and units, as values. A row with no "
+    "quantity is a heading. To print no spare rows, filter the blanks out."
 )
-_ITEM, _QUANTITY, _OWN = range(3)
+_ITEM, _QUANTITY, _OWN, _OWN_UNIT = range(4)
 _FIELDS = (
     *("Item", "As typed", "Own price as typed", "Role", "Name", "Quantity", "Own price"),
     *PERCENTILES,
     *("Listed", "Unit", "Description", "Lump sum", "Before lump sums", "Heading", "Section"),
-    *("Amount", "Range", "Note", "Number"),
+    *("Amount", "Range", "Note", "Number", "Unit as typed", "Listed in that unit"),
 )
 _NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or reword the heading."
 _WAITING = "Fix the other lines, or its cap"
-_SUBTOTAL, _REPEATED = "A subtotal with a quantity", "This lump sum is repeated"
+_REPEATED = "This lump sum is repeated"
 # The notes that the Estimate sheet counts start with this.
 CHECK = "Check: "
 
@@ -81,7 +83,7 @@ class PricedSchedule:
 
     def __init__(self, sheet: Sheet, workings: Workings, history: PublishedUnitPrices) -> None:
         self.sheet, self.workings, self.history = sheet, workings, history
-        self.is_described = _is_described(history)
+        self._texts, self.is_described = history.predictor.catalogue.texts, _is_described(history)
         self.lines = LineList(sheet, _columns(self.is_described), least=SCHEDULE_ROWS)
         sheet.put(self.lines.rows[-1] + 2, 0, None)  # This list cannot be made longer.
         self._places = {each.heading: place for place, each in enumerate(self.lines.columns)}
@@ -91,7 +93,8 @@ class PricedSchedule:
         for column in range(len(_FIELDS)):
             workings.formula(self._padded[-1], column, '""')
         self._names = _write_names(sheet.book, history)
-        self._lump_sum_units = {item.unit for item in highway_pay_items.lump_sum_items(history)}
+        units = sorted({item.unit for item in highway_pay_items.lump_sum_items(history)} - {""})
+        self._lump_sum_units = units and sheet.book.choices("Units of lump sums", units)[1:]
         self.heads = sheet.cell(self.lines.heads_row, 0)
         self.count = workings.figure("Lines", f'COUNTIF({self.cells("Role")},"Line")')
 
@@ -106,6 +109,13 @@ class PricedSchedule:
     @property
     def total(self) -> str:
         return self.lines.total(self._places["Amount"])
+
+    @property
+    def unchecked_units(self) -> str:
+        """The number of lines that take the history's price, and have no unit to compare."""
+        role, own, unit = map(self.cells, ("Role", "Own price", "Unit as typed"))
+        is_unchecked = f'({role}="Line")*({own}="")*({unit}="")*({self.cells("Unit")}<>"")'
+        return f"IFERROR(SUMPRODUCT({is_unchecked}),0)"
 
     @property
     def ranges(self) -> dict[str, str]:
@@ -129,9 +139,9 @@ class PricedSchedule:
 
     def _read(self, at: dict[str, str]) -> dict[str, str]:
         """A row as typed, and as the formulas are given it."""
-        item, quantity, own = (
+        item, quantity, own, unit = (
             f"INDEX({self.lines.watched(column)},{at['Number']}+1)"
-            for column in (_ITEM, _QUANTITY, _OWN)
+            for column in (_ITEM, _QUANTITY, _OWN, _OWN_UNIT)
         )
         name, typed, role = at["Item"], at["As typed"], at["Role"]
         # A known item, or one with a price, is a line whose quantity was forgotten.
@@ -142,12 +152,16 @@ class PricedSchedule:
         filled = f'IF(ISNUMBER({typed}),IF({typed}=0,"Zero","Line"),{worded})'
         is_left_out = f'OR({name}="",{role}="Zero",{role}="Skipped")'
         prefix = text_constant(f"{self.history.dataset.name}/")
+        # With its unit in brackets, an item is found only if the history has it in that unit.
+        ending, has_units = f'"("&{at["Unit as typed"]}&")"', any(self._texts.spelt_units)
+        is_named_so = f'OR({at["Unit as typed"]}="",RIGHT({name},LEN({ending}))={ending})'
         return {
             "Item": f'TRIM({item}&"")',
+            "Unit as typed": f'TRIM({unit}&"")' if has_units else '""',
             "As typed": f'IF({quantity}&""="","",{quantity})',
             "Own price as typed": f'IF(TRIM({own}&"")="","",{own})',
             "Role": f"IF({_is_blank(typed)},{bare},{filled})",
-            "Name": f'IF({is_left_out},"",{prefix}&{name})',
+            "Name": f'IF({is_left_out},"",{prefix}&{name}&IF({is_named_so},""," "&{ending}))',
             "Quantity": f'IF({role}="Line",{typed},"")',
             "Own price": f'IF({role}="Line",{at["Own price as typed"]},"")',
         }
@@ -156,7 +170,7 @@ class PricedSchedule:
         self, at: dict[str, str], letting: LettingCells, lump_sums: LumpSumCells | None
     ) -> dict[str, str]:
         """A listed spelling is looked up. For any other, EXPLAIN says which item it is."""
-        names, listed = self._names, at["Listed"]
+        names, listed, unit = self._names, at["Listed in that unit"], at["Unit as typed"]
         working = call_about("EXPLAIN", "UNITPRICE", at["Name"], "1", letting.day, own_prices="1")
 
         def fact(cells: str, row: int, column: int) -> str:
@@ -171,9 +185,12 @@ class PricedSchedule:
         place = '""'
         if lump_sums:
             code = fact(names.codes, 2, 2)
-            place = f'IFERROR(MATCH({code},{lump_sums.codes},0),"")'
+            place = f'IFERROR({match(code, lump_sums.codes)},"")'
+        row = at["Listed"]
+        is_same_unit = f'OR({unit}="",{unit}=INDEX({names.units},{row})&"")'
         return {
-            "Listed": f'IF({at["Item"]}="",0,IFERROR(MATCH({at["Item"]},{names.names},0),0))',
+            "Listed": f'IF({at["Item"]}="",0,IFERROR({match(at["Item"], names.names)},0))',
+            "Listed in that unit": f"IF({row}=0,0,IF({is_same_unit},{row},0))",
             "Unit": for_line(fact(names.units, 3, 3)),
             "Description": for_line(described) if self.is_described else '""',
             "Lump sum": for_line(place),
@@ -204,17 +221,19 @@ class PricedSchedule:
         number, place, is_repeated = at["Number"], at["Lump sum"], "FALSE"
         if lump_sums:
             is_repeated = f'IF({place}="",FALSE,INDEX({lump_sums.quantities},{place})>1.001)'
-        units = ",".join(f"{unit}={text_constant(each)}" for each in sorted(self._lump_sum_units))
-        twins = f"IFERROR(COUNTIF({self.cells('Name')},{name}),1)>1"
+        units = self._lump_sum_units
+        is_lump_sum = f"ISNUMBER({match(unit, units)})" if units else "FALSE"
+        twins = f"IFERROR(COUNTIF({self.cells('Name')},{without_wildcards(name)}),1)>1"
+        is_unknown = f'AND({unit}="",{at["Listed in that unit"]}=0)'
         typed = self.shown("Item", number)
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         tests = {
             _NO_QUANTITY: _is_blank(quantity),
-            _SUBTOTAL: f'AND({unit}="",{at["Listed"]}=0,{_has("total", at["Item"])})',
             _REPEATED: f"IF(N({own})>0,FALSE,{is_repeated})",
-            f"{CHECK}a repeated lump sum": f"IF(OR({units or 'FALSE'}),{twins},FALSE)",
+            f"{CHECK}a repeated lump sum": f"IF({is_lump_sum},{twins},FALSE)",
             f"{CHECK}the code is a number": f"IF(ISNUMBER({typed}),MOD({typed},1)>0,FALSE)",
-            "Not in the history": f'AND({unit}="",{at["Listed"]}=0)',
+            f"{CHECK}past bids have another unit": f"AND({is_unknown},{at['Listed']}>0)",
+            "Not in the history": is_unknown,
             "": f"N({own})<=0",
             f"{CHECK}far from the range": f"IFERROR(OR({own}>3*{high},3*{own}<{low}),FALSE)",
             "Own price above the range": f"IFERROR({own}>{high}+0.005,FALSE)",
@@ -263,8 +282,9 @@ class PricedSchedule:
             lines.fill_down(self._places[heading], formulas[heading])
         example = highway_pay_items.example_schedule(self.history)
         for number, row in enumerate(lines.rows):
+            # The example has no units, which would outlast a paste of items and quantities.
             given = example[number] if number < len(example) else (None, None)
-            for column, value in enumerate((*given, None)):
+            for column, value in enumerate((*given, None, None)):
                 lines.put(row, column, value)
         self.sheet.offer(lines.rows, _ITEM, f"={self._names.names}")
         self._highlight()
@@ -291,7 +311,6 @@ class PricedSchedule:
             PAST_LAST_ROW: f"{typed}-1>{copied}",
             STRAY_LINE: f"{counted}>COUNT({amounts})",
             MOVED_LINE: f"COUNT({amounts})>{counted}",
-            TOTAL_AS_LINE: f'COUNTIF({notes},"{_SUBTOTAL}")>0',
             REPEATED_LUMP_SUM: f'COUNTIF({notes},"{_REPEATED}")>0',
         }
         lines.fault = show_fault(self.sheet, amounts, tests)
@@ -315,6 +334,7 @@ def _columns(is_described: bool) -> list[SheetColumn]:
         SheetColumn("Item", "input text", 25 if is_described else 58),
         SheetColumn("Quantity", "input right", 11),
         SheetColumn("Own price", "input price", 13),
+        SheetColumn(OWN_UNIT, "input text indented", 10),
         *[SheetColumn("Description", "row left indented", 42)] * is_described,
         SheetColumn("Unit", "row left indented", 8),
         SheetColumn("Low (P10)", "row cents minor", 14),

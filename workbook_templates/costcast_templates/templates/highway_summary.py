@@ -22,6 +22,7 @@ from costcast_templates.templates.highway_schedule import (
 )
 
 _BASIS = "All amounts are in the prices of the letting date."
+_NO_UNIT = "Lines with no unit from the plans, whose quantities must be in the history's unit: "
 _RANGE = [SheetColumn(head, "money") for head in ("Low (P10)", "Expected (P50)", "High (P90)")]
 _WARNINGS_ROW, _TOTALS_ROW, _LINES_ROW, _CHART_ROW, _SECTIONS_ROW = 6, 9, 16, 29, 45
 _MAIN_LINES, _SECTIONS = 10, 15
@@ -56,15 +57,17 @@ def write_warnings(sheet: Sheet, schedule: PricedSchedule, reason: str, missing:
     checks = f'COUNTIF({notes},"{CHECK}*")'
     items = schedule.cells("Item")
     examples = f'COUNTIF({items},"{EXAMPLE_END}")+COUNTIF({items},"Example:*")'
+    unchecked = schedule.workings.figure("Lines with no unit", schedule.unchecked_units)
     doubts = [
         f'IF({examples}>0,"The Items sheet still has rows of the example. Clear them. ","")',
         f'IF({missing}="","","Most past contracts have "&{missing}&", and this one does not. ")',
-        f'IF({checks}>0,"Lines with a note to check on the Items sheet: "&{checks}&".","")',
+        f'IF({checks}>0,"Lines with a note to check on the Items sheet: "&{checks}&". ","")',
+        f'IF({unchecked}>0,"{_NO_UNIT}"&{unchecked}&".","")',
     ]
     for row, formula in enumerate((why, "&".join(doubts)), _WARNINGS_ROW):
         sheet.put_across(row, range(6), "", "warning wrap")
         sheet.formula(row, 0, formula, "warning wrap")
-        sheet.page.set_row(row, 36 if row == _WARNINGS_ROW else 25)
+        sheet.page.set_row(row, 36)
 
 
 def write_totals(sheet: Sheet, schedule: PricedSchedule, low_bids: list[str]) -> str:

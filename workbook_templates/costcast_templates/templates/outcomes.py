@@ -52,7 +52,7 @@ def s_curve(workings: Workings, outcomes: Outcomes, budget: str, name: str, show
     step = workings.figure("Step", f"MAX(MAX({high},{marked})-{least},1)/{_CURVE_POINTS - 3}")
     below = workings.figure("Steps below it", f"ROUND(({marked}-{least})/{step},0)+1")
     rows = workings.table(
-        ["Label", "Chance of staying within it", "Budget", "Total"], _CURVE_POINTS
+        ["Label", "Chance of staying within it", "Budget", "Total", "Chance"], _CURVE_POINTS
     )
     workings.formula(rows[0] - 1, 2, name, "heading")
     # COSTCHANCE refuses a budget that is next to nothing.
@@ -61,9 +61,11 @@ def s_curve(workings: Workings, outcomes: Outcomes, budget: str, name: str, show
         total = workings.formula(row, 3, f"MAX({marked}+({place}-{below})*{step},{floor})", "money")
         millions = f'FIXED({total}/10^6,IF({step}<10^5,2,1))&"M"'
         workings.formula(row, 0, f"IF({step}<10^4,FIXED({total},0),{millions})")
+        # Without the add-in, Calc keeps the stored value of a plain cell, and not of an array.
+        workings.formula(row, 1, workings.cell(row, 4), "chance")
         is_budget = f"AND({place}={below},ISNUMBER({budget}))"
         workings.formula(row, 2, f"IF({is_budget},{workings.cell(row, 1)},0)", "chance")
-    workings.array(rows, range(1, 2), if_shown(outcomes.chance(workings.cells(rows, 3))), "chance")
+    workings.array(rows, range(4, 5), if_shown(outcomes.chance(workings.cells(rows, 3))), "chance")
     return _curve_chart(workings, rows)
 
 

@@ -5,11 +5,21 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from costcast_templates.builder.book import NAVY, Book, Sheet, SheetColumn, call, unless_blank
+from costcast.formulas.risk_tables import SIMULATED_AMOUNT
+from costcast_templates.builder.book import (
+    EXEMPT,
+    NAVY,
+    Book,
+    Sheet,
+    SheetColumn,
+    call,
+    unless_blank,
+)
 from costcast_templates.builder.checks import (
     MOVED_LINE,
     STRAY_LINE,
     STRAY_RISK,
+    UNCLEAR_EXEMPTION,
     first_fault,
     show_fault,
 )
@@ -28,15 +38,17 @@ _LINES = [
     SheetColumn("Base date", "input date", 11.5),
     SheetColumn("Spending starts", "input date", 11.5),
     SheetColumn("Spending ends", "input date", 11.5),
+    SheetColumn(EXEMPT, "input text right", 9.5),
     SheetColumn("Profile", "row right minor", 7.5),
+    SheetColumn(SIMULATED_AMOUNT, "row money minor", 11.5),
     SheetColumn("Escalation", "row money", 11.5),
     SheetColumn("Escalated cost (P50)", "row money", 11.5),
     SheetColumn("Escalated subtotal", "row money", 11.5),
     SheetColumn("In the replay", "row money", 11.5),
     SheetColumn("Base cost per area", "row rate", 10),
 ]
-_COST, _BASE, _START, _END, _PROFILE = 2, 5, 6, 7, 8
-_ESCALATION, _ESCALATED, _SUBTOTAL, _REPLAYED, _PER_AREA = range(9, 14)
+_COST, _BASE, _START, _END, _EXEMPT, _PROFILE, _SIMULATED = 2, *range(5, 11)
+_ESCALATION, _ESCALATED, _SUBTOTAL, _REPLAYED, _PER_AREA = range(11, 16)
 _LINES_NOTE = (
     "Leave mark-ups out. Low and High may be blank. A row with no trade and no dates is a heading "
     "or a subtotal."
@@ -71,6 +83,7 @@ class PlanLine(NamedTuple):
     low: float | None = None
     high: float | None = None
     section: str = ""
+    is_exempt: bool = False
 
 
 class PlanRisk(NamedTuple):
@@ -85,7 +98,11 @@ class PlanRisk(NamedTuple):
 
 
 class Lines(LineList):
-    """Every row has the same formulas, so a line, a heading or a subtotal may stand in any."""
+    """Every row has the same formulas, so a line, a heading or a subtotal may stand in any.
+
+    Every outcome of the work is multiplied by one factor for the mark-ups. So a line that is exempt
+    from them is simulated at its cost over that factor, which a hidden column holds.
+    """
 
     TRADE = 1
 
@@ -94,20 +111,46 @@ class Lines(LineList):
         given = list(_in_sections(lines))
         super().__init__(sheet, _LINES, len(given))
         self._setup = setup
-        self.table = self.with_headings(_PROFILE + 1)
+        self.table = self.with_headings(_SIMULATED + 1)
         # A line's cost, trade and three dates, in the order that the formulas take them.
         self.arguments = [self.cells(c) for c in (_COST, self.TRADE, _BASE, _START, _END)]
+        self.simulated_arguments = [self.cells(_SIMULATED), *self.arguments[1:]]
+        sheet.page.set_column(_SIMULATED, _SIMULATED, None, None, {"hidden": True})
+        sheet.offer(self.rows, _EXEMPT, ["Yes", "No"])
         for place, row in enumerate(self.rows):
             self._write_row(row, given[place] if place < len(given) else ())
         self._write_totals()
         self.base, self.escalated = self.total(_COST), self.total(_ESCALATED)
+        self.exempt_base, self.exempt_escalated = self._exempt(_COST), self._exempt(_ESCALATED)
+        self.unchecked_base = self._of_lines(_COST)
         self._mark_sections()
+
+    def simulate_with(self, factor: str) -> None:
+        """`factor` is the cell with 1 plus the mark-ups' share of the lines that bear them."""
+        self._factor = factor
+        trade, cost, exempt = (
+            self.sheet.cell(self.rows[0], column, fixed=False)
+            for column in (self.TRADE, _COST, _EXEMPT)
+        )
+        amount = f'IF({exempt}="Yes",{cost}/{factor},{cost})'
+        self.fill_down(_SIMULATED, f'IF(AND({trade}<>"",ISNUMBER({cost})),{amount},"")')
+
+    @property
+    def simulated_base(self) -> str:
+        return self._as_simulated(self.base, self.exempt_base)
+
+    @property
+    def simulated_escalated(self) -> str:
+        return self._as_simulated(self.escalated, self.exempt_escalated)
 
     @property
     def replayed(self) -> str:
-        """The total, in which lines with no data to replay rise as much as the others."""
-        lost = f'SUMIF({self.cells(_REPLAYED)},"{NOT_REPLAYED}",{self.cells(_ESCALATED)})'
-        found, expected = self._of_lines(_REPLAYED), self.escalated
+        """The total as simulated, in which lines with no data rise as much as the others."""
+        no_data = f'{self.cells(_REPLAYED)},"{NOT_REPLAYED}"'
+        lost = f"SUMIF({no_data},{self.cells(_ESCALATED)})"
+        lost = self._as_simulated(lost, self._exempt(_ESCALATED, f",{no_data}"))
+        found = self._as_simulated(self._of_lines(_REPLAYED), self._exempt(_REPLAYED))
+        expected = self.simulated_escalated
         return (
             f'IF(ABS({expected}-{lost})<1,"{NOT_REPLAYED}",{found}*{expected}/({expected}-{lost}))'
         )
@@ -120,7 +163,7 @@ class Lines(LineList):
         entries = [*given, *[None] * _PROFILE][:_PROFILE]
         amount = entries[_COST]
         entries[_COST] = None if isinstance(amount, _Subtotal) else amount
-        _, trade, cost, _, _, base, start, end = (self.put(row, *e) for e in enumerate(entries))
+        _, trade, cost, _, _, base, start, end, _ = (self.put(row, *e) for e in enumerate(entries))
         if isinstance(amount, _Subtotal):
             above = range(row - amount.lines, row)
             summed = self.sheet.block(above, range(_COST, _COST + 1), fixed=False)
@@ -157,11 +200,20 @@ class Lines(LineList):
     def _of_lines(self, column: int) -> str:
         return f'SUMPRODUCT(--({self.cells(self.TRADE)}<>""),{self.cells(column)})'
 
+    def _exempt(self, column: int, condition: str = "") -> str:
+        is_exempt = f'{self.cells(self.TRADE)},"<>",{self.cells(_EXEMPT)},"Yes"'
+        return f"SUMIFS({self.cells(column)},{is_exempt}{condition})"
+
+    def _as_simulated(self, total: str, exempt: str) -> str:
+        return f"({total}-{exempt}*(1-1/{self._factor}))"
+
     def _write_totals(self) -> None:
         """Each line must have its result, and each result its line, or no total is shown."""
         sheet, costs, results = self.sheet, self.cells(_COST), self.cells(_ESCALATED)
         bare = f'({self.cells(self.TRADE)}<>"")*({costs}<>"")*(1-ISNUMBER({results}))'
+        answers = "*".join(f'({self.cells(_EXEMPT)}<>"{each}")' for each in ("", "Yes", "No"))
         tests = {
+            UNCLEAR_EXEMPTION: f"SUMPRODUCT({answers})>0",
             STRAY_LINE: f"COUNTA({self.watched(_COST)})-1-COUNTA({costs})+SUMPRODUCT({bare})>0",
             MOVED_LINE: f'SUMPRODUCT(({costs}="")*ISNUMBER({results}))>0',
         }
@@ -194,7 +246,10 @@ class _Subtotal(NamedTuple):
 def _in_sections(lines: Sequence[PlanLine]) -> Iterator[Sequence[object]]:
     """The entries of each row."""
     for section, group in groupby(lines, key=lambda line: line.section):
-        rows = [(*line[:3], line.low, line.high, line.base, line.start, line.end) for line in group]
+        rows = [
+            (*line[:3], line.low, line.high, *line[3:6], "Yes" if line.is_exempt else None)
+            for line in group
+        ]
         if section:
             yield (section,)
         yield from rows

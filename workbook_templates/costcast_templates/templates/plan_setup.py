@@ -30,6 +30,7 @@ _COLUMNS = [
 _RATE, _OF, _BASE, _ESCALATED, _BUDGET = range(1, 6)
 _NOTES = (
     "Mark-ups are escalated with the work, and are added to its ranges and its risks too.",
+    "They are not charged on a line that the Cost plan sheet marks as exempt, such as land.",
     "Do not enter one here if the plan has it as a line. For a fixed sum, type over its base cost.",
 )
 
@@ -86,8 +87,11 @@ class SetupSheet:
         per = f'"Per "&IF({self.unit}="","unit of area",{self.unit})'
         return unless_blank(per, self.area)
 
-    def write_mark_ups(self, work: str) -> tuple[str, str]:
-        """On the work's base cost. Gives the cells of the whole base cost, and of any fault."""
+    def write_mark_ups(self, work: str, exempt: str) -> tuple[str, str, str]:
+        """On the work's base cost, less its exempt part.
+
+        Gives the work's cell, a formula for the mark-ups' sum, and the cell of any fault.
+        """
         sheet, rows = self.sheet, _MARK_UP_ROWS
         sheet.heads(rows[0] - 2, _COLUMNS)
         sheet.put(rows[0] - 1, 0, "The work, from the cost plan", "row")
@@ -101,7 +105,9 @@ class SetupSheet:
             charged = (
                 f'IF({of}="{_OF_WORK}",{own},IF(OR({of}="",{of}="{_OF_SUBTOTAL}"),{above},NA()))'
             )
-            sheet.formula(row, _BASE, unless_blank(f"{rate}*{charged}", rate), "row money")
+            sheet.formula(
+                row, _BASE, unless_blank(f"{rate}*({charged}-{exempt})", rate), "row money"
+            )
         sheet.offer(rows, _OF, [_OF_SUBTOTAL, _OF_WORK])
         for column in range(len(_COLUMNS)):
             sheet.put(rows.stop, column, None if column else "Total", "total")
@@ -114,28 +120,31 @@ class SetupSheet:
             LARGE_MARK_UP: f"MAX({sheet.cells(rows, _RATE)})>=1",
             TEXT_AMOUNT: holds_text(amounts),
         }
-        total = sheet.formula(rows.stop, _BASE, f"SUM({amounts})", "total money")
-        return total, show_fault(sheet, amounts, tests)
+        return own, f"SUM({sheet.cells(rows, _BASE)})", show_fault(sheet, amounts, tests)
 
-    def escalate(self, work: str, shown: Callable[[str], str]) -> str:
-        """Each mark-up rises as the work does. Gives the cell of the whole escalated cost."""
+    def write_base_cost(self, total: str) -> str:
+        return self.sheet.formula(_MARK_UP_ROWS.stop, _BASE, total, "total money")
+
+    def escalate(self, work: str, growth: str, shown: Callable[[str], str]) -> str:
+        """Each mark-up is multiplied by `growth`. Gives the cell of the whole escalated cost."""
         sheet, rows = self.sheet, range(_MARK_UP_ROWS[0] - 1, _MARK_UP_ROWS.stop)
         sheet.formula(rows[0], _ESCALATED, shown(work), "row money")
-        self._write_shares(rows[1:], _ESCALATED, work, rows[0], shown)
+        self._write_multiples(rows[1:], _ESCALATED, growth, shown)
         total = shown(f"SUM({sheet.cells(rows, _ESCALATED)})")
         return sheet.formula(rows.stop, _ESCALATED, total, "total money")
 
     def share_out(self, budget: str, shown: Callable[[str], str]) -> None:
-        """Give the work and each mark-up its share of the budget."""
+        """Give the work and each mark-up its share of the budget, by its escalated cost."""
         rows = range(_MARK_UP_ROWS[0] - 1, _MARK_UP_ROWS.stop)
-        self._write_shares(rows, _BUDGET, budget, rows.stop, shown)
+        growth = f"{budget}/{self.sheet.cell(rows.stop, _ESCALATED)}"
+        self._write_multiples(rows, _BUDGET, growth, shown)
         self.sheet.formula(rows.stop, _BUDGET, budget, "total money")
 
-    def _write_shares(
-        self, rows: range, column: int, amount: str, whole: int, shown: Callable[[str], str]
+    def _write_multiples(
+        self, rows: range, column: int, factor: str, shown: Callable[[str], str]
     ) -> None:
-        """`amount` times each row's base cost, over that of the row `whole`."""
+        """Each cell is the one on its left times `factor`."""
         for row in rows:
-            base = self.sheet.cell(row, _BASE, fixed=False)
-            share = f"IF({base}=0,0,{amount}*{base}/{self.sheet.cell(whole, _BASE)})"
-            self.sheet.formula(row, column, unless_blank(shown(share), base), "row money")
+            left = self.sheet.cell(row, column - 1, fixed=False)
+            multiple = shown(f"IF({left}=0,0,{left}*{factor})")
+            self.sheet.formula(row, column, unless_blank(multiple, left), "row money")

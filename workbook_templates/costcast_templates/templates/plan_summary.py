@@ -50,7 +50,14 @@ class Summary:
         self._workings, self._setup, self._plan = workings, setup, plan
         self.sheet.book.name("Plan_Lines", plan.table)
         self.sheet.book.name("Plan_Risks", register.table)
-        self._base, fault = setup.write_mark_ups(plan.base)
+        self._exempt = workings.figure("Base cost of the exempt lines", plan.exempt_base)
+        work, mark_ups, fault = setup.write_mark_ups(plan.unchecked_base, self._exempt)
+        self._base = setup.write_base_cost(plan.if_whole(f"{work}+{mark_ups}"))
+        # Calc would find a false circle if the factor depended on the plan's checks.
+        self._bearing = workings.figure("Base cost of the other lines", f"{work}-{self._exempt}")
+        factor = f"IF({self._bearing}=0,1,1+{mark_ups}/{self._bearing})"
+        self._factor = workings.figure("Factor for mark-ups", factor, "ratio")
+        plan.simulate_with(self._factor)
         self._is_empty = workings.figure("No lines", f"COUNTA({plan.arguments[0]})=0", "right")
         self._simulate()
         self._check(register, [plan.fault, register.fault, fault])
@@ -80,12 +87,9 @@ class Summary:
             workings.formula(row, 2, f'{workings.cell(row, 0)}&""')
         years = f"IF({self._is_empty},0,ROWS({self._flow()})-1)"
         self._years = workings.figure("Years of spending", years)
-        factor = f"IF({plan.base}=0,1,{self._base}/{plan.base})"
-        typed = f"IF({self._is_empty},0,{plan.escalated}-{self._found(SUM_AT_P50)})"
-        self._outcomes = bare._replace(
-            typed=workings.figure("Typed over escalated costs", typed),
-            factor=workings.figure("Factor for mark-ups", factor, "ratio"),
-        )
+        typed = f"IF({self._is_empty},0,{plan.simulated_escalated}-{self._found(SUM_AT_P50)})"
+        typed = workings.figure("Typed over escalated costs", typed)
+        self._outcomes = bare._replace(typed=typed, factor=self._factor)
 
     def _found(self, label: str) -> str:
         values, labels = (self._workings.cells(self._explained, column) for column in (1, 2))
@@ -93,7 +97,7 @@ class Summary:
 
     def _flow(self, scenario: str | None = None) -> str:
         profile, month = self._setup.profile, self._setup.year_starts
-        lines = self._plan.arguments
+        lines = self._plan.simulated_arguments
         return call("ESCALATEFLOW", *lines, profile=profile, scenario=scenario, year_starts=month)
 
     def _check(self, register: Register, faults: list[str]) -> None:
@@ -102,7 +106,7 @@ class Summary:
         *lines, end = plan.arguments
         later = {
             _ERROR_IN_RESULT: f"ISERROR({plan.escalated}+{self._base})",
-            LINE_AS_TOTAL: f"ABS({plan.base}-{self._found(BASE_COST)})>0.5",
+            LINE_AS_TOTAL: f"ABS({plan.simulated_base}-{self._found(BASE_COST)})>0.5",
             FALSE_SUBTOTAL: f"ISERROR({call('ESCALATETOTAL', *lines, end_date=end)})",
         }
         message = workings.cell(top + 1, 1)
@@ -162,7 +166,9 @@ class Summary:
         put("The work", plan.base)
         put("Mark-ups", f"{self._base}-{plan.base}")
         base = put("Base cost", self._base, "row heading")
-        escalated = setup.escalate(plan.escalated, self._shown)
+        growth = f"({plan.escalated}-{plan.exempt_escalated})/{self._bearing}"
+        growth = self._workings.figure("Growth of the mark-ups", f"IFERROR({growth},1)", "ratio")
+        escalated = setup.escalate(plan.escalated, growth, self._shown)
         escalation = put("Escalation", f"{escalated}-{base}")
         self._escalated = put("Escalated cost", escalated, "row heading")
         contingency = put("Contingency", f"{outcomes.total(setup.percentile)}-{self._escalated}")

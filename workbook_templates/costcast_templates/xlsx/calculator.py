@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import formualizer
@@ -44,6 +45,8 @@ _NO_ANSWER = {
     "Spill": "a range that cannot spill",
 }
 _REFUSALS = (formualizer.FormualizerHostError, formualizer.ExcelEvaluationError)
+_MOST_REPEATS = 10
+_LOOKUPS = {"HLOOKUP", "LOOKUP", "MATCH", "VLOOKUP", "XLOOKUP", "XMATCH"}
 _ASK = f"{PREFIX}ASK"
 # With fewer cells that price a project, a trial run takes longer than it saves.
 _FEWEST_FOR_A_TRIAL = 100
@@ -224,12 +227,30 @@ class Calculator:
         sheets = self._loaded(edition, answer)
         try:
             sheets.evaluate_all()
+            self._repeat_lookups(sheets)
         except formualizer.ExcelEvaluationError as error:
             raise UnavailableError(
                 f"{self.book.path} cannot be worked out here ({error}). Move the pin of a copy in "
                 "your spreadsheet program."
             ) from None
         return sheets
+
+    def _repeat_lookups(self, sheets: formualizer.Workbook) -> None:
+        """The calculator may index a range before an array has filled it, and keep that index."""
+        places = [place for place in self._late_lookups if place not in self._obstacles]
+        for _ in places[:_MOST_REPEATS]:
+            before = [sheets.get_value(*place) for place in places]
+            for place in places:
+                sheets.set_formula(*place, self._entered[place])
+            sheets.evaluate_all()
+            if before == [sheets.get_value(*place) for place in places]:
+                return
+
+    @cached_property
+    def _late_lookups(self) -> list[Place]:
+        arrays = [place for place in self._entered if self._formulas[place].kind != "cell"]
+        readers = self.dependents.readers(arrays) if arrays else set()
+        return [p for p in self._entered if p in readers and self.translations[p].others & _LOOKUPS]
 
     def _loaded(self, edition: Edition, answer: _Answer) -> formualizer.Workbook:
         def ask(number: float, name: str, *given: Any) -> Any:

@@ -10,6 +10,7 @@ from costcast_templates.xlsx.workbook import SavedWorkbook
 _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
 # Another workbook's number opens a reference. In `Lines[2027]` the same marks hold a heading.
 _NUMBER = re.compile(r"^\[(\d+)\]|(?<=^')\[(\d+)\]")
+_LINKED = re.compile(r"\[\d+\]|![\w.@]+\(")
 
 
 def unlink_addin(book: SavedWorkbook) -> None:
@@ -51,7 +52,7 @@ def _number(token: Token) -> int:
 
 def _rewrite(package: Package, word: Callable[[Token], str]) -> None:
     for part, element in package.formula_elements():
-        if "!" in element.text:
+        if _LINKED.search(element.text):
             text = "".join(map(word, tokens(element.text)))
             if text != element.text:
                 package.edit(part)

@@ -133,6 +133,10 @@ class SavedWorkbook:
             )
         return name.text[1:-1].strip() or None
 
+    def columns_headed(self, *headings: str) -> set[tuple[str, int]]:
+        """The sheets and columns in which a cell holds one of these."""
+        return {(p.sheet, p.column) for p, value in self.values.items() if value in headings}
+
     def errors(self, places: Iterable[Place]) -> list[str]:
         """Those that show one, each with its code."""
         return [f"{p} ({v})" for p in places if isinstance(v := self.values.get(p), ErrorValue)]

@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+from costcast.errors import UnavailableError
 from costcast.imports.offices import genesis
 from costcast.names import plain
 from costcast.starter import starter_values
@@ -8,6 +9,7 @@ from costcast.starter.ready_trades import lost_names, recipes, with_ready_trades
 from costcast.workspace.datasets import IndexData, Key
 from costcast.workspace.refresh import refresh
 from costcast.workspace.settings import Basket, Settings
+from made import outlook, publish
 
 BARE = Settings(id="w00000000")
 STARTER = {Key("indices", "us-ppi"): starter_values()}
@@ -70,6 +72,17 @@ def test_din_groups_do_without_a_small_trade_and_not_without_a_large_one(offices
     assert catalogue.find("330") is catalogue.find("Außenwände")
     assert not catalogue.directory.matches("360")
     assert not catalogue.find("Raumlufttechnische Anlagen").members
+
+
+def test_a_sections_code_finds_its_division(tmp_path):
+    baskets = '[baskets."03 00 00"]\nbase = "2024-Q1"\nweights = { Cement = 1 }'
+    find = publish(tmp_path, {"us": outlook(["Cement", "03 40 00"])}, baskets).catalogue.find
+    for code in ("03 30 00", "03 3000", "us/03 31 13.13", "03 30 00 Cast-in-Place Concrete"):
+        assert find(code).name == "03 00 00"
+    assert find("03 40 00").name == "03 40 00"
+    for code in ("04 20 00", "033000"):
+        with pytest.raises(UnavailableError, match=f'named "{code}"'):
+            find(code)
 
 
 def test_with_two_german_data_sets_a_formula_says_which_it_means(offices, team):

@@ -12,7 +12,7 @@ from costcast_templates.issue.client_copy.visibility import Visibility
 from costcast_templates.xlsx.areas import Area, Place
 from costcast_templates.xlsx.package import TRUE, Element, add_child, drop, tag
 from costcast_templates.xlsx.translation import Translation
-from costcast_templates.xlsx.workbook import SavedWorkbook, Value
+from costcast_templates.xlsx.workbook import SavedWorkbook, Value, escaped
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _REFERENCES = ("{*}numRef", "{*}strRef", "{*}multiLvlStrRef")
@@ -163,7 +163,9 @@ def _number(text: str) -> float | None:
 
 
 def _spelt(value: Value) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else without_paths(str(value or ""))
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return escaped(without_paths(str(value or "")))
 
 
 def _write_points(literal: Element, texts: list[str]) -> None:

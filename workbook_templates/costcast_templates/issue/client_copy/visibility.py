@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from xlsxwriter.utility import xl_col_to_name
 
 from costcast.formulas.cells import is_blank
+from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast.phrases import row_list, shortened, some_of
 from costcast_templates.builder.book import LISTS_NOTE, ROWS_NAME, WORKINGS_NOTE
 from costcast_templates.builder.line_list import HINT
@@ -63,7 +64,9 @@ class Visibility:
             elif value:
                 others.append(str(place))
         emptied = [f"{shortened(row_list(list(own)))} of {sheet}" for sheet, own in rows.items()]
-        for sheet, own in columns.items():
+        for place in (p for p in self.cells if book.values[p] == SIMULATED_AMOUNT):
+            columns[place.sheet].discard(place.column)  # The cost plan hides it by itself.
+        for sheet, own in ((sheet, own) for sheet, own in columns.items() if own):
             letters = some_of([xl_col_to_name(column - 1) for column in sorted(own)])
             emptied.append(f"column{'s' * (len(own) > 1)} {letters} of {sheet}")
         if emptied:
