@@ -15,6 +15,7 @@ from costcast.formulas.cells import Table
 from costcast.formulas.explain import projects as tables
 from costcast.formulas.projects import Job, Known
 from costcast.formulas.schedules import Schedule
+from costcast.imports.histories.headings import item_name
 from costcast.item_names import printed_limits, without_limits
 from costcast.lumpsums.kind import LUMP_SUMS
 from costcast.lumpsums.pay_items import checked_quantity
@@ -81,7 +82,8 @@ def _limits_in_schedule(model: Model, schedule: Schedule) -> tuple[float, float]
     found = {
         printed_limits(row.item)
         for row in schedule.rows
-        if "$" in row.item and _PREFIX.sub("", plain(without_limits(row.item))) == plain(model.item)
+        if "$" in row.item
+        if item_name(_PREFIX.sub("", without_limits(row.item))) == item_name(model.item)
     }
     return found.pop() if len(found) == 1 else None
 

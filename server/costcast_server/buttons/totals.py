@@ -129,8 +129,7 @@ class _Trace:
 
     def _labelled(self, place: Place) -> str:
         """With the first words in its row."""
-        row = (self._values.get(place._replace(column=n)) for n in range(1, place.column))
-        label = next((" ".join(v.split()) for v in row if isinstance(v, str) and v.strip()), "")
+        label = self.behind.book.label(place)
         return self._address([place]) + (f" ({shortened(label)})" if label else "")
 
     def _number(self, place: Place) -> float | None:

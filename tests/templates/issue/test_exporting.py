@@ -112,6 +112,15 @@ def test_what_the_sender_might_not_expect_is_reported(first, dearer, write):
     assert "Basis of another edition" in export_values(path).notes[1]
 
 
+def test_a_cell_under_a_shape_is_reported_unless_the_shape_is_clear(write):
+    def cover(_, sheet):
+        sheet.insert_textbox("B2", "", {"width": 100, "height": 30})
+        sheet.insert_textbox("A1", "", {"fill": {"none": True}})
+
+    (note,) = export_values(write({"A1": LINE, "B2": 0.12, "C2": 1}, more=cover)).notes
+    assert note.endswith("a shape or a chart, but are in the copy: Bob's!B2.")
+
+
 def test_no_kind_of_formula_is_left(write):
     def table(_, sheet):
         column = {"formula": LINE[0], "total_function": "sum", "total_value": COST}

@@ -44,6 +44,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     },
     "total": {"bold": True, "top": 1, "bg_color": "#EAF0F7"},
     "heading": {"bold": True, "font_color": NAVY},
+    "section": {"bold": True, "font_color": NAVY, "bg_color": "#EAF0F7"},
     "opening": {"top": 1, "top_color": NAVY},
     "wrap": {"text_wrap": True, "valign": "top"},
     "long": {"text_wrap": True},
@@ -141,8 +142,7 @@ class Book:
     def format(self, style: str) -> Any:
         """A style is any of the house style's words, such as `input money`."""
         if style not in self._formats:
-            looks = {key: each for word in style.split() for key, each in _STYLES[word].items()}
-            self._formats[style] = self.file.add_format({"valign": "vcenter"} | looks)
+            self._formats[style] = self.file.add_format({"valign": "vcenter"} | _looks(style))
         return self._formats[style]
 
     def choices(self, heading: str, names: Sequence[str]) -> str:
@@ -176,6 +176,10 @@ class Book:
             reason = [*outcome.failures, *outcome.unknown.values(), ""][0]
             raise UnavailableError(f"The workbook's cell {cell} has no value. {reason}".strip())
         return saved.package.to_bytes()
+
+
+def _looks(style: str) -> dict[str, Any]:
+    return {key: each for word in style.split() for key, each in _STYLES[word].items()}
 
 
 def _fix_date_axes(package: Package) -> None:
@@ -281,6 +285,17 @@ class Sheet:
         rule = {"validate": "list", "source": source, "show_error": bool(doubt)}
         rule |= {"error_type": "warning", "error_message": doubt}
         self.page.data_validation(rows[0], column, rows[-1], column, rule)
+
+    def highlight(self, rows: range, columns: range, test: str, style: str) -> None:
+        """A conditional format. `test` is written for the first cell."""
+        looks = self.book.file.add_format(_looks(style))
+        rule = {"type": "formula", "criteria": f"={test}", "format": looks}
+        self.page.conditional_format(rows[0], columns[0], rows[-1], columns[-1], rule)
+
+    def put_total_row(self, row: int, columns: int, label: str = "Total") -> None:
+        """Its label, and its shading across that many columns."""
+        for column in range(columns):
+            self.put(row, column, None if column else label, "total")
 
     def place(self, chart: Any, row: int, column: int, width: int, height: int) -> None:
         chart.set_size({"width": width, "height": height})

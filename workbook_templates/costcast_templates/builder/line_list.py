@@ -66,8 +66,7 @@ class LineList:
         given, worked = f"COUNT({self.watched(amount)})", f"COUNT({results})"
         tests = {STRAY_LINE: f"{given}>{worked}", MOVED_LINE: f"{worked}>{given}"}
         self.fault = show_fault(sheet, results, tests)
-        for column in range(len(self.columns)):
-            sheet.put(self.totals_row, column, None if column else "Total", "total")
+        sheet.put_total_row(self.totals_row, len(self.columns))
         for column in summed:
             whole = self.if_whole(f"SUM({self.cells(column)})")
             if column != amount and "input" in self.columns[column].style:

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,7 +10,7 @@ from costcast.editions.edition import Edition
 from costcast_templates.builder.book import Book, Sheet, SheetColumn
 
 _LONGEST_NAME = 31
-_LINE_POINTS, TALLEST_ROW = 13, 409
+_LINE_POINTS, _TALLEST_ROW = 13, 409
 
 
 class Report(Book):
@@ -91,12 +91,18 @@ class ReportSheet(Sheet):
 
     def _fit(self, texts: Sequence[tuple[str, float]], spare_lines: int = 0) -> None:
         """Make the row as tall as its texts need in their widths, and move on."""
-        lines = spare_lines + max((_lines_of(text, width) for text, width in texts), default=1)
-        self.page.set_row(self.row, min(_LINE_POINTS * lines + 2.5, TALLEST_ROW))
+        self.page.set_row(self.row, row_height(texts, spare_lines))
         self.row += 1
+
+
+def row_height(texts: Iterable[tuple[str, float]], spare_lines: int = 0) -> float:
+    """In points, for texts that wrap in columns of these widths."""
+    lines = spare_lines + max((_lines_of(text, width) for text, width in texts), default=1)
+    return min(_LINE_POINTS * lines + 2.5, _TALLEST_ROW)
 
 
 def _lines_of(text: str, width: float) -> int:
     """A width is in digits, which are wider than small letters and narrower than capitals."""
     letters = max(1, int(width * (1.08 - 0.3 * sum(map(str.isupper, text)) / max(len(text), 1))))
-    return 1 if len(text) <= letters else len(textwrap.wrap(text, letters))
+    paragraphs = text.split("\n")
+    return sum(1 if len(e) <= letters else len(textwrap.wrap(e, letters)) for e in paragraphs)

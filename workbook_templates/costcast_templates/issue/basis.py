@@ -2,7 +2,6 @@
 
 import math
 import re
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from costcast.indices.outlook import level_of
 from costcast.phrases import column_label, counted, some_of
 from costcast.workspace.registry import Choice
 from costcast_templates.builder.book import TOTAL_NAME, Book, Sheet
-from costcast_templates.builder.report import TALLEST_ROW
+from costcast_templates.builder.report import row_height
 from costcast_templates.issue import records
 from costcast_templates.issue.entries import (
     ESTIMATE,
@@ -119,13 +118,9 @@ def basis_workbook(basis: Basis) -> bytes:
             for column, text in enumerate(cells):
                 style = ["heading", "row", "input" if is_prompt(text) else "row"][column]
                 sheet.put(row, column, text or None, f"{style} wrap {rule}")
-            sheet.page.set_row(row, min(4 + 13 * max(map(_lines, cells, _WIDTHS)), TALLEST_ROW))
+            sheet.page.set_row(row, row_height(zip(cells, _WIDTHS, strict=True)))
             row += 1
     return book.finish()
-
-
-def _lines(text: str, width: int) -> int:
-    return sum(len(textwrap.wrap(line, width)) or 1 for line in text.splitlines())
 
 
 def _total(
@@ -145,7 +140,7 @@ def _total(
     numbers = [each for each in amounts if isinstance(each, float)]
     if len(numbers) < len(amounts):
         return [], [], []
-    where = labelled(book, outcome, total.places[0]) if named else total.words
+    where = labelled(book, total.places[0]) if named else total.words
     reader = TotalReader(calculator, outcome)
     lines = reader.lines(total)
     stated = [("Total", f"{math.fsum(numbers):,.2f}, {'in ' * (len(numbers) == 1)}{where}")]

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from costcast_templates.builder.book import AMBER, GREY, NAVY, TEAL, Book, Sheet, SheetColumn
+from costcast_templates.builder.book import AMBER, NAVY, TEAL, Book, Sheet, SheetColumn
+from costcast_templates.builder.charts import FONT, VALUE_AXIS, titled_chart
 from costcast_templates.issue.reconciliation import LineDifference, Reconciliation
 
 _BASIS = "Changes to the workbook are priced on the earlier edition. The edition's changes follow."
-_FONT = {"name": "Arial", "size": 9, "color": GREY}
 _BARS = {"Below": None, "Total": NAVY, "Increase": AMBER, "Decrease": TEAL}
 
 
@@ -77,37 +77,27 @@ def _draw_waterfall(summary: Sheet, found: Reconciliation) -> None:
     data = summary.book.file.add_worksheet("Chart")
     for place, row in enumerate([["", *_BARS], *rows]):
         data.write_row(place, 0, row)
-    chart = summary.book.file.add_chart({"type": "column", "subtype": "stacked"})
-    for column, (name, colour) in enumerate(_BARS.items(), 1):
-        cells = {
-            key: ["Chart", 1, each, len(rows), each]
-            for key, each in (("categories", 0), ("values", column))
-        }
-        fill = {"color": colour} if colour else {"none": True}
-        chart.add_series({"name": name, "fill": fill, "border": {"none": True}, "gap": 45, **cells})
-    # The axis starts a little below the lowest level, or the changes would be too thin to see.
-    span = (max(levels) - min(levels)) or abs(levels[0]) / 10 or 1
-    step = 10 ** math.floor(math.log10(span))
-    start = max(0, step * math.floor((min(levels) - span / 2) / step))
-    grid = {"visible": True, "line": {"color": "#E3E7EC"}}
-    chart.set_y_axis(
-        {
-            "min": start,
-            "num_format": "#,##0",
-            "num_font": _FONT,
-            "line": {"none": True},
-            "major_gridlines": grid,
-        }
-    )
-    chart.set_x_axis({"num_font": _FONT})
-    title = "From the earlier issue to the later" + f" (the axis starts at {start:,.0f})" * (
-        start > 0
-    )
-    chart.set_title({"name": title, "name_font": _FONT | {"size": 11, "color": NAVY}})
-    chart.set_legend({"none": True})
-    chart.set_chartarea({"border": {"none": True}})
     data.hide()
-    summary.place(
-        chart, 8 + len(found.causes) + len(found.old.notes + found.new.notes), 0, 940, 340
-    )
+    start = _axis_start(levels)
+    title = "From the earlier issue to the later"
+    if start:
+        title += f" (the axis starts at {start:,.0f})"
+    chart = titled_chart(summary, {"type": "column", "subtype": "stacked"}, title)
+    for column, (name, colour) in enumerate(_BARS.items(), 1):
+        labels, values = (["Chart", 1, each, len(rows), each] for each in (0, column))
+        fill = {"color": colour} if colour else {"none": True}
+        look = {"fill": fill, "border": {"none": True}, "gap": 45}
+        chart.add_series({"name": name, "categories": labels, "values": values} | look)
+    chart.set_y_axis(VALUE_AXIS | {"min": start, "num_format": "#,##0"})
+    chart.set_x_axis({"num_font": FONT})
+    chart.set_legend({"none": True})
+    row = 8 + len(found.causes) + len(found.old.notes + found.new.notes)
+    summary.place(chart, row, 0, 940, 340)
     summary.page.fit_to_pages(1, 1)
+
+
+def _axis_start(levels: list[float]) -> float:
+    """A little below the lowest level, or the changes would be too thin to see."""
+    span = (max(levels) - min(levels)) or abs(levels[0]) / 10 or 1
+    step = 10.0 ** math.floor(math.log10(span))
+    return max(0, step * math.floor((min(levels) - span / 2) / step))

@@ -31,7 +31,9 @@ def write_bids(book: Report, names: SheetNames, review: ContractReview, source: 
     heads = [*views, *(f"{rank}. {name}" for rank, name in enumerate(contract.bidders, 1))]
     width = max(_PRICE_WIDTH, len(f"{contract.totals[-1]:,.2f}") + 1)
     columns = _SCHEDULE + [SheetColumn(each, "price", width) for each in heads]
-    basis = f"{on_letting(review, source)} Type a percentage under Try a change to test a quantity."
+    basis = (
+        on_letting([review], source) + " Type a percentage under Try a change to test a quantity."
+    )
     title, widths = f"Unit prices: {contract.name}", [column.width for column in columns]
     sheet = ReportSheet(book, names.bids, title, basis, widths)
     sheet.link(2, _FLAG, "Summary", SUMMARY, "right")

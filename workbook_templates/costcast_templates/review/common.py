@@ -15,9 +15,10 @@ class SheetNames(NamedTuple):
     bids: str
 
 
-def on_letting(review: ContractReview, source: str) -> str:
-    day = review.contract.day
-    return f"Letting of {day.day} {day:%b %Y}, from {source}. Amounts are as bid."
+def on_letting(reviews: list[ContractReview], source: str) -> str:
+    days = sorted(each.contract.day for each in reviews)
+    dates = " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in (days[0], days[-1])))
+    return f"Letting of {dates}, from {source}. Amounts are as bid."
 
 
 def whole(amount: float) -> str:

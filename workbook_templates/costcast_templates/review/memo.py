@@ -19,7 +19,7 @@ _CHOICES = (
 
 def write_memo(book: Report, names: SheetNames, review: ContractReview, source: str) -> None:
     title = f"Award memo: {review.contract.name}"
-    sheet = ReportSheet(book, names.memo, title, on_letting(review, source), _WIDTHS)
+    sheet = ReportSheet(book, names.memo, title, on_letting([review], source), _WIDTHS)
     sheet.page.set_portrait()
     sheet.page.fit_to_pages(1, 1)
     sheet.row = 3

@@ -47,7 +47,7 @@ def first_to_read(reviews: list[ContractReview]) -> list[str]:
         )
     if largest := [each for each in ranked[:_LARGEST_STAKES] if each.at_stake]:
         listed = (
-            f"{each.contract.name} ({each.at_stake:,.0f}, or "
+            f"{each.contract.name} ({whole(each.at_stake)}, or "
             f"{each.at_stake / each.contract.low_bid:.1%} of its low bid)"
             for each in largest
         )

@@ -7,7 +7,14 @@ from costcast_templates.builder.book import SheetColumn
 from costcast_templates.builder.report import Report, ReportSheet
 from costcast_templates.review import statements
 from costcast_templates.review.bids import write_bids
-from costcast_templates.review.common import FLAGS, SUMMARY, SheetNames, quantity_style, whole
+from costcast_templates.review.common import (
+    FLAGS,
+    SUMMARY,
+    SheetNames,
+    on_letting,
+    quantity_style,
+    whole,
+)
 from costcast_templates.review.memo import write_memo
 
 _Ranked = list[tuple[ContractReview, SheetNames]]
@@ -84,9 +91,7 @@ def overview(letting: LettingReview) -> list[str]:
 def _sheet(
     book: Report, name: str, title: str, letting: LettingReview, columns: list[SheetColumn]
 ) -> ReportSheet:
-    days = sorted({each.contract.day for each in letting.reviews})
-    dates = " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in (days[0], days[-1])))
-    basis = f"Letting of {dates}, from {letting.source}. Amounts are as bid."
+    basis = on_letting(letting.reviews, letting.source)
     return ReportSheet(book, name, title, basis, [column.width for column in columns])
 
 

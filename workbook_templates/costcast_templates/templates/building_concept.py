@@ -114,8 +114,7 @@ def _write_price_basis(sheet: Sheet, row: int, outline: _Outline) -> None:
 def _write_totals(sheet: Sheet, rows: range, split: str) -> str:
     """The escalated total stays blank until every trade has an index."""
     row, blanks = rows[-1] + 1, f"COUNTBLANK({sheet.cells(rows, 1)})"
-    for column in range(len(_TRADES)):
-        sheet.put(row, column, None if column else "Total", "total")
+    sheet.put_total_row(row, len(_TRADES))
     is_bare = f"COUNT({sheet.cells(rows, 2)})>COUNT({sheet.cells(rows, 4)})+{blanks}"
     tests = block_tests(sheet, rows, 2) | {BARE_TRADE: is_bare}
     fault = show_fault(sheet, sheet.block(rows, range(2, 5)), tests)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from costcast.lumpsums.predictor import LumpSumPredictor
 from costcast_templates.builder.book import Book, Sheet, SheetColumn, call
 from costcast_templates.templates.highway_pay_items import USUAL, LumpSum
 from costcast_templates.templates.highway_schedule import (
@@ -16,7 +15,7 @@ _BASIS = "A lump sum counts only as a line of the Items sheet, which takes its p
 _COLUMNS = [
     SheetColumn("Lump sum", "row left", 34),
     SheetColumn("Past contracts with it", "row chance", 14),
-    SheetColumn("Cap, if any", "input money", 13),
+    SheetColumn("Another cap", "input money", 13),
     SheetColumn("Low (P10)", "row money", 15),
     SheetColumn("Expected (P50)", "row money", 15),
     SheetColumn("High (P90)", "row money", 15),
@@ -52,7 +51,7 @@ class LumpSumTable:
         rows = workings.table(_FIELDS, len(lump_sums))
         for number, (row, lump_sum) in enumerate(zip(rows, lump_sums, strict=True), 1):
             self._write(number, row, lump_sum)
-        note = "A cap is read from a name such as Mobilization, Max$59,700. You may type over it."
+        note = "A cap in a line's name, as in Mobilization, Max$59,700, need not be typed here."
         sheet.put(_FIRST_ROW + len(rows) + 1, 0, note, "note")
         codes, _, quantities, *prices, missing, _ = (
             workings.cells(rows, column) for column in range(len(_FIELDS))
@@ -71,12 +70,11 @@ class LumpSumTable:
         model = workings.put(row, 7, lump_sum.model and lump_sum.model.full_name, "text")
         sheet.put(shown, 0, lump_sum.label, "row left")
         sheet.put(shown, 1, lump_sum.share or None, "row chance")
-        typed = f"INDEX({schedule.cells('Item')},{line})"
-        cap = sheet.formula(shown, 2, f'IF({line}=0,"",{_printed_cap(typed)})', "input money")
+        cap = sheet.put(shown, 2, None, "input money")
         for column, percentile in enumerate(PERCENTILES, 3):
             price, is_unpriced = f"INDEX({schedule.cells(percentile)},{line})", f"{line}=0"
             if lump_sum.model:
-                price = self._modelled(lump_sum, model, percentile)
+                price = self._modelled(model, percentile)
                 is_unpriced = f"{self._cost}=0"
             # A cap that is text, or a percentage, must not pass as no cap or as the price.
             most = f'IF({cap}="",1E+15,IF(N({cap})>1,{cap},NA()))'
@@ -87,17 +85,8 @@ class LumpSumTable:
         source = lump_sum.model or schedule.history
         sheet.put(shown, 7, f"The {source.kind.noun} of {source.dataset.name}", "row left indented")
 
-    def _modelled(self, lump_sum: LumpSum, item: str, percentile: str) -> str:
-        """`item` is the cell with its model's name."""
-        assert lump_sum.model
-        predictor, ranges = lump_sum.model.predictor, self._schedule.ranges
-        is_scheduled = isinstance(predictor, LumpSumPredictor) and predictor.scheduled
-        schedule = {name: ranges[name] for name in ("items", "quantities") if is_scheduled}
+    def _modelled(self, item: str, percentile: str) -> str:
+        """`item` is the cell with its model's name. LSPRICE finds any cap in the schedule."""
+        schedule = {name: self._schedule.ranges[name] for name in ("items", "quantities")}
         day, known = self._letting
         return call("LSPRICE", item, self._cost, day, *known, f'"{percentile}"', **schedule)
-
-
-def _printed_cap(name: str) -> str:
-    """The whole dollars after `Max` and a dollar sign, which read alike in every locale."""
-    rest = f'SUBSTITUTE(MID({name},FIND("$",{name},SEARCH("max",{name}))+1,20),",","")&"."'
-    return f'IFERROR(VALUE(LEFT({rest},FIND(".",{rest})-1)),"")'

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_templates.builder.book import (
-    NAVY,
     OWN_UNIT,
     Book,
     Sheet,
@@ -290,16 +289,10 @@ class PricedSchedule:
         self._highlight()
 
     def _highlight(self) -> None:
-        rows, page, last = self.lines.rows, self.sheet.page, len(self.lines.columns) - 1
-        total, note = (f"${chr(65 + column)}{rows[0] + 1}" for column in (last - 1, last))
-        rules = [
-            (0, f'{total}<>""', {"bold": True, "font_color": NAVY, "bg_color": "#EAF0F7"}),
-            (last, f'LEFT({note},{len(CHECK)})="{CHECK}"', {"bg_color": "#FCE3B8"}),
-        ]
-        for first, test, looks in rules:
-            rule = {"type": "formula", "criteria": f"={test}"}
-            rule["format"] = self.sheet.book.file.add_format(looks)
-            page.conditional_format(rows[0], first, rows[-1], last, rule)
+        rows, columns = self.lines.rows, range(len(self.lines.columns))
+        total, note = (f"${chr(65 + column)}{rows[0] + 1}" for column in columns[-2:])
+        self.sheet.highlight(rows, columns, f'{total}<>""', "section")
+        self.sheet.highlight(rows, columns[-1:], f'LEFT({note},{len(CHECK)})="{CHECK}"', "flagged")
 
     def _write_total(self, low_bid: str) -> None:
         lines, amount = self.lines, self._places["Amount"]
@@ -314,8 +307,7 @@ class PricedSchedule:
             REPEATED_LUMP_SUM: f'COUNTIF({notes},"{_REPEATED}")>0',
         }
         lines.fault = show_fault(self.sheet, amounts, tests)
-        for column in range(len(lines.columns)):
-            self.sheet.put(lines.totals_row, column, None if column else "Total", "total")
+        self.sheet.put_total_row(lines.totals_row, len(lines.columns))
         total = lines.if_whole(f"IF(ISERROR({low_bid}),NA(),SUM({amounts}))")
         self.sheet.formula(lines.totals_row, amount, total, "total money")
 

@@ -76,9 +76,9 @@ def write_totals(sheet: Sheet, schedule: PricedSchedule, low_bids: list[str]) ->
     sheet.heads(
         row, [SheetColumn("The whole contract", "left"), SheetColumn("Estimate", ""), *_RANGE]
     )
+    sheet.put_total_row(row + 1, 5, "Engineer's estimate")
+    sheet.put_total_row(row + 2, 5, "Low bid")
     for column in range(5):
-        sheet.put(row + 1, column, None if column else "Engineer's estimate", "total")
-        sheet.put(row + 2, column, None if column else "Low bid", "total")
         sheet.put(row + 3, column, None if column else "Low bid against the estimate", "row")
     total = sheet.formula(row + 1, 1, schedule.total, "total money")
     sheet.book.name(TOTAL_NAME, total)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast_templates.builder.book import (
     EXEMPT,
-    NAVY,
     Book,
     Sheet,
     SheetColumn,
@@ -218,8 +217,7 @@ class Lines(LineList):
             MOVED_LINE: f'SUMPRODUCT(({costs}="")*ISNUMBER({results}))>0',
         }
         self.fault = show_fault(sheet, results, tests)
-        for column in range(len(_LINES)):
-            sheet.put(self.totals_row, column, None if column else "The work", "total")
+        sheet.put_total_row(self.totals_row, len(_LINES), "The work")
         totals = {c: self._of_lines(c) for c in (_COST, _ESCALATION, _ESCALATED)}
         for column, total in (
             totals | {_PER_AREA: self._setup.per_area(self.total(_COST))}
@@ -228,15 +226,9 @@ class Lines(LineList):
             sheet.formula(self.totals_row, column, self.if_whole(total), style)
 
     def _mark_sections(self) -> None:
-        first, last = self.rows[0], self.rows[-1]
-        look = {"bold": True, "font_color": NAVY, "bg_color": "#EAF0F7"}
-        test = f'=AND($A{first + 1}<>"",$B{first + 1}="",$G{first + 1}="")'
-        rule = {
-            "type": "formula",
-            "criteria": test,
-            "format": self.sheet.book.file.add_format(look),
-        }
-        self.sheet.page.conditional_format(first, 0, last, len(_LINES) - 1, rule)
+        first = self.rows[0] + 1
+        test = f'AND($A{first}<>"",$B{first}="",$G{first}="")'
+        self.sheet.highlight(self.rows, range(len(_LINES)), test, "section")
 
 
 class _Subtotal(NamedTuple):

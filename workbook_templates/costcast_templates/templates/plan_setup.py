@@ -109,8 +109,7 @@ class SetupSheet:
                 row, _BASE, unless_blank(f"{rate}*({charged}-{exempt})", rate), "row money"
             )
         sheet.offer(rows, _OF, [_OF_SUBTOTAL, _OF_WORK])
-        for column in range(len(_COLUMNS)):
-            sheet.put(rows.stop, column, None if column else "Total", "total")
+        sheet.put_total_row(rows.stop, len(_COLUMNS))
         for row, note in enumerate(_NOTES, rows.stop + 1):
             sheet.put(row, 0, note, "note")
         amounts = sheet.cells(range(rows[0] - 1, rows.stop), _BASE)

@@ -135,13 +135,13 @@ class Summary:
         )
         sheet.put_across(_TROUBLE_ROW, range(5), "", "warning wrap")
         sheet.page.set_row(_TROUBLE_ROW, 25)
-        slips = {
+        mistakes = {
             _EXAMPLES: f"{examples}>0",
             _BAD_YEAR: f"IFERROR({self._years},0)<1",
             _BAD_AREA: f"ISTEXT({self._setup.area})",
             _BAD_FUNDING: f"ISERROR({chance})",
         }
-        warning = f"IF({self._is_sound},{first_fault(slips)},{self._reason})"
+        warning = f"IF({self._is_sound},{first_fault(mistakes)},{self._reason})"
         sheet.formula(_TROUBLE_ROW, 0, warning, "warning wrap")
 
     def _heads(self, row: int, first: str, *others: str) -> None:

@@ -133,6 +133,11 @@ class SavedWorkbook:
             )
         return name.text[1:-1].strip() or None
 
+    def label(self, place: Place) -> str:
+        """The first words to the left of a cell."""
+        row = (self.values.get(place._replace(column=n)) for n in range(1, place.column))
+        return next((" ".join(v.split()) for v in row if isinstance(v, str) and v.strip()), "")
+
     def columns_headed(self, *headings: str) -> set[tuple[str, int]]:
         """The sheets and columns in which a cell holds one of these."""
         return {(p.sheet, p.column) for p, value in self.values.items() if value in headings}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from costcast.phrases import some_of
 from costcast_templates.issue.client_copy.paths import without_paths
 from costcast_templates.issue.client_copy.visibility import Visibility
+from costcast_templates.xlsx.areas import Area, Place
 from costcast_templates.xlsx.package import TRUE, Element, Package, drop, keep_attributes, tag
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
@@ -21,7 +22,7 @@ _JPEG_SCAN = 0xDA
 
 def clean_drawings(book: SavedWorkbook, visibility: Visibility) -> list[str]:
     """Gives notes for the user."""
-    package, cropped, lost = book.package, [], []
+    package, cropped, lost, covered = book.package, [], [], list[str]()
     for sheet, part in book.sheets.items():
         for link in package.links(part, "drawing"):
             root = package.edit(link.target)
@@ -32,12 +33,14 @@ def clean_drawings(book: SavedWorkbook, visibility: Visibility) -> list[str]:
                     drop(anchor)
                     lost.append(sheet)
             _drop_hidden_shapes(root)
+            covered += [str(place) for anchor in root for place in _covered(book, sheet, anchor)]
             cropped += [sheet for each in root.iter("{*}srcRect") if set(each.values()) - {"0"}]
     for part in package.parts_of_type("drawing+xml", "chartshapes+xml"):
         _clean_shapes(package.edit(part))
     notes = {
         "Linked pictures, slicers or ink were removed from {}.": lost,
         "A cropped picture on {} still holds the part that was cut off.": cropped,
+        "These cells lie under a picture, a shape or a chart, but are in the copy: {}.": covered,
     }
     return [text.format(some_of(list(dict.fromkeys(on)))) for text, on in notes.items() if on]
 
@@ -66,6 +69,18 @@ def _is_folded(anchor: Element, rows: set[int], columns: set[int]) -> bool:
         if span and hidden.issuperset(span):
             return True
     return False
+
+
+def _covered(book: SavedWorkbook, sheet: str, anchor: Element) -> list[Place]:
+    """The filled cells that it hides wholly. A line, or a shape with no fill, hides none."""
+    ends = [anchor.find(f".//{{*}}{name}") for name in ("from", "to")]
+    is_clear = anchor.findall("{*}sp/{*}spPr/{*}noFill") or anchor.findall("{*}cxnSp")
+    if is_clear or None in ends:
+        return []
+    start, end = ({tag(each): int(each.text) for each in corner} for corner in ends)
+    top, left = (start[name] + 1 + (start[f"{name}Off"] > 0) for name in ("row", "col"))
+    area = book.used(Area(sheet, top, left, end["row"], end["col"]))
+    return [place for place in area.places() if place in book.values]
 
 
 def _is_self_contained(anchor: Element) -> bool:
