@@ -374,6 +374,15 @@ class Excel:
                 self.recalculated.append(sheet.name)
                 sheet.book.calculator.rebuild()
 
+        def set_calculation(application, mode):
+            # The model takes a formula that it worked out in manual mode for up to date, even
+            # where it read a cell that was still waiting. Excel recalculates such a cell's readers.
+            application.calculation = int(mode)
+            for book in application.workbooks_.books:
+                calculator = book.calculator
+                waiting = {key for key in calculator.compiled if calculator._cell(key).stale}
+                calculator._spoil(waiting.union(*map(calculator._members, waiting)), set())
+
         named = ("Macro", "Description", "Category", "ArgumentDescriptions")
         addin = Thing(
             Name="Costcast.xlam", FullName=OWN_ADDIN, HookEvents=lambda _: self.event("HookEvents")
@@ -398,6 +407,7 @@ class Excel:
                     lambda _: VBAInt(self.cancel_key),
                     lambda _, key: setattr(self, "cancel_key", int(key)),
                 ),
+                read("Calculation", lambda a: VBAInt(a.calculation, "Long"), set_calculation),
                 read("Caller", lambda _: self.caller),
             ],
             model.Workbook: [

@@ -124,9 +124,6 @@ def test_new_from_template_opens_a_new_file_and_overwrites_none(excel, team, tmp
     excel.press("New from Template", "cost-plan")
     assert excel.messages == []
     assert names(excel.com.ActiveWorkbook)["Costcast_Edition"] == team.new
-    # The stand-in keeps a stale #NAME? in a reader of an array formula that was entered again.
-    # A formula that is still unbound fails after this too.
-    excel.com.ActiveWorkbook.target.calculator.rebuild()
     assert excel.com.ActiveWorkbook.Names("Costcast_Total").RefersToRange.Value2 > 0
     assert not any("@ESCALATE" in str(s.UsedRange.Formula2) for s in excel.com.Worksheets)
     excel.press("New from Template", "cost-plan")

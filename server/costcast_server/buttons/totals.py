@@ -129,7 +129,7 @@ class _Trace:
 
     def _labelled(self, place: Place) -> str:
         """With the first words in its row."""
-        label = self.behind.book.label(place)
+        label = self.behind.book.label(place, {})
         return self._address([place]) + (f" ({shortened(label)})" if label else "")
 
     def _number(self, place: Place) -> float | None:

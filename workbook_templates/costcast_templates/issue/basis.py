@@ -140,7 +140,7 @@ def _total(
     numbers = [each for each in amounts if isinstance(each, float)]
     if len(numbers) < len(amounts):
         return [], [], []
-    where = labelled(book, total.places[0]) if named else total.words
+    where = labelled(book, outcome, total.places[0]) if named else total.words
     reader = TotalReader(calculator, outcome)
     lines = reader.lines(total)
     stated = [("Total", f"{math.fsum(numbers):,.2f}, {'in ' * (len(numbers) == 1)}{where}")]

@@ -88,9 +88,8 @@ def own_sections(earlier: dict[str, list[Row]], name: str) -> dict[str, list[Row
     was = dict(earlier.get(ESTIMATE, [])).get(PROJECT_IN_WORKBOOK)
     is_renamed = was != name if was else name not in entered
     if name and (is_renamed or is_prompt(entered)):
-        sections["Project"] = [
-            (i, name if i == "Name" else text) for i, text in sections["Project"]
-        ]
+        rows = sections["Project"]
+        sections["Project"] = [(item, name if item == "Name" else text) for item, text in rows]
     return sections
 
 

@@ -71,12 +71,12 @@ def inferred_total(calculator: Calculator, outcome: Outcome) -> Total:
     places = sorted(place for each in chosen for place in each.places)
     if rates := _unit_prices(calculator, outcome, chosen):
         if cell := _own_sum(calculator, outcome, sorted(places + rates)):
-            return Total(labelled(book, cell), [cell])
+            return Total(labelled(book, outcome, cell), [cell])
         raise InputError(f"No cell of {book.path} adds up all its priced lines.", _NAME_THE_TOTAL)
     if not places:
         raise InputError(f"{book.path} has no one total to follow.", _NAME_THE_TOTAL)
     if cell := places[0] if len(places) == 1 else _own_sum(calculator, outcome, places):
-        return Total(labelled(book, cell), [cell])
+        return Total(labelled(book, outcome, cell), [cell])
     cells = some_of(list(map(str, places)), 3)
     # Figures in different places may be parts of one job, or options of which one will be built.
     used = list(dict.fromkeys(each.function for each in chosen))
@@ -107,9 +107,9 @@ def _unit_prices(calculator: Calculator, outcome: Outcome, chosen: list[Priced])
     ]
 
 
-def labelled(book: SavedWorkbook, place: Place) -> str:
+def labelled(book: SavedWorkbook, outcome: Outcome, place: Place) -> str:
     """A cell, with the first words in its row."""
-    label = book.label(place) or "Total"
+    label = book.label(place, outcome.values) or "Total"
     return str(place) + f" ({label})" * (label != "Total")
 
 

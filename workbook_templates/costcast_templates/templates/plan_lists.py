@@ -37,7 +37,7 @@ _LINES = [
     SheetColumn("Base date", "input date", 11.5),
     SheetColumn("Spending starts", "input date", 11.5),
     SheetColumn("Spending ends", "input date", 11.5),
-    SheetColumn(EXEMPT, "input text right", 9.5),
+    SheetColumn(EXEMPT, "input text indented", 11.5),
     SheetColumn("Profile", "row right minor", 7.5),
     SheetColumn(SIMULATED_AMOUNT, "row money minor", 11.5),
     SheetColumn("Escalation", "row money", 11.5),

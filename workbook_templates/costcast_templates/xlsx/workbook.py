@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import cached_property, lru_cache
@@ -133,9 +133,10 @@ class SavedWorkbook:
             )
         return name.text[1:-1].strip() or None
 
-    def label(self, place: Place) -> str:
-        """The first words to the left of a cell."""
-        row = (self.values.get(place._replace(column=n)) for n in range(1, place.column))
+    def label(self, place: Place, worked: Mapping[Place, Value]) -> str:
+        """The first words to the left of a cell. `worked` has values that replace stored ones."""
+        cells = (place._replace(column=number) for number in range(1, place.column))
+        row = (worked.get(cell, self.values.get(cell)) for cell in cells)
         return next((" ".join(v.split()) for v in row if isinstance(v, str) and v.strip()), "")
 
     def columns_headed(self, *headings: str) -> set[tuple[str, int]]:
