@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from unittest.mock import patch
 
 from typer.testing import CliRunner
@@ -33,7 +34,7 @@ def run(home, *words, status=0, **options):
 
 def run_here(home, *words):
     """The same in this process, which has loaded the libraries already. The command must work."""
-    with patch.dict(os.environ, COSTCAST_HOME=os.fspath(home)):
+    with patch.dict(os.environ, COSTCAST_HOME=os.fspath(home)), chdir(home):
         done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False, color=True)
     assert done.exit_code == 0, done.output
     return done.output

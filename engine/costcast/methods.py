@@ -1,4 +1,4 @@
-"""What the four `fit_` functions have in common: a choice of method, and progress."""
+"""What the `fit_` functions have in common: a choice of method, and progress."""
 
 from collections.abc import Callable
 from typing import Literal, get_args

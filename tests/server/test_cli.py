@@ -3,7 +3,7 @@ import re
 import pytest
 from typer.main import get_command
 
-from commands import run
+from commands import run, run_here
 from costcast_server.cli import app
 
 
@@ -14,10 +14,10 @@ def test_the_help_lists_every_command_once(tmp_path):
 
 def test_the_real_us_panel(us_home):
     line = ("calc", "ESCALATE", "1000000", "WPU1333", "2019-Q2")
-    assert run(us_home, *line, "2023-Q2") == "1300517.24\n"
-    low, middle, high = map(float, run(us_home, *line, "2026-Q2", "{P10,P50,P90}").split())
+    assert run_here(us_home, *line, "2023-Q2") == "1300517.24\n"
+    low, middle, high = map(float, run_here(us_home, *line, "2026-Q2", "{P10,P50,P90}").split())
     assert 1_200_000 < low < middle < high < 2_000_000
-    printed = run(us_home, "backtest", "us")
+    printed = run_here(us_home, "backtest", "us")
     assert all(word in printed for word in ("VARX-L", "VECM", "% inside P10 to P90", "Vintage"))
 
 
@@ -48,13 +48,13 @@ def test_a_failure_prints_its_reason(small_home, words, reason):
 
 @pytest.mark.slow
 def test_workspaces_are_added_listed_and_chosen(own_home):
-    pin = run(own_home, "editions").splitlines()[1].split()[0]
+    pin = run_here(own_home, "editions").splitlines()[1].split()[0]
     call = ("calc", "PRICEINDEX", "Concrete", "2024-Q1")
-    value = run(own_home, *call)
-    run(own_home, "workspace", "add", "Équipe 2")
+    value = run_here(own_home, *call)
+    run_here(own_home, "workspace", "add", "Équipe 2")
     assert "has no edition" in run(own_home, *call, status=1)
-    assert run(own_home, *call, "--edition", pin) == value
-    assert run(own_home, "--workspace", "workspace", *call) == value
-    run(own_home, "workspace", "use", "workspace")
-    assert run(own_home, *call) == value
-    assert "current" in run(own_home, "workspace", "list").splitlines()[1]
+    assert run_here(own_home, *call, "--edition", pin) == value
+    assert run_here(own_home, "--workspace", "workspace", *call) == value
+    run_here(own_home, "workspace", "use", "workspace")
+    assert run_here(own_home, *call) == value
+    assert "current" in run_here(own_home, "workspace", "list").splitlines()[1]

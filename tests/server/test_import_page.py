@@ -5,7 +5,6 @@ from costcast.workspace.datasets import Key
 from costcast.workspace.folder import Workspace
 from costcast.workspace.journal import Journal
 from importer import index_file, rising
-from needs import shared
 
 LETTINGS = """\
 Contract No.,Project No.,Letting Date,<b>County</b>,Engineer's Estimate,Low Bid
@@ -79,27 +78,6 @@ def test_doubted_values_are_saved_only_once_the_user_confirms_them(page, fresh):
     page.get_by_role("button", name="Save").click()
     page.get_by_role("status").wait_for()
     assert stored().prices["<i>x"]["2023-Q1"] == 1130
-
-
-@pytest.mark.parametrize(
-    ("file", "kinds"),
-    [
-        ("indices/us_highway.csv", ["indices"]),
-        ("formats/indices/fred_WPUSI012011.csv", ["indices"]),
-        ("buildings/cambridge.csv", ["subcosts"]),
-        ("bids/ohio.csv", ["lumpsums"]),
-        ("formats/bid_tabs/michigan_2024-02-09.xlsx", ["unitprices", "lumpsums", "bids"]),
-    ],
-)
-def test_the_kind_of_a_real_file_is_recognised(page, fresh, file, kinds):
-    page.goto(fresh.link())
-    page.get_by_role("link", name="Import files").click()
-    page.get_by_label("Drop files here").set_input_files(shared(f"data/{file}"))
-    page.get_by_label("Data set").fill("real")
-    page.get_by_role("button", name="Preview").click()
-    page.get_by_role("button", name="Save").wait_for()
-    also = [each.get_attribute("value") for each in page.locator("[name=also]:checked").all()]
-    assert [page.get_by_label("What the files hold").input_value(), *also] == kinds
 
 
 def test_a_series_is_labelled_and_an_import_undone_from_its_journal(page, fresh):

@@ -1,5 +1,5 @@
 import costcast
-from commands import run
+from commands import run_here
 
 
 def test_the_real_panels_page(us_home, tmp_path, serving, page):
@@ -30,9 +30,9 @@ def test_the_real_panels_page(us_home, tmp_path, serving, page):
 def test_a_yearly_panels_page_counts_in_years(tmp_path, serving, page):
     rows = [f"{year},{100 * 1.04 ** (year - 2010) + year % 3:.1f}" for year in range(2010, 2026)]
     (tmp_path / "y.csv").write_text("\n".join(["Year,Building", *rows]))
-    run(tmp_path, "workspace", "add", tmp_path / "workspace")
-    run(tmp_path, "import", "indices", "y.csv", "--name", "y")
-    run(tmp_path, "refresh")
+    run_here(tmp_path, "workspace", "add", tmp_path / "workspace")
+    run_here(tmp_path, "import", "indices", "y.csv", "--name", "y")
+    run_here(tmp_path, "refresh")
     with serving(tmp_path) as server:
         page.goto(server.link())
         page.get_by_role("link", name="y indices").click()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from costcast import remedies
 from costcast.errors import UnavailableError, quoted
 from costcast.kinds import dataset_kinds
 from costcast_server.cli.options import (
@@ -130,7 +131,7 @@ def revisions(name: Name, workspace: WorkspaceOption = None) -> None:
     keys = [key for key in dataset_keys(chosen) if key.name == dataset_name(name)]
     if not keys:
         raise UnavailableError(
-            f"No data set is named {quoted(name)}. `costcast data` lists the names."
+            f"No data set is named {quoted(name)}.", remedies.listed("data", "Data")
         )
     for key in keys:
         heads, *rows = revision_rows(Journal.open(chosen, key))

@@ -130,7 +130,6 @@ def fetch(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Download official price indices. Each Refresh then updates them."""
-
     from costcast.imports.offices.credentials import FRED_KEY, GENESIS_TOKEN
     from costcast.imports.offices.fetch import fetch
     from costcast.imports.offices.presets import PRESETS, preset_name

@@ -86,7 +86,6 @@ def connect() -> "Client":
 @commands.command()
 def install() -> None:
     """Add Costcast to Excel on Windows, and to LibreOffice Calc. It is safe to repeat."""
-
     connect().stop()  # One that is running may be from before an upgrade.
     _in_each_program("install")
 
@@ -154,7 +153,6 @@ def _check_edition(choice: str | None) -> str:
 
 
 def _check_engine() -> str:
-
     with running_engine() as client:
         server = client.ensure_running()
     return f"Costcast {server['version']} answers on port {server['port']}"

@@ -17,8 +17,8 @@ from costcast_server.pages.sections import Filing, file_report
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _SCHEDULE_HELP = (
-    "All the contract's pay items and their quantities, pasted from a sheet as two columns, or as "
-    "a whole table with its heading row."
+    "All the contract's pay items and their quantities in the history's units, pasted from a "
+    "sheet as two columns, or as a whole table with its heading row."
 )
 
 

@@ -31,7 +31,7 @@ from costcast_server.pages.form import ProjectForm, read_typed_number
 from costcast_server.pages.unit_prices import unit_prices_page
 
 _RANKS = (100, 500, 800, 900)
-_TELLING = re.compile(r"descr|scope|\bwork\b|\btype\b|\buse\b")
+_DESCRIPTIVE = re.compile(r"descr|scope|\bwork\b|\btype\b|\buse\b")
 # The characters that a spreadsheet takes in a formula's text, and in a whole formula.
 _LONGEST_TEXT, _LONGEST_FORMULA = 255, 8000
 _LONGEST_ADDRESS = 100_000  # The server takes 256 kB of headers, with the referring address.
@@ -90,7 +90,7 @@ def _priced(job: Job, formula: str) -> dict[str, Any]:
 
 
 def _lump_sum(job: Job, form: ProjectForm) -> dict[str, Any] | None:
-    """As LSPRICE gives it, with any cap and schedule."""
+    """As LSPRICE gives it. The cap is tried alone first, so that a fault marks its own field."""
     cap = read_typed_number(form.cap.value) if form.cap.value else None
     project = job.model.full_name, job.project.size, read_date(form.day.value), form.known
     field, schedule = form.cap, None
@@ -140,7 +140,7 @@ def _described(job: Job, table: Table) -> Table:
     predictor = job.model.predictor
     pairs = zip(predictor.attributes, job.project.values, strict=True)
     worded = [each for each, given in pairs if given is None and each.kind != "number"]
-    worded.sort(key=lambda each: not _TELLING.search(each.name.casefold().replace("_", " ")))
+    worded.sort(key=lambda each: not _DESCRIPTIVE.search(each.name.casefold().replace("_", " ")))
     names = [each.name for each in worded[:2]]
     past = predictor.comparables(job.project, len(table) - 1)
     added: Table = [[*names]]

@@ -156,7 +156,7 @@ def progress() -> dict[str, str]:
 
 @routes.post("/workspace")
 def switch() -> ResponseReturnValue:
-    """Joining never starts a workspace, or a slip in a path would split a team in two."""
+    """Joining never starts a workspace, or a typing error in a path would split a team in two."""
     folder = Path(request.form.get("folder", "").strip().strip('"'))
     try:
         if not folder.is_absolute():

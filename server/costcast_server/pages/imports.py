@@ -80,8 +80,11 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
         preview = _preview(workspace, [kind, *form.getlist("also")], name, upload, choices)
     else:
         preview = _recognised(workspace, name, upload, choices)
-    kinds = preview.kinds
-    pending, problem = preview.pending, upload.unplaced(preview.problem)
+    kinds, pending, problem = (
+        preview.kinds,
+        preview.pending,
+        upload.without_folders(preview.problem),
+    )
     if "save" in form and pending:
         if form.get("seen") != preview.checksum:
             problem = "Nothing is saved yet, as the preview has changed. Check it, and save again."
@@ -98,7 +101,7 @@ def _answer(workspace: Workspace) -> ResponseReturnValue:
 
 
 def _name_and_kind(workspace: Workspace, upload: Upload) -> tuple[str, str]:
-    """As they were chosen. A file of labels goes to the data set that has its series."""
+    """As the user chose them. A file of labels goes to the data set that has its series."""
     from costcast_server.pages.previews import labelled_data_set
 
     name, kind = request.form.get("name", "").strip(), request.form.get("kind", "")
@@ -108,18 +111,18 @@ def _name_and_kind(workspace: Workspace, upload: Upload) -> tuple[str, str]:
 
 
 def _name_after(upload: Upload, workspace: Workspace) -> str:
-    """The data set that the first file's name mentions, or else its first telling word."""
+    """The data set that the first file's name mentions, or else its first distinctive word."""
     stem = unicodedata.normalize("NFKD", upload.paths()[0].stem).encode("ascii", "ignore")
     words = re.findall(r"[a-z]{2,40}", stem.decode().lower())
-    telling = [word for word in words if NAME.fullmatch(word) and not _GENERAL.fullmatch(word)]
+    distinctive = [word for word in words if NAME.fullmatch(word) and not _GENERAL.fullmatch(word)]
     for name in sorted(dataset_names(workspace), key=len, reverse=True):
         parts = set(re.split(r"[-_]", name))
         # "Ohio bids" is no file of the data set "bids".
-        if parts <= set(words) and (not telling or parts & set(telling)):
+        if parts <= set(words) and (not distinctive or parts & set(distinctive)):
             return name
     # North Carolina and North Dakota must not share a history.
-    count = 2 if telling[:1] in (["north"], ["south"], ["east"], ["west"]) else 1
-    return "-".join(telling[:count])[:40] or "data"
+    count = 2 if distinctive[:1] in (["north"], ["south"], ["east"], ["west"]) else 1
+    return "-".join(distinctive[:count])[:40] or "data"
 
 
 def _recognised(
@@ -130,7 +133,7 @@ def _recognised(
     for kinds in _by_likelihood(workspace, name):
         tried.append(preview := _preview(workspace, kinds, name, upload, choices, is_guess=True))
         if not preview.problem:
-            preview.unfed = list(map(upload.unplaced, preview.unfed))
+            preview.unfed = list(map(upload.without_folders, preview.unfed))
             return preview
     return max(reversed(tried), key=lambda each: each.recognised_columns)
 

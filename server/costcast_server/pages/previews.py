@@ -72,7 +72,7 @@ class ImportPreview:
 
     @property
     def checksum(self) -> str:
-        """It stands for the values, and for the stored entries that they were checked against."""
+        """A checksum of the values, and of the stored entries that they were checked against."""
         held = [
             [each.decisions.replace, list(each.journal.entries), each.values[: self.shown]]
             for each in self.pending
@@ -149,7 +149,8 @@ def index_preview(
         preview.columns = preview.columns or _headings(paths[0], choices)
         return preview
     prices, macro = ({}, files) if is_macro else (files, {})
-    return _completed(preview, preview_indices(workspace, name, prices, decisions, macro), labels)
+    _complete(preview, preview_indices(workspace, name, prices, decisions, macro), labels)
+    return preview
 
 
 def label_preview(
@@ -166,7 +167,9 @@ def label_preview(
     preview = ImportPreview(
         ["labels"], files=[(p.name, counted(len(files[p]), "name"), []) for p in files]
     )
-    return _completed(preview, preview_indices(workspace, name, {}, Decisions(), {}, files), typed)
+    _complete(preview, preview_indices(workspace, name, {}, Decisions(), {}, files), typed)
+    preview.charts, preview.outcome = [], f"names for {len(preview.series):,} of its series"
+    return preview
 
 
 def labelled_data_set(workspace: Workspace, paths: list[Path]) -> str | None:
@@ -186,9 +189,10 @@ def labelled_data_set(workspace: Workspace, paths: list[Path]) -> str | None:
     return max(shared, key=shared.__getitem__, default=None)
 
 
-def _completed(
+def _complete(
     preview: ImportPreview, pending: IndexImport, labels: dict[Path, dict[str, str]]
-) -> ImportPreview:
+) -> None:
+    """Add what the checked import would store, with the names that were typed into the page."""
     if pending.problem:
         preview.problem = str(pending.problem)
     else:
@@ -200,7 +204,6 @@ def _completed(
         for path, names in labels.items():
             pending.add(str(path), IndexValues(labels=names))
             pending.finish()
-    return preview
 
 
 def _series_shown(pending: IndexImport) -> tuple[list[SeriesRow], list[Chart]]:
@@ -222,7 +225,7 @@ def _series_shown(pending: IndexImport) -> tuple[list[SeriesRow], list[Chart]]:
 
 
 def _project_chart(data: HistoryData) -> list[Chart]:
-    """Each amount against size, where a slip stands out."""
+    """Each amount against size, where a typing error stands out."""
     marks, step = [], len(data.ids) // _CHARTED_PROJECTS + 1
     money = [each for each in data.amounts.items() if each[0] != PAY_ITEMS]
     for number, (name, amounts) in enumerate(money[:_CHARTED_SERIES], 1):

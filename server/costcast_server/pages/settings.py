@@ -32,8 +32,8 @@ _LIKELY_FRACTION = 0.2
 
 
 @routes.app_template_global()
-def seen(*keys: str) -> str:
-    """Stands for an entry as a form showed it, so that no colleague's change is overwritten."""
+def entry_checksum(*keys: str) -> str:
+    """A form sends it back, so that a colleague's later change is never overwritten."""
     return _checksum(g.settings, keys)
 
 
@@ -289,7 +289,7 @@ def _import_places() -> None:
         given = read_places(path, read_options(), naming, form.get("column") or None)
         import_places(g.workspace, path, given, replace="replace" in form, accept="accept" in form)
     except InputError as error:
-        raise InputError(upload.unplaced(str(error))) from None
+        raise InputError(upload.without_folders(str(error))) from None
     finally:
         upload.discard()
 

@@ -72,7 +72,7 @@ class Upload:
             )
         return paths
 
-    def unplaced(self, message: str) -> str:
+    def without_folders(self, message: str) -> str:
         """A message with the files' own names in place of where they are kept."""
         return re.sub(re.escape(str(self._folder)) + r"[/\\]\d+[/\\]", "", message)
 

@@ -17,7 +17,7 @@ from costcast_server.pages.uploads import Upload
 routes = Blueprint("workbooks", __name__)
 
 
-class Made(NamedTuple):
+class Results(NamedTuple):
     """Files by name, figures to show by their labels, and notes for the user."""
 
     files: dict[str, bytes]
@@ -26,7 +26,7 @@ class Made(NamedTuple):
 
 
 @routes.get("/workbooks")
-def page(problem: str = "", made: Made | None = None, token: str = "") -> str:
+def page(problem: str = "", made: Results | None = None, token: str = "") -> str:
     from costcast_templates.templates.catalogue import template_names
 
     edition, templates = newest_or_none(g.workspace), template_names(g.workspace)
@@ -55,10 +55,10 @@ def work() -> ResponseReturnValue:
         return page(str(error)), 400
     try:
         made = job(*upload.paths()[:2])
-        made = made._replace(notes=list(map(upload.unplaced, dict.fromkeys(made.notes))))
+        made = made._replace(notes=list(map(upload.without_folders, dict.fromkeys(made.notes))))
         return page(made=made, token=Upload.of_results(made.files).token)
     except CostcastError as error:
-        return page(upload.unplaced(str(error))), 400
+        return page(upload.without_folders(str(error))), 400
     finally:
         upload.discard()
 
@@ -70,7 +70,7 @@ def result(token: str, number: int) -> ResponseReturnValue:
     raise InputError("There is no such file. Send the workbook again.")
 
 
-def _calculate(path: Path, _: Path | None = None) -> Made:
+def _calculate(path: Path, _: Path | None = None) -> Results:
     """On its own edition, so that nothing moves unasked."""
     from costcast_templates.issue import pinned_copy
     from costcast_templates.xlsx.workbook import SavedWorkbook
@@ -78,10 +78,10 @@ def _calculate(path: Path, _: Path | None = None) -> Made:
     pin = SavedWorkbook(path).pin
     workbook, edition, notes = pinned_copy(path, pin, g.choice if pin else g.workspace.folder)
     notes = [f"It is calculated on {edition.manifest.title}.", *notes]
-    return Made({f"{path.stem} (calculated){path.suffix}": workbook}, [], notes)
+    return Results({f"{path.stem} (calculated){path.suffix}": workbook}, [], notes)
 
 
-def _move(path: Path, _: Path | None = None) -> Made:
+def _move(path: Path, _: Path | None = None) -> Results:
     from costcast_templates.issue import pinned_copy, preview_move
 
     workbook, edition, notes = pinned_copy(path, newest_edition(g.workspace).pin, g.choice)
@@ -91,12 +91,12 @@ def _move(path: Path, _: Path | None = None) -> Made:
         figures = [("As pinned", move.before), *move.causes.items(), ("After the move", move.after)]
     except CostcastError as error:
         notes.append(f"The change of its total cannot be shown. {error}")
-    return Made(
+    return Results(
         {f"{path.stem} (e{edition.manifest.number}){path.suffix}": workbook}, figures, notes
     )
 
 
-def _issue(path: Path, entries: Path | None = None) -> Made:
+def _issue(path: Path, entries: Path | None = None) -> Results:
     """A program without the add-in saves errors in Costcast's cells, so it is calculated first."""
     from costcast_templates.issue import basis_of, basis_workbook, export_values
 
@@ -109,10 +109,10 @@ def _issue(path: Path, entries: Path | None = None) -> Made:
         f"{path.stem} (values).xlsx": copy.workbook,
         f"{path.stem} (basis).xlsx": basis_workbook(basis),
     }
-    return Made(files, [], [*basis.notes, *copy.notes])
+    return Results(files, [], [*basis.notes, *copy.notes])
 
 
-def _compare(path: Path, earlier: Path | None = None) -> Made:
+def _compare(path: Path, earlier: Path | None = None) -> Results:
     from costcast_templates.issue.reconciliation import reconcile
     from costcast_templates.issue.reconciliation_workbook import reconciliation_workbook
 
@@ -122,22 +122,22 @@ def _compare(path: Path, earlier: Path | None = None) -> Made:
     causes = [(cause, found.total(cause)) for cause in found.causes]
     cents = [("Earlier issue", found.old.total), *causes, ("Later issue", found.new.total)]
     files = {f"{path.stem} (reconciliation).xlsx": reconciliation_workbook(found)}
-    return Made(
+    return Results(
         files, [(label, each / 100) for label, each in cents], found.old.notes + found.new.notes
     )
 
 
-def _review(tab: Path, _: Path | None = None) -> Made:
+def _review(tab: Path, _: Path | None = None) -> Results:
     from costcast.unitprices.review.letting import review_letting
     from costcast_templates.review.workbook import overview, review_workbook
 
     confirm = None if "accept" in request.form else "tick the box below and send the tab again"
     found = review_letting(tab, workspace=g.workspace.folder, confirm=confirm)
     files = {f"{tab.stem} (review).xlsx": review_workbook(found)}
-    return Made(files, [], [*overview(found), *found.notes])
+    return Results(files, [], [*overview(found), *found.notes])
 
 
-_JOBS: dict[str, Callable[..., Made]] = {
+_JOBS: dict[str, Callable[..., Results]] = {
     "move": _move,
     "issue": _issue,
     "compare": _compare,

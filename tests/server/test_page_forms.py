@@ -1,4 +1,4 @@
-"""The pages as an estimator uses them: real files, a sheet's clipboard, and slips in forms."""
+"""The pages as an estimator uses them: real files, a sheet's clipboard, and mistakes in forms."""
 
 import os
 import re
@@ -105,10 +105,26 @@ def test_a_file_goes_to_the_data_set_that_its_name_tells_of(pages, file, name):
     assert ("To add the files to sample" in pages.text) == (name != "sample")
 
 
+@pytest.mark.parametrize(
+    ("file", "kinds"),
+    [
+        ("indices/us_highway.csv", ["indices"]),
+        ("formats/indices/fred_WPUSI012011.csv", ["indices"]),
+        ("buildings/cambridge.csv", ["subcosts"]),
+        ("bids/ohio.csv", ["lumpsums"]),
+        ("formats/bid_tabs/michigan_2024-02-09.xlsx", ["unitprices", "lumpsums", "bids"]),
+    ],
+)
+def test_the_kind_of_a_real_file_is_recognised(pages, file, kinds):
+    path = shared(f"data/{file}")
+    assert pages.preview(path.name, path.read_bytes(), name="real")[1] == kinds
+    assert 'name="save"' in pages.text
+
+
 def test_a_file_feeds_every_kind_that_it_can(pages):
     tab = shared("data/formats/bid_tabs/north_carolina_2024-05-07.xls").read_bytes()
     assert pages.preview("nc.xls", tab)[1] == ["unitprices", "lumpsums"]
-    assert "One kind is not fed. For bids:" in pages.text
+    assert "every kind of data. For bids:" in pages.text
     tab = shared("data/formats/bid_tabs/michigan_2024-02-09.xlsx").read_bytes()
     pages.save(*pages.preview("michigan_2024-02-09.xlsx", tab))
     rows = shared("data/bids/michigan.csv").read_bytes().splitlines(keepends=True)
@@ -164,7 +180,7 @@ def test_an_edit_keeps_the_baskets_names_and_the_comments_between_shares(pages, 
     assert "2024 survey" in (pages.workspace.folder / SETTINGS_FILE).read_text("utf-8")
 
 
-def test_a_form_that_came_back_with_a_slip_overwrites_no_colleagues_change(pages):
+def test_a_form_that_came_back_with_a_mistake_overwrites_no_colleagues_change(pages):
     add_settings(pages.workspace.folder, "\n[places]\nBoston = 1.18\n")
     pages.open("settings?places=Boston")
     edit = {"section": "places", "name": "Boston", "editing": "Boston"}
