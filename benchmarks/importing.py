@@ -3,7 +3,7 @@
     python benchmarks/importing.py
 
 An import reads, checks and saves a file, where pandas only reads it. The goal is half the time of
-the quickest peer: `read_csv`, or `read_excel` with calamine. `read_excel` with its default engine
+the quickest peer: `read_csv`, or `read_excel` with calamine. `read_excel` with openpyxl
 is shown too. Times are CPU seconds once the libraries are loaded, the best of two. The last line
 times whole processes, where the system reports their CPU time.
 """
@@ -156,7 +156,7 @@ def main() -> None:
                 peer = best_of_two(partial(pd.read_csv, path, **options))
             else:
                 peer = best_of_two(partial(pd.read_excel, path, engine="calamine"))
-                default = f"{best_of_two(partial(pd.read_excel, path)):8.3f}"
+                default = f"{best_of_two(partial(pd.read_excel, path, engine='openpyxl')):8.3f}"
             line = f"{kind + ': ' + label:56} {own:6.3f} {peer:6.3f} {own / peer:6.1f} {default}"
             print(line, flush=True)
         python = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)

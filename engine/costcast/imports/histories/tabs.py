@@ -64,6 +64,7 @@ class Tab:
         every = read_lines(self.sorted, self.values, self.columns, self.days)
         self.owners: Integers = every["contract"].to_numpy()[: len(self.days)]
         self._count = int(self.owners.max()) + 1
+        self._first_rows: Integers = np.unique(self.owners, return_index=True)[1]
         self._ids: Cells = every["id"].to_numpy()[self.firsts(None)]
         self.dates = self.days[self.firsts(np.where(np.isnat(self.days), np.nan, 1))]
         self.has_items = bool(places(self.columns, "item"))
@@ -84,8 +85,9 @@ class Tab:
 
     def firsts(self, strip: Strip | None) -> Integers:
         """(contracts,): each one's first row, or its first that has a value in a column."""
-        is_blank = np.zeros(len(self.owners), bool) if strip is None else ~is_filled(strip)
-        order = np.argsort(is_blank, kind="stable")
+        if strip is None or is_filled(strip[self._first_rows]).all():
+            return self._first_rows
+        order = np.argsort(~is_filled(strip), kind="stable")
         return order[np.unique(self.owners[order], return_index=True)[1]]
 
     def _check_rows(self, lines: pd.DataFrame, kinds: Integers) -> None:

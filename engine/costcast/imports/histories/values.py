@@ -131,10 +131,12 @@ class Values:
     def texts(self, place: int) -> Cells:
         """(rows,) with None for a gap."""
         codes, distinct = pd.factorize(self.cells(place))
-        if set(map(type, distinct)) != {str} or not is_tidy("|".join(distinct)):
+        is_text = pd.api.types.infer_dtype(distinct) == "string"
+        if not (is_text and is_tidy(joined := "|".join(distinct))):
             distinct = np.fromiter(map(text, distinct), object, len(distinct))
+            joined = "|".join(distinct)
         # A program that has held an id or a code as a number writes 12 as 12.0.
-        if ".0|" in "|".join(distinct) + "|":
+        if ".0|" in joined or joined.endswith(".0"):
             distinct = each(lambda said: re.sub(r"^(\d+)\.0$", r"\1", said), distinct)
         distinct[pd.Series(distinct, dtype=object).isin(_NO_TEXT)] = None
         texts: Cells = distinct[codes]
