@@ -109,11 +109,8 @@ def _made_up_ids(given: Columns, sums: Array) -> list[str]:
     """A project goes by its date, size and price, with a number if another shares all three."""
     days, places = np.unique(given[DATE], return_inverse=True)
     written = np.array([str(day or "undated") for day in days.tolist()], object)[places]
-    names = list(
-        map(
-            "%s %.12g/%.12g".__mod__, zip(written, given[SIZE].tolist(), sums.tolist(), strict=True)
-        )
-    )
+    facts = zip(written, given[SIZE].tolist(), sums.tolist(), strict=True)
+    names = [f"{day} {size:.12g}/{total:.12g}" for day, size, total in facts]
     if len(set(names)) == len(names):
         return names
     table = pd.DataFrame(dict(enumerate(given.values())))
