@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import formualizer
@@ -46,6 +47,7 @@ _NO_ANSWER = {
 }
 _REFUSALS = (formualizer.FormualizerHostError, formualizer.ExcelEvaluationError)
 _MOST_REPEATS = 10
+_PLAIN = {float, int, str, bool, type(None)}
 _LOOKUPS = {"HLOOKUP", "LOOKUP", "MATCH", "VLOOKUP", "XLOOKUP", "XMATCH"}
 _ASK = f"{PREFIX}ASK"
 # With fewer cells that price a project, a trial run takes longer than it saves.
@@ -254,8 +256,8 @@ class Calculator:
 
     def _loaded(self, edition: Edition, answer: _Answer) -> formualizer.Workbook:
         def ask(number: float, name: str, *given: Any) -> Any:
-            question = Question(name, [each_cell(_for_formula, each) for each in given])
-            return each_cell(_for_calculator, answer(self._asking[int(number)], question))
+            question = Question(name, [_with_errors_as(_for_formula, each) for each in given])
+            return _with_errors_as(_for_calculator, answer(self._asking[int(number)], question))
 
         sheets = _with_values(self.book, self._inputs)
         sheets.register_function(_ASK, ask)
@@ -323,6 +325,12 @@ def _with_values(book: SavedWorkbook, values: dict[Place, Value]) -> formualizer
     for place, value in values.items():
         sheets.set_value(*place, _for_calculator(value))
     return sheets
+
+
+def _with_errors_as(convert: Callable[[Any], Any], value: Any) -> Any:
+    """Most large ranges hold no error, and are handed on as they are."""
+    is_plain = isinstance(value, list) and _PLAIN.issuperset(map(type, chain.from_iterable(value)))
+    return value if is_plain else each_cell(convert, value)
 
 
 def _for_calculator(value: Any) -> Any:
