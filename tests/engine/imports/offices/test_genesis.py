@@ -164,3 +164,8 @@ def test_each_of_the_papers_trades_has_a_german_one_and_none_is_guessed():
     names = other_names({german: german for _, german, _ in _TRADES})
     assert len({english for _, english in names.values()} & papers) == 35
     assert other_names({"A": "Heizanlagen", "B": "Heizkörper"}) == {}
+
+
+def test_no_english_name_suggests_another_trade():
+    names = other_names({"K": "Klempnerarbeiten", "T": "Tischlerarbeiten"})
+    assert [english for _, english in names.values()] == ["sheet metal works", "joinery works"]
