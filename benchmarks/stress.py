@@ -1,6 +1,6 @@
 """The server's start, its memory, and eight clients during a Refresh. All of it is on loopback.
 
-It takes about two minutes, once the benchmarks' workspace is fitted.
+It takes a few minutes, once the benchmarks' workspace is fitted.
 """
 
 import json
@@ -87,14 +87,16 @@ def watch_memory(home: Path, client: Client) -> None:
     sizes = []
     for call in range(1, CALLS + 1):
         assert isinstance(client.calc(*varied_call(draw, trades)).value, float)
-        sizes += [megabytes(pid)] * (call % (CALLS // 5) == 0)
+        if call % (CALLS // 5) == 0:
+            sizes.append(megabytes(pid))
     print(f"After each fifth of {CALLS:,} different calls:", *map(round, sizes), "MB")
     sizes = []
     for number in range(1, EDITIONS + 1):
         publish_anew(Pins(home / "workspace").edition())
         time.sleep(IDLE_SECONDS)
         use_every_model(home, client)
-        sizes += [megabytes(pid)] * (number % (EDITIONS // 5) == 0)
+        if number % (EDITIONS // 5) == 0:
+            sizes.append(megabytes(pid))
     print(f"After each fifth of {EDITIONS} editions:", *map(round, sizes), "MB")
 
 
