@@ -162,10 +162,8 @@ def test_each_of_the_papers_trades_has_a_german_one_and_none_is_guessed():
     lines = shared("papers/escalation-varx.txt").read_text("utf-8").splitlines()
     papers = {line.split("\t")[0] for line in lines if line.count("\t") == 3}
     names = other_names({german: german for _, german, _ in _TRADES})
-    assert len({english for _, english in names.values()} & papers) == 35
+    ours = {english for _, english in names.values()}
+    assert len(ours & papers) == 33
+    # The paper's names for these two, plumbing and carpentry, mean other trades in English.
+    assert {"sheet metal works", "joinery works"} <= ours
     assert other_names({"A": "Heizanlagen", "B": "Heizkörper"}) == {}
-
-
-def test_no_english_name_suggests_another_trade():
-    names = other_names({"K": "Klempnerarbeiten", "T": "Tischlerarbeiten"})
-    assert [english for _, english in names.values()] == ["sheet metal works", "joinery works"]
