@@ -91,7 +91,9 @@ def test_the_default_trains_its_study_once_a_year(simulate, tmp_path, per_year, 
 @pytest.mark.slow
 @both_methods
 def test_workers_change_nothing_and_progress_runs_to_the_end(simulate, method):
-    prices, macro, told = simulate.table(simulate.walks(3, 40)), simulate.macro(40), []
+    values, macro, told = simulate.walks(3, 40), simulate.macro(40), []
+    values[1, :3] = values[2, :6] = np.nan  # Three vintages, which the study gives to workers.
+    prices = simulate.table(values)
     with parallel_config(n_jobs=2):
         shared = fit_indices(prices, macro, method=method, progress=lambda *now: told.append(now))
     assert_same(shared, fit_indices(prices, macro, method=method))

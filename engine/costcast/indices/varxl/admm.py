@@ -102,7 +102,8 @@ class _Batch:
         self._last = end, move, size
         # What is left to gain is a geometric series, at the slowest rate that has been seen.
         allowed = self._allowed * self._slowing * _RELAXATIONS[-1] ** 2
-        return np.asarray(_dots(self._step, self._step) > allowed)
+        has_settled = _dots(self._step, self._step) <= allowed  # Never where a step is NaN.
+        return np.asarray(~has_settled)
 
     def _extrapolate(self, move: Array, size: Array) -> None:
         """Anderson acceleration with a memory of one round, unless the moves have grown."""
