@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from costcast.subcosts.fit import fit_subcosts
     from costcast.unitprices.fit import fit_unit_prices
 
-__version__ = "0.2.1"
+__version__ = "0.3.0"
 __all__ = [
     "CostcastError",
     "InputError",
