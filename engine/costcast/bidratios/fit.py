@@ -1,7 +1,6 @@
 """Fitting the ratio of low bid to estimate to an owner's past lettings."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from costcast.errors import InputError, quoted
 from costcast.methods import Method, Progress, check_method
 from costcast.projects import columns
 from costcast.projects.backtest import LEARNT_ROWS
-from costcast.projects.fit import fit_projects, parts_of
+from costcast.projects.fit import fields_of, fit_projects
 from costcast.projects.history import FEWEST, History, Roles, read_history
 from costcast.projects.learner import Subject
 from costcast.projects.model import ProjectModel
@@ -22,7 +21,6 @@ from costcast.projects.models.evaluators import Linear
 from costcast.projects.models.missing_attributes import ridge
 from costcast.projects.predictor import Predictor
 from costcast.projects.report import YearRecord
-from costcast.workspace.fitters import HistoryFitter
 
 # The estimate has already priced the project's attributes, so a model has little left to learn.
 BID_RATIO = Subject("median ratio", persistence=0, drift=0.03**2, is_ratio=True, rule_projects=60)
@@ -50,15 +48,14 @@ def fit_bid_ratio(
     if contract_type:
         columns.require(history, [contract_type])
         history = history.astype({contract_type: "category"})
-        attributes = (
-            attributes if attributes is None else [*dict.fromkeys([contract_type, *attributes])]
-        )
+        if attributes is not None:
+            attributes = list(dict.fromkeys([contract_type, *attributes]))
     roles = Roles((low_bid,), estimate, date, attributes, True, bidders, outlier_factor=5)
     past = read_history(history, roles, index)
     paper = TwoStages.of(past, contract_type) if method == "paper" else None
     learner = paper.candidates if paper else default_candidates
     base, report = fit_projects(past, BID_RATIO, learner, paper.study if paper else None, progress)
-    parts, competition = parts_of(base), None
+    parts, competition = fields_of(base), None
     if bidders:
         counts = columns.amounts(history[bidders])[past.places]
         counts[counts < 1] = np.nan
@@ -105,23 +102,3 @@ def _record(past: History) -> tuple[YearRecord, ...]:
         )
         for year, own in ((year, ratios[years == year]) for year in np.unique(years).tolist())
     )
-
-
-class BidFitter(HistoryFitter):
-    def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        columns = {self.heading("low bid"): self.data.amounts["low_bid"]}
-        columns |= {self.heading("bidders"): self.data.bidders} if self.data.bidders else {}
-        yield "", self.table(columns)
-
-    def fit_table(
-        self, table: pd.DataFrame, long_run_rate: float, **shared: Any
-    ) -> ProjectModel[Any]:
-        bidders = self.heading("bidders")
-        return fit_bid_ratio(
-            table,
-            estimate=self.data.size_name,
-            low_bid=self.heading("low bid"),
-            contract_type=self.data.contract_type,
-            bidders=bidders if bidders in table and table[bidders].count() >= FEWEST else None,
-            **shared,
-        )

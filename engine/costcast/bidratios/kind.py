@@ -70,5 +70,5 @@ BIDS = HistoryKind(
     is_named_by_type=True,
     formulas=(BIDRATIO, BIDCHANCE),
     reader="costcast.bidratios.reader:BidReader",
-    fitter="costcast.bidratios.fit:BidFitter",
+    fitter="costcast.bidratios.fitter:BidFitter",
 )

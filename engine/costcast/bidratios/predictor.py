@@ -13,7 +13,7 @@ from costcast.projects.forecaster import Predictions
 from costcast.projects.models.evaluators import Linear
 from costcast.projects.predictor import Predictor
 from costcast.projects.rows import Project, Rows
-from costcast.projects.spread import MIDDLE, ODDS
+from costcast.projects.spread import MIDDLE, ODDS, logistic
 
 # The ratios between which an estimate counts as good.
 WITHIN = (0.9, 1.1)
@@ -50,11 +50,10 @@ class BidRatioPredictor(Predictor):
     def project(self, size: float, day: date, attributes: Mapping[str, object]) -> Project:
         project = super().project(size, day, attributes)
         if self.contract_type:
-            place = self._place(self.contract_type)
-            kind = self.attributes[place]
-            if doubt := kind.doubt(project.values[place]):
-                known = ", ".join(kind.categories[:10])
-                raise UnavailableError(f"{doubt} Leave the contract type blank, or use: {known}.")
+            place = self._reader.place(self.contract_type)
+            if unknown := self.attributes[place].warning(project.values[place]):
+                known = ", ".join(self.contract_types[:10])
+                raise UnavailableError(f"{unknown} Leave the contract type blank, or use: {known}.")
         if self.bidders and isinstance(count := project.values[-1], float) and count < 1:
             raise InputError(f"A letting cannot have {quoted(count)} bidders. Give 1 or more.")
         return project
@@ -72,7 +71,7 @@ class BidRatioPredictor(Predictor):
             upper = (curves < logs[:, None]).sum(axis=1).clip(1, len(ODDS) - 1)
             low, high = (curves[np.arange(len(curves)), place] for place in (upper - 1, upper))
             odds = ODDS[upper - 1] + (ODDS[1] - ODDS[0]) * (logs - low) / (high - low)
-            return np.where(np.isnan(ratios), unbounded, (1 + np.tanh(odds / 2)) / 2)
+            return np.where(np.isnan(ratios), unbounded, logistic(odds))
 
         return np.asarray(np.maximum(below(at_most, 1) - below(at_least, 0), 0))
 

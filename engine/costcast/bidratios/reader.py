@@ -8,10 +8,7 @@ from costcast import remedies
 from costcast.arrays import Floats
 from costcast.errors import InputError
 from costcast.imports.checks.histories import HistoryCheck
-from costcast.imports.histories.projects import (
-    Projects,
-    one_amount,
-)
+from costcast.imports.histories.projects import Projects, one_amount
 from costcast.imports.histories.reader import HistoryReader
 from costcast.imports.histories.roles import Column, places
 from costcast.imports.histories.tabs import PricedTab

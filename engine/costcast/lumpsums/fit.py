@@ -12,7 +12,7 @@ from costcast.lumpsums.pay_items import Listing
 from costcast.lumpsums.predictor import LumpSumPredictor, ScheduleModel
 from costcast.lumpsums.schedule_backtest import Schedules
 from costcast.methods import LONG_RUN_RATE, Method, Progress, check_method
-from costcast.projects.fit import fit_blocks, fit_projects, from_blocks, parts_of
+from costcast.projects.fit import fields_of, fit_blocks, fit_projects, from_blocks
 from costcast.projects.history import FEWEST, History, Roles, read_history
 from costcast.projects.learner import Subject
 from costcast.projects.model import ProjectModel
@@ -63,7 +63,7 @@ def fit_lump_sum(
     else:
         schedules = Schedules(past, schedules_in(history[column]), map(Listing._make, listings))
         base, scheduled, report = _fit_both(past, schedules, progress)
-    predictor = LumpSumPredictor(**parts_of(base), scheduled=scheduled)
+    predictor = LumpSumPredictor(**fields_of(base), scheduled=scheduled)
     return LumpSumModel.of(predictor, _with_cap(report, predictor), history)
 
 
@@ -79,9 +79,9 @@ def _fit_both(
     in_time, fits = fit_blocks(past, LUMP_SUM, default_candidates, stage(0))
     base, report = from_blocks(past, LUMP_SUM, in_time, fits, None)
     if stages == 1:
-        return base, None, schedules.reported(report, None)
+        return base, None, schedules.add_to_report(report, None)
     scheduled, accuracy = schedules.fit(LUMP_SUM, in_time, fits, stage(1))
-    return base, scheduled, schedules.reported(report, accuracy)
+    return base, scheduled, schedules.add_to_report(report, accuracy)
 
 
 def _with_cap(report: ProjectReport, predictor: LumpSumPredictor) -> ProjectReport:

@@ -96,7 +96,7 @@ def prices(jobs: list[Job]) -> list[float]:
 
 
 def explain(job: Job) -> Table:
-    return tables.working(job, [*_result(job), *_learnt(job)])
+    return tables.working(job, [*_result_rows(job), *_cap_and_schedule_rows(job)])
 
 
 def comparables(job: Job) -> Table:
@@ -110,7 +110,7 @@ def comparables(job: Job) -> Table:
     return table
 
 
-def _result(job: Job) -> Table:
+def _result_rows(job: Job) -> Table:
     assert job.bounds
     assert LUMP_SUMS.rate
     (least, most), unlimited = job.bounds, tables.range_rows(job)
@@ -129,7 +129,7 @@ def _result(job: Job) -> Table:
     ]
 
 
-def _learnt(job: Job) -> Table:
+def _cap_and_schedule_rows(job: Job) -> Table:
     predictor, table = job.model.predictor, Table()
     if not isinstance(predictor, LumpSumPredictor):
         return table

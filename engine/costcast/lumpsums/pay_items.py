@@ -18,7 +18,8 @@ from costcast.arrays import Array
 from costcast.errors import InputError, quoted
 from costcast.item_names import lump_sum_name
 from costcast.projects.attributes import as_text
-from costcast.unitprices.catalogue import as_bytes, is_code, spelling, words_of
+from costcast.projects.storage import as_bytes
+from costcast.unitprices.wording import is_code, spelling, words_of
 
 _FAMILIES, _FAMILIES_EACH = 2000, 16
 # A unit or a structure's number in brackets may follow an item's name.

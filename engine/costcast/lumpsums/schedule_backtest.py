@@ -17,11 +17,19 @@ from costcast.lumpsums.schedule_model import (
     ScheduleForecaster,
 )
 from costcast.methods import Progress
-from costcast.projects.backtest import LEARNT_ROWS, OUTLIER_WEIGHT, Fold, FoldFit, learn, plan
-from costcast.projects.fit import assess, model_name, parts_of, run_blocks
+from costcast.projects.backtest import (
+    LEARNT_ROWS,
+    OUTLIER_WEIGHT,
+    Fold,
+    FoldFit,
+    fit_block,
+    plan_backtest,
+)
+from costcast.projects.fit import assess, fields_of, model_name
 from costcast.projects.history import FEWEST, History
 from costcast.projects.learner import Subject
 from costcast.projects.models.candidates import default_candidates
+from costcast.projects.parallel import run_each
 from costcast.projects.report import ProjectReport, ReportTable
 
 
@@ -47,26 +55,26 @@ class Schedules:
         """The model and its report's fields on accuracy, from the `fits` that read no schedule."""
         blocks = [fit.block for fit in fits]
         bases: list[FoldFit | None] = [*fits]
-        if not self._suit(blocks[:-1]):
-            in_time, tests = plan(self.history, np.flatnonzero(self.is_given))
+        if not self._mostly_scheduled(blocks[:-1]):
+            in_time, tests = plan_backtest(self.history, np.flatnonzero(self.is_given))
             blocks, bases = [*tests, blocks[-1]], [*[None] * len(tests), fits[-1]]
         jobs = [(subject, block, base) for block, base in zip(blocks, bases, strict=True)]
-        *trials, final = run_blocks(self._learn, jobs, progress)
+        *trials, final = run_each(self._learn, jobs, progress)
         weights, spread, accuracy = assess(self.history, subject, in_time, trials, final)
         assert isinstance(final.forecaster, ScheduleForecaster)
         # Another process returns copies of the base's arrays, which would be stored twice.
-        forecaster = replace(final.forecaster, **parts_of(fits[-1].forecaster))
+        forecaster = replace(final.forecaster, **fields_of(fits[-1].forecaster))
         record = accuracy["rows_tested"], accuracy["scores"][0].median_error, accuracy["coverage"]
         name = model_name(final.names, weights)
         past = PastSchedules.learn(forecaster.code, self.rows)
         return ScheduleModel(name, self.items, forecaster, weights, spread, *record, past), accuracy
 
-    def _suit(self, blocks: list[Fold]) -> bool:
+    def _mostly_scheduled(self, blocks: list[Fold]) -> bool:
         """Whether most projects in every block have a schedule, so its fit can be built upon."""
         return all(self.is_given[part].mean() >= 0.7 for block in blocks for part in block)
 
     def _learn(self, subject: Subject, block: Fold, base: FoldFit | None) -> FoldFit:
-        base = base or learn(self.history, subject, default_candidates, block)
+        base = base or fit_block(self.history, subject, default_candidates, block)
         train, test = (part[self.is_given[part]] for part in block)
         train = train[-LEARNT_ROWS:]
         row_weights = np.where(np.isin(train, list(base.outliers)), OUTLIER_WEIGHT, 1)
@@ -76,7 +84,9 @@ class Schedules:
         names = (*MEMBERS, *base.names)
         return replace(base, block=Fold(block.train, test), names=names, forecaster=forecaster)
 
-    def reported(self, report: ProjectReport, accuracy: dict[str, object] | None) -> ProjectReport:
+    def add_to_report(
+        self, report: ProjectReport, accuracy: dict[str, object] | None
+    ) -> ProjectReport:
         """The report with the schedules' back-test beside its own, or with why there is none."""
         held = f"{self.count:,} of the {len(self.rows):,} projects have a schedule"
         if accuracy is None:

@@ -14,7 +14,7 @@ from costcast.lumpsums.schedule_model import (
     ScheduleForecaster,
     with_context,
 )
-from costcast.projects.fit import parts_of
+from costcast.projects.fit import fields_of
 from costcast.projects.forecaster import Forecaster
 from costcast.projects.models.evaluators import Kernel, Linear, Trees
 from costcast.projects.models.gaussian_process import nystrom_kernel
@@ -35,7 +35,7 @@ def fit_schedules(
     counts: tuple[int, int],
 ) -> ScheduleForecaster:
     """Every row has a schedule. target, row_weights: (n,). counts: of items and families."""
-    code = _code(rows, *counts)
+    code = _learn_code(rows, *counts)
     blocks = code(code.totals(rows.schedules), rows.size)
     inputs = with_context(np.hstack(blocks), rows.size)
     # The base's members have nearly memorised these rows, so its ridge regression is used instead.
@@ -43,22 +43,22 @@ def fit_schedules(
     plain = (base.bare(features) + base.partial(base.encoder, features)[0])[:, 0]
     residuals, rest = target - plain, target - OFFSET * plain
     reach = 1.5 * np.quantile(np.abs(residuals), 0.7)
-    strength = _strength(inputs, rest - residuals + residuals.clip(-reach, reach))
+    correlations = _correlations(inputs, rest - residuals + residuals.clip(-reach, reach))
     spreads = [np.full(block.shape[1], block.var(axis=0).sum() + 1e-6) for block in blocks]
     scales = np.append([0, 0], np.concatenate(spreads)[:-1] ** -0.5)
-    linear, kernels = _process(inputs, scales, strength, rest, row_weights)
+    linear, kernels = _gaussian_process(inputs, scales, correlations, rest, row_weights)
     wide = np.column_stack([inputs, rows.year]).astype(np.float32)
     recent = row_weights * 0.5 ** ((rows.year.max() - rows.year) / _HALF_LIFE_YEARS)
     threshold = float(np.quantile(np.abs(residuals), 0.3))
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        boosted = _boosted(wide, _offered(strength, _MOST_CORRELATED), rest, threshold)
-        forest = _forest(wide, _offered(strength, 2 * _MOST_CORRELATED), target, recent)
+        boosted = _boosted(wide, _tree_columns(correlations, _MOST_CORRELATED), rest, threshold)
+        forest = _forest(wide, _tree_columns(correlations, 2 * _MOST_CORRELATED), target, recent)
     return ScheduleForecaster(
-        **parts_of(base), code=code, linear=linear, kernels=kernels, boosted=boosted, forest=forest
+        **fields_of(base), code=code, linear=linear, kernels=kernels, boosted=boosted, forest=forest
     )
 
 
-def _code(rows: ScheduledRows, item_count: int, family_count: int) -> ScheduleCode:
+def _learn_code(rows: ScheduledRows, item_count: int, family_count: int) -> ScheduleCode:
     items = np.concatenate([each.items for each in rows.schedules])
     pairs = zip(rows.schedules, rows.size, strict=True)
     logs = np.log(np.concatenate([each.quantities / size for each, size in pairs]))
@@ -78,7 +78,7 @@ def _code(rows: ScheduledRows, item_count: int, family_count: int) -> ScheduleCo
     )
 
 
-def _strength(inputs: Array, target: Array) -> Array:
+def _correlations(inputs: Array, target: Array) -> Array:
     """(d,): each column's absolute correlation with what size leaves of the target, unscaled."""
     centred, target = inputs - inputs.mean(axis=0), target - target.mean()
     size = centred[:, 0]
@@ -86,22 +86,22 @@ def _strength(inputs: Array, target: Array) -> Array:
     return np.asarray(np.abs(left @ centred) / np.sqrt((centred**2).sum(axis=0) + 1e-6))
 
 
-def _offered(strength: Array, count: int) -> Array:
+def _tree_columns(correlations: Array, count: int) -> Array:
     """The most correlated columns. Size, lines and the year repeat, to be drawn more often."""
-    best = np.argsort(-strength, kind="stable")[:count]
-    return np.append(best, np.repeat([0, 1, len(strength)], 1 + len(best) // 100))
+    best = np.argsort(-correlations, kind="stable")[:count]
+    return np.append(best, np.repeat([0, 1, len(correlations)], 1 + len(best) // 100))
 
 
-def _process(
-    inputs: Array, scales: Array, strength: Array, target: Array, row_weights: Array
+def _gaussian_process(
+    inputs: Array, scales: Array, correlations: Array, target: Array, row_weights: Array
 ) -> tuple[Linear, tuple[tuple[Array, Kernel], ...]]:
     """A Gaussian process with a kernel on all columns, and one on the most correlated."""
     variances, size_spread = inputs.var(axis=0), max(float(inputs[:, 0].std()), 0.1)
-    correlated = 2 + np.argsort(-strength[2:], kind="stable")[:_MOST_CORRELATED]
+    correlated = 2 + np.argsort(-correlations[2:], kind="stable")[:_MOST_CORRELATED]
     kernels, blocks = [], [inputs[:, :1] / size_spread, inputs[:, 1:2]]
     for read, weights in (
         (np.arange(2, len(scales)), scales),
-        (correlated, scales * strength**1.5),
+        (correlated, scales * correlations**1.5),
     ):
         length = np.sqrt(weights[read] ** 2 @ variances[read] + 1e-12)
         own, read = 0.5 * np.append(0.3 / size_spread, weights[read] / length), np.append(0, read)
@@ -130,7 +130,7 @@ def _boosted(inputs: Array, offered: Array, target: Array, reach: float) -> Tree
         half = (state.permutation(len(target)) % 2).astype(float)
         grown.append(tree.fit(columns, residuals.clip(-reach, reach), half, check_input=False))
         residuals = residuals - _STEP * tree.predict(columns, check_input=False)
-    trees = _stored(grown, offered)
+    trees = _as_trees(grown, offered)
     return replace(trees, values=(start + _STEP * _ROUNDS * trees.values).astype(np.float32))
 
 
@@ -143,9 +143,9 @@ def _forest(inputs: Array, offered: Array, target: Array, weights: Array) -> Tre
         )
         for _ in range(count)
     )
-    return _stored([t.fit(columns, target, weights, check_input=False) for t in trees], offered)
+    return _as_trees([t.fit(columns, target, weights, check_input=False) for t in trees], offered)
 
 
-def _stored(grown: list[ExtraTreeRegressor], offered: Array) -> Trees:
+def _as_trees(grown: list[ExtraTreeRegressor], offered: Array) -> Trees:
     trees = Trees.of(grown)
     return replace(trees, column=offered[trees.column].astype(np.int32))

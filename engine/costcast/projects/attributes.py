@@ -1,14 +1,16 @@
 """What is known about a project before it is priced, and the checking of typed values."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
-from costcast.errors import InputError, quoted
+from costcast.errors import InputError, UnavailableError, quoted
 from costcast.names import plain, suggestion
+from costcast.phrases import column_label
 from costcast.projects.rows import Value
 
 Kind = Literal["number", "category", "text"]
@@ -90,7 +92,7 @@ class Attribute:
             f"{self.low:,.10g} to {self.high:,.10g}. Check its sign and unit, or leave it blank."
         )
 
-    def doubt(self, value: Value) -> str | None:
+    def warning(self, value: Value) -> str | None:
         """A warning if the value is an unseen category, or far outside the history's range."""
         if isinstance(value, str) and self.kind == "category":
             if category_key(value) in self._spellings:
@@ -104,3 +106,34 @@ class Attribute:
                 span = f"{self.low:,.10g} to {self.high:,.10g}"
                 return f"{value:,.10g} is far outside the history, which runs from {span}."
         return None
+
+
+class AttributeReader:
+    """Finds a model's attributes by the names that people type, and checks their values."""
+
+    def __init__(self, attributes: Sequence[Attribute]) -> None:
+        self._attributes = attributes
+        self._names = names = [attribute.name for attribute in attributes]
+        # A template's cells hold the labels. A name always wins over another attribute's label.
+        spellings = [*map(plain, map(column_label, names)), *map(plain, names), *names]
+        self._places = {key: number % len(names) for number, key in enumerate(spellings)}
+
+    def place(self, name: str) -> int:
+        key = name if name in self._places else plain(name)
+        if key not in self._places:
+            raise UnavailableError(
+                f"The history has no attribute {quoted(name)}.{suggestion(name, self._names)} "
+                f"It has: {', '.join(self._names) or 'none'}."
+            )
+        return self._places[key]
+
+    def read(self, given: Mapping[str, object]) -> tuple[Value, ...]:
+        """A value for each attribute, which is None where it is left out or blank."""
+        values: list[Value] = [None] * len(self._attributes)
+        for name, typed in given.items():
+            place = self.place(name)
+            if (value := self._attributes[place].read(typed)) is not None:
+                if values[place] not in (None, value):
+                    raise InputError(f"{quoted(name)} is given twice. Keep one value.")
+                values[place] = value
+        return tuple(values)

@@ -33,7 +33,7 @@ class Fold(NamedTuple):
     test: Array
 
 
-def plan(history: History, scored: Array | None = None) -> tuple[bool, list[Fold]]:
+def plan_backtest(history: History, scored: Array | None = None) -> tuple[bool, list[Fold]]:
     """Whether the back-test is in time order, and its blocks. One day's lettings stay together.
 
     scored: the places that may test a model, if not all that can.
@@ -111,7 +111,7 @@ class FoldFit:
     shift: Array
 
 
-def learn(history: History, subject: Subject, learner: Learner, block: Fold) -> FoldFit:
+def fit_block(history: History, subject: Subject, learner: Learner, block: Fold) -> FoldFit:
     train = block.train[-LEARNT_ROWS:]
     encoder, features = Encoder.learn(
         history.attributes, history.rows[train], history.target[train, 0]

@@ -7,7 +7,7 @@ from scipy.stats import t as student
 from costcast.arrays import Array
 from costcast.projects.encoding import settled
 from costcast.projects.models.evaluators import Linear, squared_distances
-from costcast.projects.spread import MIDDLE, ODDS, Errors, LocalScale
+from costcast.projects.spread import MIDDLE, ODDS, Errors, LocalScale, credibility
 
 _LEVELS = 1 / (1 + np.exp(-ODDS))
 # A small sample of errors is shrunk toward Student's t, scaled to a mean absolute value of 1.
@@ -70,13 +70,9 @@ def fit_errors(centre: Array, width_inputs: Array, residuals: Array) -> Errors:
     scaled = residuals / errors.widths(centre, width_inputs)[:, 0]
     median = np.median(scaled)
     size = np.abs(scaled - median).mean() + 1e-3
-    # An empirical quantile's weight grows with the number of errors beyond it.
-    beyond = count * np.minimum(_LEVELS, 1 - _LEVELS)
-    credibility = np.minimum(beyond / (beyond + 5), count / (count + _PRIOR_ROWS))
+    weight = credibility(_LEVELS, count, _PRIOR_ROWS)
     seen = np.quantile(scaled - median, _LEVELS, method="median_unbiased")
-    shape = (
-        np.sort(credibility * seen + (1 - credibility) * size * _PRIOR_SHAPE) + 1e-3 * size * ODDS
-    )
+    shape = np.sort(weight * seen + (1 - weight) * size * _PRIOR_SHAPE) + 1e-3 * size * ODDS
     # The market moves a whole block of errors, so even many rows leave the median uncertain.
     swings = np.var([np.median(run) for run in np.array_split(scaled, 5)])
     variance = size**2 * (6 / count + 0.02) + 4 * swings

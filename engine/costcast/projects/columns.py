@@ -41,14 +41,14 @@ def cells(column: pd.Series) -> Array:
     return np.where(column.isna().to_numpy(), np.array(None), column.to_numpy(dtype=object))
 
 
-def amounts(column: pd.Series) -> Array:
-    """(n,) floats, with NaN for a gap."""
+def amounts(column: pd.Series, row_noun: str = "project") -> Array:
+    """(n,) floats, with NaN for a gap. An error names its row by the noun and the index."""
     numbers = np.array(pd.to_numeric(column, errors="coerce").astype(float))
-    unread = ~np.isfinite(numbers)
+    unread = ~np.isfinite(numbers) & column.notna().to_numpy()
     for label, cell in zip(column.index[unread], cells(column[unread]), strict=True):
         if as_text(cell) is not None:
             raise InputError(
-                f"{quoted(column.name)} of project {label} is {quoted(cell)}, which is not "
+                f"{quoted(column.name)} of {row_noun} {label} is {quoted(cell)}, which is not "
                 "a number. Correct it, or leave it blank."
             )
     return numbers

@@ -83,7 +83,7 @@ class Archive:
         return json.loads(self.records[self.ends[place] : self.ends[place + 1]].tobytes())
 
     def with_attribute(self, added: Sequence[Value]) -> "Archive":
-        """With one more value (n,) in each record, which is shown but is no part of a distance."""
+        """With one more value (n,) in each record, to be shown and left out of distances."""
         records = [self.record(place) for place in range(len(added))]
         for (*_, values, _costs), value in zip(records, added, strict=True):
             values.append(None if isinstance(value, float) and math.isnan(value) else value)

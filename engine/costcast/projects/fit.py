@@ -6,7 +6,6 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from costcast.arrays import Array
@@ -17,14 +16,15 @@ from costcast.projects.backtest import (
     Fold,
     FoldFit,
     calibrate,
-    learn,
-    plan,
+    fit_block,
+    plan_backtest,
 )
 from costcast.projects.columns import number_attribute
 from costcast.projects.comparables import Archive
 from costcast.projects.forecaster import Forecaster
 from costcast.projects.history import History
 from costcast.projects.learner import Learner, Subject
+from costcast.projects.parallel import run_each
 from costcast.projects.predictor import Predictor
 from costcast.projects.report import Outlier, ProjectReport, ReportTable
 from costcast.projects.scores import scored
@@ -52,23 +52,10 @@ def fit_blocks(
     history: History, subject: Subject, learner: Learner, progress: Progress | None
 ) -> tuple[bool, list[FoldFit]]:
     """Whether the back-test is in time order, and a fit for each block and then for all rows."""
-    in_time, blocks = plan(history)
+    in_time, blocks = plan_backtest(history)
     everything = np.arange(len(history.rows))
     blocks.append(Fold(everything, everything[:0]))
-    return in_time, run_blocks(learn, [(history, subject, learner, b) for b in blocks], progress)
-
-
-def run_blocks(
-    fit: Callable[..., FoldFit], arguments: Sequence[tuple[Any, ...]], progress: Progress | None
-) -> list[FoldFit]:
-    fits = []
-    # With one BLAS thread, sums are added in the same order on every machine.
-    with threadpool_limits(1):
-        for each in Parallel(return_as="generator")(delayed(fit)(*own) for own in arguments):
-            fits.append(each)
-            if progress:
-                progress(len(fits), len(arguments))
-    return fits
+    return in_time, run_each(fit_block, [(history, subject, learner, b) for b in blocks], progress)
 
 
 def assess(
@@ -93,7 +80,7 @@ def from_blocks(
         method="paper" if study else "default",
         model=predictor.model,
         rows_used=len(history.rows),
-        rows_left_out=len(history.slips),
+        rows_left_out=len(history.left_out),
         slips=_outliers(history, None if study else final.outliers),
         notes=_notes(history),
         **accuracy,
@@ -137,8 +124,8 @@ def model_name(names: Sequence[str], weights: Array) -> str:
     return " + ".join(names[k] for k in ranked if weights[k, 0] >= 0.05)
 
 
-def parts_of(whole: Predictor | Forecaster) -> dict[str, Any]:
-    """Its fields by name, from which a subject builds its own subclass."""
+def fields_of(whole: Predictor | Forecaster) -> dict[str, Any]:
+    """Its fields by name, from which each kind of history builds its own subclass."""
     return {field.name: getattr(whole, field.name) for field in fields(whole)}
 
 
@@ -174,7 +161,7 @@ def _outliers(history: History, outliers: dict[int, str] | None) -> tuple[Outlie
         Outlier(label=history.labels[place], action="down-weighted", reason=reasons[place])
         for place in sorted(reasons)[:_MOST_LISTED]
     )
-    return (*history.slips, *down_weighted)[:_MOST_LISTED]
+    return (*history.left_out, *down_weighted)[:_MOST_LISTED]
 
 
 def _notes(history: History) -> tuple[str, ...]:

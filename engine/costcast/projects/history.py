@@ -70,7 +70,7 @@ class History:
     costs: Costs
     rows: Rows
     target: Array
-    slips: tuple[Outlier, ...]
+    left_out: tuple[Outlier, ...]
     mostly_unknown: Array
     notes: tuple[str, ...]
 
@@ -114,24 +114,21 @@ class History:
         known = known if len(known) >= FEWEST / 2 else train
         known = known[:: 1 + len(known) // _TREND_ROWS]
         rows = self.rows[known]
-        years, dense = (
-            rows.year,
-            Encoder.learn(self.attributes, rows, self.target[known, 0])[1].dense,
-        )
-        logs = self.imputed_target(known)[:, 0] + np.log(present(years))
-        return own_trend(years, dense, logs, present.long_run_rate)
+        _, features = Encoder.learn(self.attributes, rows, self.target[known, 0])
+        logs = self.imputed_target(known)[:, 0] + np.log(present(rows.year))
+        return own_trend(rows.year, features.dense, logs, present.long_run_rate)
 
 
 def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) -> History:
     names = _attribute_names(table, roles)
-    prices = _linked(index, roles)
+    prices = _price_index(index, roles)
     labels = [label if isinstance(label, int) else str(label) for label in table.index.tolist()]
     size = columns.amounts(table[roles.size])
     costs = np.column_stack([columns.amounts(table[name]) for name in roles.values])
     days = columns.days(table[roles.date]) if roles.date else [UNDATED] * len(table)
     kept, known_share, reasons = _screened(roles, size, costs, days)
     is_given = ~np.isnan(costs[kept]).all(axis=0)
-    never = list(compress(roles.values, ~is_given))
+    never_given = list(compress(roles.values, ~is_given))
     roles = replace(roles, values=tuple(compress(roles.values, is_given)))
     costs = costs[np.ix_(kept, is_given)]
 
@@ -147,8 +144,8 @@ def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) 
     split = slice(0 if roles.size_is_money else None)
     trades = Costs(roles.values[split], costs[:, split])
     shares = np.nan_to_num(trades.amounts) / value[:, None]
-    unused = [f"Left out, since no project gives their cost: {listed(never)}."] * bool(never)
-    unused += [f"Left out, since they give the answer away: {listed(leaks)}."] if leaks else []
+    unused = {"no project gives their cost": never_given, "they give the answer away": leaks}
+    notes = [f"Left out, since {why}: {listed(each)}." for why, each in unused.items() if each]
     return History(
         roles,
         tuple(attribute for attribute, _ in read),
@@ -165,7 +162,7 @@ def read_history(table: pd.DataFrame, roles: Roles, index: pd.DataFrame | None) 
             Outlier(label=labels[p], action="left out", reason=reasons[p]) for p in sorted(reasons)
         ),
         known_share < 0.5,
-        (*unused, *trades.notes()),
+        (*notes, *trades.notes()),
     ).with_own_trend()
 
 
@@ -180,16 +177,15 @@ def _leaks(read: list[tuple[Attribute, Array]], value: Array, size: Array) -> li
     ]
 
 
-def _linked(index: pd.DataFrame | None, roles: Roles) -> PriceIndex | SteadyRate | None:
+def _price_index(index: pd.DataFrame | None, roles: Roles) -> PriceIndex | SteadyRate | None:
     if index is not None and roles.date is None:
         raise InputError("An index needs each project's date. Name that column with date=.")
     if index is not None:
         return columns.read_index(index)
-    if (rate := roles.long_run_rate) is None:
+    if roles.long_run_rate is None:
         return None
-    if not -0.5 < rate < 1:
-        raise InputError(f"The long-run rate is {rate!r}. Give a fraction a year, such as 0.03.")
-    return SteadyRate(rate, rate) if roles.date else None
+    steady = SteadyRate.long_run(roles.long_run_rate)
+    return steady if roles.date else None
 
 
 def _screened(

@@ -41,18 +41,18 @@ def gives_away(column: Array, prices: Floats, sizes: Floats) -> bool:
     column, prices, sizes = column[at], prices[at], sizes[at]
     rates: Floats = np.round(np.log(prices / sizes), 9).astype(float)
     if column.dtype == object or len(np.unique(column)) <= 3:
-        return _sorts(column, rates)
+        return _are_bands_of_the_rate(column, rates)
     numbers: Floats = column.astype(float)
     pairs = [(numbers, rates), (numbers, prices - sizes), (numbers / sizes, rates)]
     if (numbers > 0).all():
-        pairs[2] = _beyond(numbers, sizes), _beyond(prices, sizes)
+        pairs[2] = _size_residuals(numbers, sizes), _size_residuals(prices, sizes)
     # A difference from a much larger size only follows that size.
     if abs(np.median(rates)) > np.log(2) or abs(_rank_correlation(prices - sizes, sizes)) > 0.8:
         del pairs[1]
     return any(abs(_rank_correlation(*pair)) > _TOO_CLOSE for pair in pairs)
 
 
-def _beyond(numbers: Floats, sizes: Floats) -> Floats:
+def _size_residuals(numbers: Floats, sizes: Floats) -> Floats:
     """What size leaves unexplained, in logs."""
     inputs = np.column_stack([np.ones(len(sizes)), np.log(sizes)])
     rest: Floats = np.log(numbers) - inputs @ np.linalg.lstsq(inputs, np.log(numbers))[0]
@@ -72,7 +72,7 @@ def _centred_ranks(numbers: Floats) -> Floats:
     return ranks
 
 
-def _sorts(column: Array, rates: Floats) -> bool:
+def _are_bands_of_the_rate(column: Array, rates: Floats) -> bool:
     """Whether a few classes, such as over and under, are cuts through an unbroken range."""
     order = np.argsort(rates)
     codes, ordered = pd.factorize(column[order])[0], rates[order]

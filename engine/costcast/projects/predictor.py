@@ -11,21 +11,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from costcast.arrays import Array
-from costcast.errors import InputError, UnavailableError, quoted
-from costcast.limits import FORECAST_YEARS
-from costcast.names import plain, suggestion
-from costcast.phrases import column_label, some_of
-from costcast.projects.attributes import Attribute
+from costcast.errors import InputError, quoted
+from costcast.phrases import some_of
+from costcast.projects.attributes import Attribute, AttributeReader
 from costcast.projects.comparables import Archive, Comparable
 from costcast.projects.encoding import TermCode
 from costcast.projects.forecaster import Forecaster, Predictions
-from costcast.projects.price_level import PriceIndex, SteadyRate
-from costcast.projects.rows import Project, Rows, Value, year_of
+from costcast.projects.price_level import (
+    PriceIndex,
+    SteadyRate,
+    distant_date_warning,
+    refuse_distant_date,
+)
+from costcast.projects.rows import Project, Rows, year_of
 from costcast.projects.spread import Spread, values_at
-from costcast.projects.storage import pack, unpack
+from costcast.projects.storage import Storable, unpack
 
 _DRIVERS = 5
-# The drivers that are no attributes.
+# The names of the drivers that are not attributes.
 TYPICAL, DATE, MARKET, SIZE = "Typical project", "Date", "Market level", "Size"
 OTHERS = "Other attributes"
 
@@ -53,7 +56,7 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(Storable):
     """A fitted model of a value that grows with size. Answers are in the prices of each date.
 
     model: the names of its candidates. rule, rate: the estimator's rule and its value per size.
@@ -76,11 +79,6 @@ class Predictor:
     spread: Spread
     archive: Archive
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """Facts for JSON, and named arrays of numbers, which `load_predictor` takes back."""
-        arrays: dict[str, Array] = {}
-        return pack(self, arrays), arrays
-
     @property
     def contract_types(self) -> tuple[str, ...]:
         """The types that its formulas take as an argument, the most frequent first."""
@@ -91,15 +89,7 @@ class Predictor:
         if not (math.isfinite(size) and size > 0):
             raise InputError(f"The size {quoted(size)} is not above zero. Give a positive number.")
         self._check_date(day)
-        values: list[Value] = [None] * len(self.attributes)
-        for name, typed in attributes.items():
-            place = self._place(name)
-            value = self.attributes[place].read(typed)
-            if value is not None:
-                if values[place] not in (None, value):
-                    raise InputError(f"{quoted(name)} is given twice. Keep one value.")
-                values[place] = value
-        return Project(float(size), day, tuple(values))
+        return Project(float(size), day, self._reader.read(attributes))
 
     def quantiles(self, projects: Sequence[Project], levels: ArrayLike) -> Array:
         """(n,): each project's value at its own level, or at one level for all: 0.01 to 0.99."""
@@ -124,7 +114,9 @@ class Predictor:
             # The date's factor is the index alone, so that a reader can check it.
             inflation = float(self._inflation(np.array([year_of(project.day)]))[0])
             market = Driver(MARKET, drivers[1].factor / inflation)
-            drivers[1:2] = [Driver(DATE, inflation), *[market] * (abs(market.factor - 1) > 1e-12)]
+            drivers[1] = Driver(DATE, inflation)
+            if abs(market.factor - 1) > 1e-12:
+                drivers.insert(2, market)
         baseline = self.rate * float(self._units([project])[0])
         p50, warnings = float(medians[-1]), self.warnings(project)
         return Working(self.model, self.rule, self.rate, baseline, tuple(drivers), p50, warnings)
@@ -158,7 +150,7 @@ class Predictor:
     def warnings(self, project: Project) -> dict[str, str]:
         """Warnings by field, for values that are outside the history's experience."""
         pairs = zip((self.size, *self.attributes), (project.size, *project.values), strict=True)
-        warnings = {attribute.name: attribute.doubt(value) for attribute, value in pairs}
+        warnings = {attribute.name: attribute.warning(value) for attribute, value in pairs}
         for attribute, code, text in self._texts(project):
             if attribute.kind == "text":
                 warnings[attribute.name] = _unknown_words_warning(code, text)
@@ -167,10 +159,8 @@ class Predictor:
                     "Only its familiar words count." if code.knows(text) else "It counts as blank."
                 )
                 warnings[attribute.name] = f"{warnings[attribute.name]} {use}"
-        first, last = self.spread.span
-        if self.dates and not first - 1 <= year_of(project.day) <= last + 3:
-            span = " to ".join(self.dates)
-            warnings[self.date_name] = f"{project.day} is far from the history's dates, {span}."
+        if self.dates and (warning := distant_date_warning(project.day, self.dates)):
+            warnings[self.date_name] = warning
         return {name: text for name, text in warnings.items() if text}
 
     def unused(self, project: Project) -> list[str]:
@@ -187,7 +177,8 @@ class Predictor:
             is_repeat = self.archive.skips_siblings and any(
                 past.is_sibling(other, self.size_is_money) for other in seen
             )
-            found += [] if is_repeat else [past]
+            if not is_repeat:
+                found.append(past)
             seen.append(past)
         return tuple(found)
 
@@ -205,7 +196,7 @@ class Predictor:
             yield Comparable(label, day, size, value, adjusted, alike, known, (*costs,))
 
     def _other_distances(self, project: Project) -> Array | None:
-        """(past projects,): squared distances in something that is no attribute, if any."""
+        """(past projects,): squared distances in something other than the attributes, if any."""
         return None
 
     def _texts(self, project: Project) -> Iterator[tuple[Attribute, TermCode, str]]:
@@ -216,31 +207,14 @@ class Predictor:
                 yield attribute, code, value
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        names = [attribute.name for attribute in self.attributes]
-        # A template's cells hold the labels. A name always wins over another attribute's label.
-        spellings = [*map(plain, map(column_label, names)), *map(plain, names), *names]
-        return {key: number % len(names) for number, key in enumerate(spellings)}
-
-    def _place(self, name: str) -> int:
-        key = name if name in self._places else plain(name)
-        if key not in self._places:
-            names = [attribute.name for attribute in self.attributes]
-            raise UnavailableError(
-                f"The history has no attribute {quoted(name)}.{suggestion(name, names)} "
-                f"It has: {', '.join(names) or 'none'}."
-            )
-        return self._places[key]
+    def _reader(self) -> AttributeReader:
+        return AttributeReader(self.attributes)
 
     def _check_date(self, day: date) -> None:
-        year, (first, last) = year_of(day), self.spread.span
-        if self.dates and not first - FORECAST_YEARS <= year <= last + FORECAST_YEARS:
-            raise InputError(
-                f"{day} is more than {FORECAST_YEARS} years from the history, which runs from "
-                f"{' to '.join(self.dates)}. Use a nearer date, or add newer projects."
-            )
+        if self.dates:
+            refuse_distant_date(day, self.dates, "projects")
         if isinstance(self.index, PriceIndex):
-            self.index.require(year)
+            self.index.require(year_of(day))
 
     def _inflation(self, years: Array) -> Array:
         """The price level at each date, divided by that at the history's last date."""

@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
 from costcast.arrays import Array
 from costcast.calendar.periods import Period
 from costcast.errors import InputError
+from costcast.limits import FORECAST_YEARS
+from costcast.projects.rows import year_of
 
 # The prior of a history's yearly log growth is Student's t about the long-run rate. Its heavy tails
 # let a history that shows high inflation clearly keep it.
@@ -15,6 +19,30 @@ _PRIOR_SCALE, _PRIOR_DEGREES = 0.01, 3
 # The standard deviation of the log price level that the market adds in a year.
 _YEARLY_VOLATILITY = 0.03
 _RIDGE = 3.0
+# A date this many years before the history, or after it, gets a warning.
+_YEARS_BEFORE, _YEARS_AFTER = 1, 3
+
+
+def refuse_distant_date(day: date, dates: tuple[str, str], noun: str) -> None:
+    """`dates` are the history's first and last, in ISO form. `noun` is what it holds."""
+    first, last = _years(dates)
+    if not first - FORECAST_YEARS <= year_of(day) <= last + FORECAST_YEARS:
+        raise InputError(
+            f"{day} is more than {FORECAST_YEARS} years from the history, which runs from "
+            f"{' to '.join(dates)}. Use a nearer date, or add newer {noun}."
+        )
+
+
+def distant_date_warning(day: date, dates: tuple[str, str]) -> str | None:
+    first, last = _years(dates)
+    if first - _YEARS_BEFORE <= year_of(day) <= last + _YEARS_AFTER:
+        return None
+    return f"{day} is far from the history's dates, {' to '.join(dates)}."
+
+
+@lru_cache(maxsize=64)
+def _years(dates: tuple[str, str]) -> tuple[float, float]:
+    return year_of(date.fromisoformat(dates[0])), year_of(date.fromisoformat(dates[1]))
 
 
 @dataclass(frozen=True)
@@ -53,6 +81,15 @@ class SteadyRate:
     rate: float
     long_run_rate: float
     is_learnt: bool = False
+
+    @classmethod
+    def long_run(cls, rate: float) -> "SteadyRate":
+        """Prices that grow at the long-run rate which a caller gave."""
+        if not -0.5 < rate < 1:
+            raise InputError(
+                f"The long-run rate is {rate!r}. Give a fraction a year, such as 0.03."
+            )
+        return cls(rate, rate)
 
     def __call__(self, years: Array) -> Array:
         """The price level at each date, 1 at the start of 2000."""

@@ -22,6 +22,23 @@ def odds_of(levels: Array) -> Array:
     return np.asarray(np.log(levels / (1 - levels)))
 
 
+def logistic(odds: Array) -> Array:
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)
+
+
+def checked_levels(levels: ArrayLike) -> Array:
+    asked = np.asarray(levels, dtype=float)
+    if len(outside := asked[~((asked >= 0.01) & (asked <= 0.99))]):
+        raise InputError(f"The level {outside[0]:g} is out of range. Use one from 0.01 to 0.99.")
+    return asked
+
+
+def credibility(levels: Array, count: int, prior_count: int) -> Array:
+    """The weight of an empirical quantile against a prior's. It grows with the errors beyond it."""
+    beyond = count * np.minimum(levels, 1 - levels)
+    return np.asarray(np.minimum(beyond / (beyond + 5), count / (count + prior_count)))
+
+
 def read_off(curves: Array, levels: Array) -> Array:
     """(n,): each curve (n, odds) at its own level."""
     step, part = np.divmod(np.interp(odds_of(levels), ODDS, np.arange(len(ODDS))), 1)
@@ -31,9 +48,7 @@ def read_off(curves: Array, levels: Array) -> Array:
 
 def values_at(curves: Array, levels: ArrayLike) -> Array:
     """(n,): the value whose log each curve gives at its own level, or at one level for all."""
-    asked = np.broadcast_to(np.asarray(levels, dtype=float), len(curves))
-    for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
-        raise InputError(f"The level {level:g} is out of range. Use one from 0.01 to 0.99.")
+    asked = np.broadcast_to(checked_levels(levels), len(curves))
     return np.asarray(np.exp(read_off(curves, asked)))
 
 
@@ -107,10 +122,8 @@ class Spread:
     def __call__(self, centre: Array, predictions: Predictions, years: Array) -> Array:
         """(n, odds): the quantiles of log(value / size) about the forecasts `centre`."""
         lacking = (1 - predictions.informed / self.informed).clip(0, 1)[:, None]
-        full, bare = (
-            self.full(centre, predictions.width_inputs),
-            self.bare(centre, predictions.width_inputs),
-        )
+        full = self.full(centre, predictions.width_inputs)
+        bare = self.bare(centre, predictions.width_inputs)
         middles = full[:, MIDDLE, None], bare[:, MIDDLE, None]
         if self.local:
             # Only the width is local, so like projects never move P50.
@@ -119,10 +132,8 @@ class Spread:
             full = middles[0] + (full - middles[0]) * scales[:, None]
         # What unknown attributes would have explained adds to the variance.
         squares = (1 - lacking) * (full - middles[0]) ** 2 + lacking * (bare - middles[1]) ** 2
-        offsets, middle = (
-            np.sign(ODDS) * np.sqrt(squares),
-            middles[0] + lacking * (middles[1] - middles[0]),
-        )
+        offsets = np.sign(ODDS) * np.sqrt(squares)
+        middle = middles[0] + lacking * (middles[1] - middles[0])
         # Between log-odds of -1.75 and 1.75, a normal distribution spans 2.09 deviations.
         deviation = (offsets[:, MIDDLE + 7] - offsets[:, MIDDLE - 7]) / 2.09
         away = np.abs(years - years.clip(*self.span))

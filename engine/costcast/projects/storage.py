@@ -1,5 +1,6 @@
 """A fitted model as plain facts and arrays. The keys and their fields are a released format."""
 
+import json
 from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any
@@ -70,22 +71,36 @@ _CLASSES = {
 _KEYS = {place: key for key, place in _CLASSES.items()}
 
 
-def pack(part: Any, arrays: dict[str, Array]) -> Any:
+class Storable:
+    """A predictor that an edition can hold."""
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Facts for JSON, and named arrays of numbers, which `unpack` takes back."""
+        arrays: dict[str, Array] = {}
+        return _pack(self, arrays), arrays
+
+
+def as_bytes(facts: Any) -> Array:
+    """Long lists of text are stored as an array of JSON, which keeps a model's facts small."""
+    return np.frombuffer(json.dumps(facts, separators=(",", ":")).encode(), dtype=np.uint8)
+
+
+def _pack(part: Any, arrays: dict[str, Array]) -> Any:
     """The facts of a dataclass, tuple, array or scalar. Its arrays are added to `arrays`."""
     if isinstance(part, np.ndarray):
         name = next((name for name, held in arrays.items() if held is part), f"a{len(arrays)}")
         arrays[name] = part
         return {"array": name}
     if isinstance(part, tuple):
-        return [pack(each, arrays) for each in part]
+        return [_pack(each, arrays) for each in part]
     if key := _KEYS.get(f"{type(part).__module__}:{type(part).__name__}"):
-        held = {field.name: pack(getattr(part, field.name), arrays) for field in fields(part)}
+        held = {field.name: _pack(getattr(part, field.name), arrays) for field in fields(part)}
         return {"kind": key, "fields": held}
     return part.item() if isinstance(part, np.generic) else part
 
 
 def unpack(facts: Any, arrays: Any) -> Any:
-    """The inverse of `pack`. `arrays` maps names to arrays."""
+    """The inverse of `_pack`. `arrays` maps names to arrays."""
     if isinstance(facts, list):
         return tuple(unpack(each, arrays) for each in facts)
     if not isinstance(facts, dict):

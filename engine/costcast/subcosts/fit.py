@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,11 @@ import pandas as pd
 from costcast.arrays import Array
 from costcast.errors import InputError, quoted
 from costcast.methods import LONG_RUN_RATE, Method, Progress, check_method
-from costcast.names import plain, suggestion
 from costcast.phrases import counted, some_of
 from costcast.places import Places
 from costcast.projects import columns
 from costcast.projects.attributes import Attribute, as_text
-from costcast.projects.fit import fit_projects, parts_of
+from costcast.projects.fit import fields_of, fit_projects
 from costcast.projects.history import Roles, read_history
 from costcast.projects.learner import Subject, TrainingSample
 from costcast.projects.model import ProjectModel
@@ -28,11 +26,8 @@ from costcast.subcosts.absence import Absence
 from costcast.subcosts.levelling import Levelling
 from costcast.subcosts.paper.networks import paper_candidates, paper_study
 from costcast.subcosts.predictor import SubcostPredictor
-from costcast.workspace.fitters import HistoryFitter
 
 SUBCOSTS = Subject("unit rate", persistence=0, drift=0.06**2, follows_index=True)
-# An attribute names the place if this share of the projects have a factor for its value.
-_LEAST_PLACED = 0.6
 
 
 class SubcostModel(ProjectModel[SubcostPredictor]):
@@ -40,7 +35,8 @@ class SubcostModel(ProjectModel[SubcostPredictor]):
 
     def _table(self, projects: list[Project]) -> pd.DataFrame:
         totals = super()._table(projects)
-        shares = pd.DataFrame(self.predictor.shares(projects), columns=list(self.predictor.costs))
+        _, split = self.predictor.split(projects, 0.5)
+        shares = pd.DataFrame(split, columns=list(self.predictor.costs))
         return pd.concat([shares.mul(totals["p50"], axis=0), totals], axis=1)
 
 
@@ -93,7 +89,7 @@ def fit_subcosts(
     shares = past.imputed_target(np.arange(len(past.rows)))[:, 1:]
     shares = np.where(past.costs.unknown, np.nan, shares)
     absence = Absence.learn(past.attributes, past.rows.values, shares)
-    predictor = SubcostPredictor(**parts_of(base), costs=past.costs.names, absence=absence)
+    predictor = SubcostPredictor(**fields_of(base), costs=past.costs.names, absence=absence)
     if place:
         own = [places[row] for row in past.places]
         predictor = _with_places(predictor, levelling, place, own, past.costs.has_total)
@@ -133,35 +129,3 @@ def _note(levelling: Levelling, places: list[str | None]) -> str:
         count = counted(len(lacking), "project")
         note += f" These places have no factor, which leaves {count} unadjusted: {names}."
     return note
-
-
-class SubcostFitter(HistoryFitter):
-    def fit_table(
-        self, table: pd.DataFrame, long_run_rate: float, **shared: Any
-    ) -> ProjectModel[Any]:
-        return fit_subcosts(
-            table,
-            costs=list(self.data.amounts),
-            size=self.data.size_name,
-            long_run_rate=long_run_rate,
-            place=self._place(),
-            location_factors=self.location_factors,
-            **shared,
-        )
-
-    def _place(self) -> str | None:
-        """The attribute that the settings name, or else the one whose values have factors."""
-        attributes, named = self.data.attributes, plain(self.choices.place or "")
-        if named and named != "none":
-            if found := [name for name in attributes if plain(name) == named]:
-                return found[0]
-            raise InputError(
-                f"The settings name the place column {quoted(self.choices.place)}, which the "
-                f"history lacks.{suggestion(named, attributes)} Correct the name."
-            )
-        places, shares = Places({} if named else self.location_factors), {}
-        for name, values in attributes.items():
-            if texts := [each for each in values if isinstance(each, str)]:
-                shares[name] = sum(bool(places.match(each)) for each in texts) / len(values)
-        best = max(shares, key=shares.__getitem__, default=None)
-        return best if best and shares[best] >= _LEAST_PLACED else None

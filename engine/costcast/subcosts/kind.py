@@ -41,5 +41,5 @@ SUBCOSTS = HistoryKind(
     rate=UnitRate("Unit rate"),
     formulas=(_SUBCOSTS,),
     reader="costcast.subcosts.reader:SubcostReader",
-    fitter="costcast.subcosts.fit:SubcostFitter",
+    fitter="costcast.subcosts.fitter:SubcostFitter",
 )

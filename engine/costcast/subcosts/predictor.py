@@ -52,9 +52,6 @@ class SubcostPredictor(Predictor):
         shares = predictions.blend(self.weights)[:, 1:].clip(1e-18)
         return totals, self.absence(rows.values, shares / shares.sum(axis=1, keepdims=True))
 
-    def shares(self, projects: Sequence[Project]) -> Array:
-        return self.split(projects, 0.5)[1]
-
     def _scale(self, projects: Sequence[Project]) -> Array:
         scale = super()._scale(projects)
         if self.levelling:

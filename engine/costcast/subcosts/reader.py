@@ -25,9 +25,10 @@ from costcast.imports.histories.values import Values
 from costcast.phrases import counted
 from costcast.projects import REMAINDER
 
-# Trades that are each rounded miss their total by the first share at most.
-# Past the second, a figure is wrong.
+# As shares of a total: the most by which rounded trades fall short of it, and the excess over it
+# at which a figure must be wrong.
 _ROUNDING, _EXCESS = 1e-4, 5e-3
+# Within this share of the total, doubtful columns are taken to complete it.
 _CLOSE = 0.002
 
 
@@ -61,9 +62,8 @@ class _SubcostCheck(HistoryCheck):
             return usual.lowest, usual.highest
         if usual.spread >= NARROW:
             return -np.inf, np.inf
-        return min(
-            usual.lowest, np.quantile(usual.record, 0.1, method="higher") - SLIP
-        ), usual.highest
+        low = np.quantile(usual.record, 0.1, method="higher")
+        return min(usual.lowest, low - SLIP), usual.highest
 
 
 class SubcostReader(HistoryReader):
@@ -129,9 +129,8 @@ class SubcostReader(HistoryReader):
         for cost in costs.values():
             cost[np.isnan(cost) & ~is_short & ~np.isnan(totals)] = 0
         if is_short.any():
-            costs[REMAINDER] = np.nan_to_num(costs.get(REMAINDER, 0.0)) + np.where(
-                is_short, rest, 0
-            )
+            shortfall = np.where(is_short, rest, 0)
+            costs[REMAINDER] = np.nan_to_num(costs.get(REMAINDER, 0.0)) + shortfall
             found.notes.append(
                 f"In {counted(is_short.sum(), 'project')} the trades fall short of the total. "
                 f"The rest is kept as the trade '{REMAINDER}'."

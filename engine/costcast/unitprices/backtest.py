@@ -6,7 +6,7 @@ import numpy as np
 
 from costcast.arrays import Array
 from costcast.unitprices.calibration import TestedLines
-from costcast.unitprices.features import ContractFeatures, ContractTerms, Inputs, Snapshot
+from costcast.unitprices.features import ContractFeatures, Inputs, LettingTerms, Snapshot
 from costcast.unitprices.history import BidHistory
 from costcast.unitprices.learner import Learner
 from costcast.unitprices.networks import Corrections, LogForecast
@@ -71,17 +71,17 @@ def _described(
 ) -> tuple[Inputs, Array, Array, Array]:
     """A contract's inputs, rows, weights and `is_whole`. Any `rng` chooses what to hide."""
     rows = np.arange(*learner.history.contracts.starts[contract : contract + 2])
-    lines, setting = learner.lines(known, rows), learner.settings[contract]
+    lines, letting = learner.lines(known, rows), learner.lettings[contract]
     is_schedule, own = len(rows) > 1, lines.own
     if rng:
         is_schedule = is_schedule and contract % 4 == 1
-        kept = rng.random(len(setting.terms)) < (0.3 if is_schedule else 0.5)
-        pairs = zip(setting.terms, kept, strict=True)
-        setting = ContractTerms(
-            setting.year, [t if keep else (t[0][:0], t[1][:0]) for t, keep in pairs]
+        kept = rng.random(len(letting.terms)) < (0.3 if is_schedule else 0.5)
+        pairs = zip(letting.terms, kept, strict=True)
+        letting = LettingTerms(
+            letting.year, [t if keep else (t[0][:0], t[1][:0]) for t, keep in pairs]
         )
         own = np.where(rng.random(len(rows)) < (rng.random() if is_schedule else 1), own, np.nan)
-    seen = ContractFeatures(known, lines._replace(own=own), setting, is_schedule, trusts_own=False)
+    seen = ContractFeatures(known, lines._replace(own=own), letting, is_schedule, trusts_own=False)
     share = learner.sample.share[rows] * np.exp(seen.price - learner.history.pooled[rows])
     weight = (share / share.sum()).clip(1e-4) ** _IMPORTANCE * np.where(seen.is_new, 0.5, 1)
     if rng:

@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import stdtrit as student_quantile
 
 from costcast.arrays import Array
-from costcast.projects.spread import MIDDLE, ODDS
-from costcast.unitprices.networks import LogForecast, logistic
+from costcast.projects.spread import MIDDLE, ODDS, credibility, logistic
+from costcast.unitprices.networks import LogForecast
 from costcast.unitprices.ranges import Calibration, Ranges, ScheduleSums
 
 _LEVELS = logistic(ODDS)
@@ -109,10 +109,9 @@ def _shape(errors: Array, weights: Array, count: int, prior: Array) -> Array:
     passed = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
     seen = np.interp(_LEVELS, passed, errors[order])
     seen -= seen[MIDDLE]
-    beyond = count * np.minimum(_LEVELS, 1 - _LEVELS)
-    belief = np.minimum(beyond / (beyond + 5), count / (count + _PRIOR_CONTRACTS))
+    weight = credibility(_LEVELS, count, _PRIOR_CONTRACTS)
     middle = np.abs(ODDS) <= 2.5
     ratio = np.abs(seen[middle]).sum() / np.abs(prior[middle]).sum()
     size = 1 + (ratio - 1) * count / (count + _PRIOR_CONTRACTS / 3)
-    shape = np.sort(belief * seen + (1 - belief) * size * prior) + 1e-4 * ODDS
+    shape = np.sort(weight * seen + (1 - weight) * size * prior) + 1e-4 * ODDS
     return np.asarray(shape - shape[MIDDLE])

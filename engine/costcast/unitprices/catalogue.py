@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -18,71 +18,13 @@ from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.names import plain
 from costcast.phrases import some_of
+from costcast.unitprices.wording import family_of, is_code, spelling, terms_of, unit_key, words_of
 
-_WORD = re.compile(r"\d+(?:[./]\d+)?[^\W_]*|[^\W_]+")
-_CODE = re.compile(r"[^\W\d_]{0,3}[ .-]?\d{2}")
 _UNIT_IN_BRACKETS = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*")
 # A shorter number before a name is more likely a size, as in "24 inch pipe".
 _SHORTEST_CODE = 4
 # Brackets with no more characters than this hold a unit, even one that the history lacks.
 _LONGEST_UNKNOWN_UNIT = 3
-_UNIT_SPELLINGS = {
-    "ls": "lsum lumpsum lump lpsm sum psch pauschal",
-    "ea": "each",
-    "ft": "lf lft linft linearfeet linearfoot feet foot",
-    "sy": "syd sqyd sys squareyard",
-    "sf": "sft sqft squarefoot squarefeet",
-    "cy": "cyd cuyd cys cubicyard",
-    "cf": "cft cuft",
-    "ton": "tons tn",
-    "lb": "lbs pound",
-    "hr": "hour hours",
-    "acre": "ac acr",
-    "dlr": "dol doll dollar dollars",
-}
-_UNITS = {each: unit for unit, others in _UNIT_SPELLINGS.items() for each in others.split()}
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(plain(text))
-
-
-def unit_key(unit: str) -> str:
-    """What the spellings of one unit share: "L.S.", "LSUM" and "Lump Sum" are all "ls"."""
-    key = "".join(words_of(unit)) or plain(unit)
-    return _UNITS.get(key, key)
-
-
-def is_code(name: str) -> bool:
-    """Whether a name starts as an item's code does."""
-    return bool(_CODE.match(name))
-
-
-def family_of(code: str, digits: int) -> str:
-    """The first `digits` characters of a code, or the first word of a name."""
-    words = words_of(code)
-    return "".join(words)[:digits] if _CODE.match(code) else "".join(words[:1])
-
-
-def terms_of(code: str, unit: str, description: str) -> dict[str, float]:
-    """A variant's words and code prefixes, each with the prior standard deviation of its effect.
-
-    `unit` is a `unit_key`.
-    """
-    terms, words = {}, words_of(description)
-    if _CODE.match(code):
-        joined = "".join(words_of(code))
-        terms = {f"{unit}|#{joined[:size]}": 0.3 for size in range(2, min(len(joined), 8))}
-    words = (words or words_of(code))[:12]
-    each = 0.7 / max(len(words), 1) ** 0.35
-    terms |= {f"{unit}|{word}": each for word in words}
-    terms |= {f"|{word}": each / 2 for word in words}
-    return terms | {f"{unit}|^{' '.join(words[:size])}": 0.3 for size in (1, 2, 3, 4)}
-
-
-def as_bytes(facts: Any) -> Array:
-    """Long lists of text are stored as an array of JSON, which keeps a model's facts small."""
-    return np.frombuffer(json.dumps(facts, separators=(",", ":")).encode(), dtype=np.uint8)
 
 
 class PayItem(NamedTuple):
@@ -334,11 +276,6 @@ class Catalogue:
     @cached_property
     def _terms(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.texts.terms)}
-
-
-def spelling(name: str) -> str:
-    """A name without punctuation. A spreadsheet drops a code's leading zeros, so this does too."""
-    return "".join(words_of(name)).lstrip("0")
 
 
 def _label(item: PayItem) -> str:

@@ -14,9 +14,9 @@ from costcast.imports.histories.lines import is_lump_unit
 from costcast.limits import check_bid_lines
 from costcast.phrases import counted
 from costcast.unitprices.bid_lines import BidLines, grouped, keys_of
-from costcast.unitprices.catalogue import unit_key, words_of
 from costcast.unitprices.ledger import UnitPriceLedger
 from costcast.unitprices.revisions import Replacement, line_name
+from costcast.unitprices.wording import unit_key, words_of
 from costcast.workspace.history_ledger import BIDDERS, DATE
 
 # Three in four of a bid's prices must be off by this factor, in one direction. Prices in cents
@@ -119,16 +119,11 @@ class UnitPriceCheck(HistoryCheck):
         low[lines.line[rank == 1]] = prices[rank == 1]
         usual = _usual_prices(lines, item, low, is_given)
         contract, low = schedule["contract"], np.where(is_given, low, np.nan)
+        against_low = prices - low[lines.line]
         comparisons: list[tuple[str, str, Floats, Array, Array | int]] = [
             ("the low bidder's prices", "the history's", low - usual, contract, 0),
             ("the estimate's prices", "the low bidder's", own - low, contract, 0),
-            (
-                "one bidder's prices",
-                "the low bidder's",
-                prices - low[lines.line],
-                lines.contract,
-                rank,
-            ),
+            ("one bidder's prices", "the low bidder's", against_low, lines.contract, rank),
         ]
         for whose, others, gaps, contracts, ranks in comparisons:
             for row, gap in _far_off(gaps, contracts, ranks):

@@ -11,13 +11,14 @@ from costcast.arrays import Array
 from costcast.errors import quoted
 from costcast.phrases import counted
 from costcast.projects.predictor import Driver, Working
+from costcast.projects.price_level import distant_date_warning
 from costcast.projects.rows import year_of
 from costcast.unitprices.catalogue import PayItem
 from costcast.unitprices.curves import Fact
 from costcast.unitprices.past_bids import PastBid
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.schedule import Letting, Line
-from costcast.unitprices.similar_contracts import attribute_terms
+from costcast.unitprices.similar_contracts import GENERAL_KERNELS, attribute_terms
 
 MODEL = "item curves + neural networks"
 _FEW_CONTRACTS, _FAR_FACTOR = 3, 5
@@ -58,11 +59,11 @@ def working(
     warnings = _line_warnings(predictor, line, steps[-1][1]) | letting_warnings(predictor, letting)
     if line.has_own_price:
         steps.append(("Own price", p50))
-    values = dict(steps)
-    factors = np.array([*values.values()]) / [average.price, *values.values()][:-1]
+    names, values = zip(*steps, strict=True)
+    factors = np.array(values) / [average.price, *values[:-1]]
     span = "two-year" if average.is_recent else "all-time"
     rule = f"{span} weighted average of {counted(average.contracts, 'contract')}"
-    drivers = tuple(map(Driver, values, factors.tolist()))
+    drivers = tuple(map(Driver, names, factors.tolist()))
     return Working(MODEL, rule, average.price, average.price, drivers, p50, warnings)
 
 
@@ -79,7 +80,9 @@ def _steps(
     if not item.is_lump_sum:
         centre = float(predictor.knowledge.curves.items[item.item, Fact.CENTRE])
         usual = line._replace(quantity=math.exp(centre))
-    asked = [("Typical line", usual, last), ("Quantity", line, last)][: 2 - item.is_lump_sum]
+    asked = [("Typical line", usual, last)]
+    if not item.is_lump_sum:
+        asked.append(("Quantity", line, last))
     asked.append(("Letting date", line, Letting(letting.day, blank)))
     for count, (attribute, value) in enumerate(
         zip(predictor.attributes, letting.values, strict=True), 1
@@ -137,17 +140,16 @@ def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -
 
 def letting_warnings(predictor: UnitPricePredictor, letting: Letting) -> dict[str, str]:
     """By field, where the date or an attribute is far from the history's."""
-    years, found = predictor.past.years, {}
-    if not years[0] - 1 <= year_of(letting.day) <= years[-1] + 3:
-        span = " to ".join(predictor.dates)
-        found["letting_date"] = f"{letting.day} is far from the history's dates, {span}."
+    found = {}
+    if warning := distant_date_warning(letting.day, predictor.dates):
+        found["letting_date"] = warning
     for place, attribute in enumerate(predictor.attributes):
         value = letting.values[place]
         # A list of known categories, such as "Denver, El Paso", needs no warning.
         terms = attribute_terms(attribute, value)
         is_known = isinstance(value, str) and all((place, t) in predictor.vocabulary for t in terms)
-        if not is_known and (doubt := attribute.doubt(value)):
-            found[attribute.name] = doubt
+        if not is_known and (warning := attribute.warning(value)):
+            found[attribute.name] = warning
     return found
 
 
@@ -172,7 +174,7 @@ def comparables(
     """
     lines, place = predictor.placed(line, schedule)
     prices, past = predictor.price(lines, letting), predictor.past
-    prices.unit_price(place)
+    prices.unit_price(place)  # This raises the line's error, if it has one.
     if (item := prices.items[place]) is None:
         return []
     priced = [lines[each] for each in prices.priced]
@@ -180,12 +182,11 @@ def comparables(
     rows, evidence = past.lines(item.item), predictor.knowledge.evidence
     contract, alike = past.contract[rows], np.zeros(len(past.years))
     given = [np.sqrt(kernels[0] / evidence.recency[0])] * (len(priced) > 1)
-    pairs = zip(kernels[5:], letting.values, strict=False)
+    pairs = zip(kernels[GENERAL_KERNELS:], letting.values, strict=False)
     given += [each / evidence.recency[0] for each, value in pairs if value is not None]
     alike[-len(evidence.ages) :] = np.mean(given, axis=0).clip(0, 1) if given else 1
-    similarity = (0.3 + 0.7 * alike[contract]) * 0.5 ** (
-        (past.years[-1] - past.years[contract]) / 4
-    )
+    ages = past.years[-1] - past.years[contract]
+    similarity = (0.3 + 0.7 * alike[contract]) * 0.5 ** (ages / 4)
     similarity /= 1 + np.log(past.quantity[rows] / line.quantity) ** 2
     similarity *= np.where(past.variant[rows] == item.variant, 1, 0.3)
     best = np.argsort(-similarity, kind="stable")[:count]

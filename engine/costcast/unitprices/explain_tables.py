@@ -2,18 +2,15 @@
 
 import numpy as np
 
-from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Table
-from costcast.formulas.explain.indices import source
-from costcast.formulas.explain.projects import price_rows, shown
+from costcast.formulas.explain.projects import COMPARABLES, closing_rows, percentile_rows, shown
 from costcast.formulas.projects import Job
-from costcast.indices.outlook import MEDIAN_RANK
 from costcast.phrases import column_label
 from costcast.unitprices import explain
 from costcast.unitprices.formulas import answers, parts_of
 from costcast.unitprices.report import Accuracy
 
-_COMPARABLES, _LARGEST_RISKS = 10, 5
+_LARGEST_RISKS = 5
 _STEPS = {
     "Market level": "From the dates of those bids to the history's last date",
     "Typical line": "From an average that large lines dominate to a line of the usual quantity",
@@ -44,23 +41,19 @@ def explain_line(job: Job) -> Table:
         for name, factor in steps.drivers
     ]
     start = "Weighted average" if item else "Own price"
-    table += [["P50", steps.p50, f"{start} * every factor, for {letting.day}"], *_range(job)]
+    table.append(["P50", steps.p50, f"{start} * every factor, for {letting.day}"])
+    table += percentile_rows(job, answers)
     table.append(["Amount", answers([job])[0] * line.quantity, "Result * Quantity"])
     tested = "Lines with own prices" if line.own_price else "Lines"
-    table += [["Model", steps.model, ""], *_record(job, tested), *price_rows(job)]
-    table += [["Warning", column_label(name), warning] for name, warning in steps.warnings.items()]
-    return [*table, *source(job.edition)]
+    return [*table, *closing_rows(job, steps.model, _record(job, tested), steps.warnings)]
 
 
 def explain_total(job: Job) -> Table:
     model, question = parts_of(job)
     lines, prices = question.lines, model.predictor.price(question.lines, question.letting)
     amounts = prices.unit_prices() * [line.quantity for line in lines]
-    summed, middle, owned = (
-        float(amounts.sum()),
-        prices.total(),
-        sum(bool(x.own_price) for x in lines),
-    )
+    summed, middle = float(amounts.sum()), prices.total()
+    owned = sum(line.has_own_price for line in lines)
     table: Table = [
         _history(job),
         ["Lines", len(lines), "Without headings, blank rows and quantities of zero"],
@@ -68,30 +61,26 @@ def explain_total(job: Job) -> Table:
         ["Sum of the lines", summed, "Each quantity * its UNITPRICE at P50"],
         ["Factor: Skew", middle / summed, "The P50 of a sum is not the sum of the lines' P50s"],
         ["P50", middle, f"Sum of the lines * Factor, for {question.day}"],
-        *_range(job),
+        *percentile_rows(job, answers),
     ]
     shares = prices.risk_shares()
     for at in np.argsort(-shares, kind="stable")[:_LARGEST_RISKS].tolist():
         item = prices.items[at]
         name = (item and item.description) or lines[at].item
-        note = f"{shown(name)}, {amounts[at]:,.0f} at P50"[:255]
+        note = shown(f"{name}, {amounts[at]:,.0f} at P50")
         table.append(
             [f"Share of uncertainty: line {question.numbers[at]}", float(shares[at]), note]
         )
     tested = "Whole bid with own prices" if 2 * owned > len(lines) else "Measured total"
-    table += [["Model", model.report.model, ""], *_record(job, tested), *price_rows(job)]
-    table += [
-        ["Warning", column_label(name), shown(warning)]
-        for name, warning in model.warnings(question).items()
-    ]
-    return [*table, *source(job.edition)]
+    warnings = model.warnings(question)
+    return [*table, *closing_rows(job, model.report.model, _record(job, tested), warnings)]
 
 
 def comparables(job: Job) -> Table:
     """The low bidders' prices on the item's most similar past lines."""
     model, (lines, place, letting, _) = parts_of(job)
     predictor, schedule = model.predictor, lines if len(lines) > 1 else ()
-    found = explain.comparables(predictor, lines[place or 0], letting, _COMPARABLES, schedule)
+    found = explain.comparables(predictor, lines[place or 0], letting, COMPARABLES, schedule)
     names = [attribute.name for attribute in predictor.attributes]
     is_described = any(bid.description for bid in found)
     heads = ["Contract", "Date", "Quantity", "Unit price", f"Unit price at {letting.day:%Y-%m}"]
@@ -108,19 +97,8 @@ def comparables(job: Job) -> Table:
 def _history(job: Job) -> list[Cell]:
     model = parts_of(job)[0]
     report = model.report
-    return [
-        "History",
-        model.full_name,
-        f"{report.contracts:,} contracts, {report.rows_used:,} bids",
-    ]
-
-
-def _range(job: Job) -> Table:
-    result, middle = answers([job, job._replace(rank=MEDIAN_RANK)])
-    return [
-        ["Range factor", result / middle, f"{percentile_label(job.rank)} over P50"],
-        ["Result", result, "P50 * Range factor"],
-    ]
+    held = f"{report.contracts:,} contracts, {report.rows_used:,} bids"
+    return ["History", model.full_name, held]
 
 
 def _record(job: Job, name: str) -> Table:

@@ -15,6 +15,7 @@ from costcast.unitprices.catalogue import Catalogue
 from costcast.unitprices.curves import Curves, Fact
 from costcast.unitprices.similar_contracts import (
     COMPARED,
+    GENERAL_KERNELS,
     LATEST,
     Selection,
     SimilarContracts,
@@ -25,6 +26,8 @@ from costcast.unitprices.similar_contracts import (
 # Log quantities about an item's usual one. Log prices are straight between them, and level beyond.
 KNOTS = np.arange(-7.0, 6.0)
 _BANDWIDTH = 0.7
+# Each line has hundreds of past bids, so they are looked up for this many lines at a time.
+_LINES_AT_ONCE = 500
 
 
 class LineArrays(NamedTuple):
@@ -41,7 +44,7 @@ class LineArrays(NamedTuple):
     own: Array
 
 
-class ContractTerms(NamedTuple):
+class LettingTerms(NamedTuple):
     """A contract's date, and for each attribute the places of its terms and their values."""
 
     year: float
@@ -100,7 +103,7 @@ def prior_weights(signals: int) -> Array:
     effects of the attributes and of the items, the item's two residuals near the quantity, and the
     effect of the contract's size. The weights are about what four agencies' earlier years gave.
     """
-    compared = (signals - 5) // 3 - 5
+    compared = (signals - 5) // 3 - GENERAL_KERNELS
     placed = [0.05 / max(compared, 1)] * compared
     item, group = [0.13, 0.12, 0.13, 0.1, 0, *placed], [0.13, 0.13, 0.11, 0.07, 0, *placed]
     return np.array([*item, *group, 0.02, 0.03, 0.05, 0.02, 0, *placed, 0.2, 0.2, 0.07, 0.25, 0.55])
@@ -120,18 +123,18 @@ class ContractFeatures:
         self,
         known: Snapshot,
         lines: LineArrays,
-        setting: ContractTerms,
+        letting: LettingTerms,
         is_schedule: bool,
         trusts_own: bool = True,
     ) -> None:
-        self.known, self.lines, self.setting = known, lines, setting
+        self.known, self.lines, self.letting = known, lines, letting
         self.is_schedule, catalogue = is_schedule, known.catalogue
         self.facts = facts = known.curves.items[lines.item].T.astype(float)
         unit, self.group = catalogue.item_units[lines.item], catalogue.group_of[lines.item]
         self.is_lump_sum = catalogue.is_lump_sum[unit]
         self.is_allowance, self.is_new = catalogue.is_allowance[unit], facts[Fact.WEIGHT] == 0
         self.is_measured = ~(self.is_lump_sum | self.is_allowance)
-        self.level = lines.level + known.curves.market(np.array([setting.year]))
+        self.level = lines.level + known.curves.market(np.array([letting.year]))
         self.place = (np.log(lines.quantity) - facts[Fact.CENTRE]).clip(KNOTS[0], KNOTS[-1])
         # The curve of an item that the history lacks is a guess, and an own price is better.
         is_owned = self.is_new & ~np.isnan(lines.own) & trusts_own
@@ -149,7 +152,7 @@ class ContractFeatures:
         """Set the likeness of past contracts, and the effects of these items and attributes."""
         evidence, signature = self.known.evidence, None
         self.effects = np.zeros((2, 2))
-        for keys, values in self.setting.terms:
+        for keys, values in self.letting.terms:
             self.effects[0] += values @ evidence.term_effects[keys]
         if self.has_size:
             items, firsts = np.unique(self.lines.item, return_index=True)
@@ -157,23 +160,23 @@ class ContractFeatures:
             signature = signatures(np.zeros_like(firsts), 1, items, self.group[firsts], weight)[0]
             length = np.sqrt(weight @ weight) + 1e-12
             self.effects[1] = weight @ evidence.item_effects[items] / length
-        self.likeness = evidence.likeness(signature, self.setting.terms)
+        self.likeness = evidence.likeness(signature, self.letting.terms)
         self.support = self.likeness.sum(axis=1)
         self.outcomes = self.likeness @ evidence.outcomes / (self.support[:, None] + 2)
 
     def inputs(self, at_knots: bool, wanted: Array | bool = True) -> Inputs:
         """Lines that are not `wanted` skip the slow look-up of past bids, so discard their rows."""
         facts, own, evidence = self.facts, self.place[:, None], self.known.evidence
-        records = evidence.items.under(self.lines.item, wanted)
         groups, places = np.unique(self.group, return_inverse=True)
         has_wanted = np.bincount(places, np.broadcast_to(wanted, len(places))) > 0
         of_groups = evidence.groups.under(groups, has_wanted)
-        means = records.means(self.likeness), of_groups.means(self.likeness)[places]
         u = np.where(self.is_lump_sum[:, None], own, KNOTS) if at_knots else own
+        item_means, *nearby = self._past_bids(u, np.broadcast_to(wanted, len(u)))
+        means = item_means, of_groups.means(self.likeness)[places]
         base = self.level[:, None] + facts[Fact.SLOPE, :, None] * u
         worth = np.exp(base + (facts[Fact.CENTRE, :, None] + u) * ~self.is_lump_sum[:, None])
         size = np.log(self.rest[:, None] + worth * self.is_measured[:, None])
-        size, nearby = size - facts[Fact.SIZE, :, None], self._nearby(u, records)
+        size -= facts[Fact.SIZE, :, None]
         varying = self._varying(u, worth, size, nearby)
         parts = self._line(means), self._contract(), varying, self._owned()
         line, contract, varying, owned = (part.astype(np.float32) for part in parts)
@@ -189,7 +192,7 @@ class ContractFeatures:
             facts[Fact.OWN_NOISE],
             self.is_new,
             self.is_allowance,
-            np.full(len(u), not (self.is_schedule or any(len(k) for k, _ in self.setting.terms))),
+            np.full(len(u), not (self.is_schedule or any(len(k) for k, _ in self.letting.terms))),
         )
 
     def _signals(
@@ -238,11 +241,11 @@ class ContractFeatures:
         shared = np.concatenate(
             [
                 [self.has_size, np.log1p(self.is_measured.sum()) * self.has_size],
-                [len(keys) > 0 for keys, _ in self.setting.terms[:COMPARED]],
+                [len(keys) > 0 for keys, _ in self.letting.terms[:COMPARED]],
                 self.effects[:, 0],
                 np.delete(self.outcomes[:, :2], LATEST, axis=0).ravel(),
                 np.log1p(np.delete(self.support, LATEST)),
-                seasons(np.array([self.setting.year]))[0],
+                seasons(np.array([self.letting.year]))[0],
             ]
         )
         work = self._families() * self.work[:, None]
@@ -258,6 +261,15 @@ class ContractFeatures:
         scheduled = np.array([size, overall, np.sqrt(share), np.log(share)])
         found = [u, u * facts[Fact.SLOPE], np.log(worth), np.log1p(in_group[:, None] / worth)]
         return np.stack([*found, *(scheduled * self.has_size), *nearby], axis=2)
+
+    def _past_bids(self, u: Array, wanted: Array) -> list[Array]:
+        """Each item's mean residuals under the kernels, and then what `_nearby` gives."""
+        batches = []
+        for start in range(0, len(u), _LINES_AT_ONCE):
+            rows = slice(start, start + _LINES_AT_ONCE)
+            records = self.known.evidence.items.under(self.lines.item[rows], wanted[rows])
+            batches.append([records.means(self.likeness), *self._nearby(u[rows], records)])
+        return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
     def _nearby(self, u: Array, records: Selection) -> list[Array]:
         """How the item was bid at about this quantity: recently, and in similar contracts."""

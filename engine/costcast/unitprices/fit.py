@@ -1,22 +1,19 @@
 """Fitting unit prices to a history of bids."""
 
-from collections.abc import Callable, Iterable
-from itertools import count, pairwise
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from costcast.errors import InputError
 from costcast.methods import LONG_RUN_RATE, Progress
 from costcast.names import plain
 from costcast.projects.columns import read_index
+from costcast.projects.parallel import run_each
 from costcast.projects.price_level import SteadyRate
+from costcast.projects.storage import as_bytes
 from costcast.unitprices.backtest import concatenated, examples_of, fold_forecasts, plan_backtest
 from costcast.unitprices.calibration import calibrate
-from costcast.unitprices.catalogue import as_bytes
 from costcast.unitprices.history import OPTIONAL, REQUIRED, BidHistory, read_bids
 from costcast.unitprices.learner import Learner
 from costcast.unitprices.model import UnitPriceModel
@@ -46,25 +43,19 @@ def fit_unit_prices(
     long_run_rate: the yearly growth of prices past the history, where there is no index.
     progress: called with the steps done and their total.
     """
-    if not -0.5 < long_run_rate < 1:
-        raise InputError(
-            f"The long-run rate is {long_run_rate!r}. Give a fraction a year, such as 0.03."
-        )
-    steady = SteadyRate(long_run_rate, long_run_rate)
+    steady = SteadyRate.long_run(long_run_rate)
     history = read_bids(bids, steady if index is None else read_index(index))
     cuts, folds, in_time = plan_backtest(history)
-    run, last = _runner(progress, len(cuts) - 1 + len(folds)), len(history.contracts)
+    last = len(history.contracts)
     # With one thread, sums are added in the same order however many cores the machine has.
     with threadpool_limits(1):
         learner = Learner(history, folds[0])
-        examples = concatenated(
-            run(delayed(examples_of)(learner, *pair) for pair in pairwise(cuts))
-        )
-        *tested, corrections = run(
-            delayed(train)(examples, end, 1 if end == last else _FOLD_EFFORT) for end in folds
-        )
+        blocks = [(learner, first, end) for first, end in pairwise(cuts)]
+        examples = concatenated(run_each(examples_of, blocks, progress, after=len(folds)))
+        fits = [(examples, end, 1 if end == last else _FOLD_EFFORT) for end in folds]
+        *tested, corrections = run_each(train, fits, progress, before=len(blocks))
         trials = fold_forecasts(learner, examples, folds, tested)
-        del examples
+        del examples, fits
         predictor = UnitPricePredictor(
             (str(history.contracts.days[0]), str(history.contracts.days[-1])),
             history.attributes,
@@ -79,21 +70,6 @@ def fit_unit_prices(
     others = {plain(str(name)) for name in (*bids.columns, *REQUIRED, *OPTIONAL)}
     attributes = {plain(attribute.name) for attribute in history.attributes}
     return UnitPriceModel(predictor, scored, frozenset(others - attributes))
-
-
-def _runner(progress: Progress | None, steps: int) -> Callable[[Iterable[Any]], list[Any]]:
-    """A function that runs independent jobs, and reports each as one of `steps`."""
-    done = count(1)
-
-    def run(jobs: Iterable[Any]) -> list[Any]:
-        found = []
-        for result in Parallel(return_as="generator")(jobs):
-            found.append(result)
-            if progress:
-                progress(next(done), steps)
-        return found
-
-    return run
 
 
 def _past_bids(history: BidHistory) -> PastBids:

@@ -13,7 +13,7 @@ from costcast.formulas.schedules import Schedule
 from costcast.indices.outlook import level_of
 from costcast.unitprices.kind import UNIT_PRICES
 from costcast.unitprices.published import AskedLines, PublishedUnitPrices
-from costcast.unitprices.schedule import Letting, Line, Prices
+from costcast.unitprices.schedule import NO_LINES, Letting, Line, Prices
 
 
 def line(
@@ -67,7 +67,7 @@ def whole_bid(
     for number, problem in problems.items():
         raise problem.within(f"Line {number}")
     if not lines:
-        raise InputError("The schedule has no lines. Give at least one item with a quantity.")
+        raise InputError(NO_LINES)
     question = AskedLines(lines, None, model.letting(letting_date.day, attribute_values), numbers)
     return Job(edition, model, cast(Any, question), percentile)
 

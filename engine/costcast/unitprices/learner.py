@@ -5,7 +5,7 @@ from scipy import sparse
 
 from costcast.arrays import Array
 from costcast.unitprices.curves import Fact
-from costcast.unitprices.features import KNOTS, ContractTerms, LineArrays, Snapshot
+from costcast.unitprices.features import KNOTS, LettingTerms, LineArrays, Snapshot
 from costcast.unitprices.history import BidHistory
 from costcast.unitprices.regression import Regression, Sample, ridge
 from costcast.unitprices.similar_contracts import (
@@ -26,21 +26,21 @@ _BY_ITEMS, _BY_ATTRIBUTE, _BY_CHANCE = 0.12, 0.04, 0.12
 class Learner:
     """The first `untested` contracts choose the major families, since no back-test scores them.
 
-    vocabulary: the column of each attribute term. settings: each contract's date and terms.
+    vocabulary: the column of each attribute term. lettings: each contract's date and terms.
     """
 
     def __init__(self, history: BidHistory, untested: int) -> None:
         self.history, self.sample = history, Sample.of(history)
         self.vocabulary: dict[tuple[int, str], int] = {}
-        self.settings = [self._setting(place) for place in range(len(history.contracts))]
+        self.lettings = [self._letting(place) for place in range(len(history.contracts))]
         triples = [
             (place, key, value)
-            for place, setting in enumerate(self.settings)
-            for keys, values in setting.terms
+            for place, letting in enumerate(self.lettings)
+            for keys, values in letting.terms
             for key, value in zip(keys, values, strict=True)
         ]
         rows, keys, values = np.array(triples).reshape(-1, 3).T
-        shape = len(self.settings), len(self.vocabulary)
+        shape = len(self.lettings), len(self.vocabulary)
         self.terms = sparse.csr_array((values, (rows.astype(int), keys.astype(int))), shape=shape)
         families, early = history.catalogue.family_of, slice(history.contracts.starts[untested])
         family = families[history.catalogue.group_of[history.item[early]]]
@@ -49,16 +49,13 @@ class Learner:
         self.major = ranks.clip(0, _MAJOR_FAMILIES).astype(np.uint8)[families]
         self.usual_size = float(np.median(self.sample.size[history.contracts.starts[:untested]]))
 
-    def _setting(self, place: int) -> ContractTerms:
-        contracts, terms = self.history.contracts, []
+    def _letting(self, place: int) -> LettingTerms:
+        contracts, known, terms = self.history.contracts, self.vocabulary, []
         for number, attribute in enumerate(self.history.attributes):
-            found, known = (
-                attribute_terms(attribute, contracts.values[place][number]),
-                self.vocabulary,
-            )
+            found = attribute_terms(attribute, contracts.values[place][number])
             keys = [known.setdefault((number, term), len(known)) for term in found]
             terms.append((np.array(keys, np.intp), np.array(list(found.values()))))
-        return ContractTerms(float(contracts.years[place]), terms)
+        return LettingTerms(float(contracts.years[place]), terms)
 
     def snapshot(self, count: int) -> Snapshot:
         """Fit the curves and gather the similar contracts, from the first `count` contracts."""

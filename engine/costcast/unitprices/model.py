@@ -12,7 +12,7 @@ from costcast.errors import InputError, about
 from costcast.item_names import printed_limits
 from costcast.names import plain
 from costcast.projects import columns
-from costcast.unitprices.history import days_in, numbers_in, texts_in
+from costcast.unitprices.columns import days_in, numbers_in, texts_in
 from costcast.unitprices.predictor import UnitPricePredictor
 from costcast.unitprices.report import UnitPriceReport
 from costcast.unitprices.schedule import Line, Prices

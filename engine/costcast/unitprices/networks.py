@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costcast.arrays import Array
+from costcast.projects.spread import logistic
 from costcast.unitprices.features import Inputs
 
 # The distance from P50 to P90 of a normal distribution, in standard deviations.
@@ -94,10 +95,6 @@ class OwnPriceBlend(NamedTuple):
 
     def forecast(self, outputs: Array) -> LogForecast:
         return adjusted(self.middle + self.weight(outputs) * self.gap, self.width, outputs)
-
-
-def logistic(odds: Array) -> Array:
-    return np.asarray((1 + np.tanh(odds / 2)) / 2)
 
 
 def adjusted(middle: Array, width: Array, outputs: Array) -> LogForecast:

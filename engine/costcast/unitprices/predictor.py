@@ -5,24 +5,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from costcast.arrays import Array
 from costcast.errors import CostcastError, InputError, Remedy, UnavailableError, quoted
-from costcast.limits import FORECAST_YEARS
-from costcast.names import plain, suggestion
-from costcast.projects.attributes import Attribute
-from costcast.projects.price_level import PriceIndex, SteadyRate
-from costcast.projects.rows import Value, year_of
-from costcast.projects.storage import pack
-from costcast.unitprices.catalogue import Catalogue, PayItem, words_of
+from costcast.projects.attributes import Attribute, AttributeReader
+from costcast.projects.price_level import PriceIndex, SteadyRate, refuse_distant_date
+from costcast.projects.rows import year_of
+from costcast.projects.storage import Storable
+from costcast.unitprices.catalogue import Catalogue, PayItem
 from costcast.unitprices.curves import Fact
 from costcast.unitprices.features import (
     KNOTS,
     ContractFeatures,
-    ContractTerms,
+    LettingTerms,
     LineArrays,
     Snapshot,
 )
@@ -31,6 +29,7 @@ from costcast.unitprices.past_bids import PastBids
 from costcast.unitprices.ranges import Ranges, drift
 from costcast.unitprices.schedule import Letting, Line, Prices
 from costcast.unitprices.similar_contracts import attribute_terms
+from costcast.unitprices.wording import words_of
 
 # Lines that stand alone are priced this many at a time, which bounds the memory that they take.
 _BATCH = 1000
@@ -47,7 +46,7 @@ class _Match(NamedTuple):
 
 
 @dataclass(frozen=True)
-class UnitPricePredictor:
+class UnitPricePredictor(Storable):
     """The low bidder's unit prices and total for a schedule, in the prices of its letting date.
 
         letting = predictor.letting(date(2027, 3, 5), {"county": "Kent"})
@@ -71,31 +70,16 @@ class UnitPricePredictor:
     ranges: Ranges
     past: PastBids
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """Facts for JSON, and named arrays of numbers, which `storage.unpack` takes back."""
-        arrays: dict[str, Array] = {}
-        return pack(self, arrays), arrays
-
     @property
     def catalogue(self) -> Catalogue:
         return self.knowledge.catalogue
 
     def letting(self, day: date, attributes: Mapping[str, object] | None = None) -> Letting:
         """Check a contract as typed. An attribute that is left out, None or blank is unknown."""
-        if self._years_away(year_of(day)) > FORECAST_YEARS:
-            raise InputError(
-                f"{day} is more than {FORECAST_YEARS} years from the history, which runs from "
-                f"{' to '.join(self.dates)}. Use a nearer date, or add newer bids."
-            )
-        self.index(np.array([year_of(day)]))
-        values: list[Value] = [None] * len(self.attributes)
-        for name, typed in (attributes or {}).items():
-            place = self._place(name)
-            if (value := self.attributes[place].read(typed)) is not None:
-                if values[place] not in (None, value):
-                    raise InputError(f"{quoted(name)} is given twice. Keep one value.")
-                values[place] = value
-        return Letting(day, tuple(values))
+        refuse_distant_date(day, self.dates, "bids")
+        if isinstance(self.index, PriceIndex):
+            self.index.require(year_of(day))
+        return Letting(day, self._reader.read(attributes or {}))
 
     def price(self, schedule: Sequence[Line], letting: Letting) -> Prices:
         """Price a contract's lines, each knowing the others. A single line stands alone.
@@ -161,7 +145,7 @@ class UnitPricePredictor:
             known = {self._terms[place, t]: v for t, v in found if (place, t) in self._terms}
             terms.append((np.array(list(known), np.intp), np.array(list(known.values()))))
         described = LineArrays(item.astype(np.intp), level, variance, quantity, own)
-        return ContractFeatures(self.knowledge, described, ContractTerms(year, terms), is_schedule)
+        return ContractFeatures(self.knowledge, described, LettingTerms(year, terms), is_schedule)
 
     def _price(self, lines: tuple[Line, ...], letting: Letting, is_schedule: bool) -> Prices:
         checked = [self._checked(line) for line in lines]
@@ -169,6 +153,7 @@ class UnitPricePredictor:
         is_schedule = is_schedule and len(described) > 1
         year, step = year_of(letting.day), len(described) if is_schedule else _BATCH
         inflation = float(self._inflation(np.array([year]))[0])
+        # An empty first part gives the arrays their shapes when no line can be priced.
         parts = [[*np.zeros((3, 0, len(KNOTS))), *np.zeros((4, 0))]]
         for start in range(0, len(described), step):
             seen = self.describe(
@@ -177,7 +162,9 @@ class UnitPricePredictor:
             inputs = seen.inputs(at_knots=True)
             forecast = self.corrections.weighed(inputs, self.corrections.modelled(inputs))
             forecast = with_allowances(forecast, inputs, math.log(inflation))
-            parts.append([*forecast, seen.place, *seen.lines[3:], seen.is_lump_sum])
+            parts.append(
+                [*forecast, seen.place, seen.lines.quantity, seen.lines.own, seen.is_lump_sum]
+            )
         kept = np.array([checked[place][1] is None for place in described], dtype=bool)
         middle, below, above, place, quantity, own, is_lump_sum = (
             np.concatenate(each)[kept] for each in zip(*parts, strict=True)
@@ -203,7 +190,7 @@ class UnitPricePredictor:
             found = self._match(line.item, line.unit, line.description).found
         except CostcastError as error:
             return None, error, False
-        own = 0 if line.own_price is None or math.isnan(line.own_price) else line.own_price
+        own = (line.own_price or 0) if line.has_own_price else 0
         if not 0 < line.quantity < _LARGEST:
             fault = f"The quantity of {quoted(line.item)} is {quoted(line.quantity)}."
         elif not 0 <= own < _LARGEST:
@@ -245,15 +232,9 @@ class UnitPricePredictor:
     def _terms(self) -> dict[tuple[int, str], int]:
         return {term: place for place, term in enumerate(self.vocabulary)}
 
-    def _place(self, name: str) -> int:
-        names = [attribute.name for attribute in self.attributes]
-        for place, each in enumerate(names):
-            if plain(each) == plain(name):
-                return place
-        raise UnavailableError(
-            f"The history has no attribute {quoted(name)}.{suggestion(name, names)} "
-            f"It has: {', '.join(names) or 'none'}."
-        )
+    @cached_property
+    def _reader(self) -> AttributeReader:
+        return AttributeReader(self.attributes)
 
     def _inflation(self, years: Array) -> Array:
         return np.asarray(self.index(years) / self.index(self.past.years[-1:]))

@@ -255,9 +255,8 @@ class Regression:
         low, own = self.sample.low[self.rows], self.sample.own[self.rows]
         facts[:, Fact.LOW_BID] = self._mean((low - self.y).clip(-1, 1), 0, 10)
         deviations = np.abs(low - self.y - facts[:, Fact.LOW_BID][self.item]).clip(0, 2)
-        bidder_noise = self.noise * self._mean(
-            1.25 * deviations / self.noise[self.item], 0.7, 4
-        ).clip(0)
+        relative = self._mean(1.25 * deviations / self.noise[self.item], 0.7, 4)
+        bidder_noise = self.noise * relative.clip(0)
         facts[:, Fact.SCATTER] = np.sqrt(self.noise**2 + bidder_noise**2 + 0.1**2)
         gaps = (self.y - own).clip(-1.5, 1.5)
         facts[:, Fact.OWN_BIAS] = self._mean(gaps, 0, 4)

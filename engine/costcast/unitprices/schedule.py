@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike
 from costcast.arrays import Array
 from costcast.errors import CostcastError, InputError
 from costcast.projects.rows import Value
+from costcast.projects.spread import checked_levels
 from costcast.unitprices.catalogue import PayItem
 from costcast.unitprices.networks import LogForecast
 from costcast.unitprices.ranges import Ranges, ScheduleSums, at_quantity, increasing
+
+NO_LINES = "The schedule has no lines. Give at least one item with a quantity."
 
 
 class Line(NamedTuple):
@@ -49,13 +52,6 @@ class Letting(NamedTuple):
 
     day: date
     values: tuple[Value, ...]
-
-
-def checked_levels(levels: ArrayLike) -> Array:
-    asked = np.asarray(levels, dtype=float)
-    for level in asked[~((asked >= 0.01) & (asked <= 0.99))][:1]:
-        raise InputError(f"The level {level:g} is out of range. Use one from 0.01 to 0.99.")
-    return asked
 
 
 @dataclass(frozen=True)
@@ -110,7 +106,7 @@ class Prices:
             if error and line.quantity != 0:
                 raise error.within(f"Line {number}")
         if not len(self.priced):
-            raise InputError("The schedule has no lines. Give at least one item with a quantity.")
+            raise InputError(NO_LINES)
         fixed, sums = self._sums
         if sums is None:
             return np.full(len(asked), self.inflation * fixed)

@@ -11,7 +11,7 @@ from costcast.methods import ForecasterKind
 from costcast.projects.report import Point, ProjectScore, ReportTable
 from costcast.unitprices.calibration import TestedLines, calibrate
 from costcast.unitprices.explain import MODEL
-from costcast.unitprices.history import BidHistory
+from costcast.unitprices.history import BidHistory, left_out_notes
 from costcast.unitprices.networks import LogForecast
 from costcast.unitprices.ranges import Ranges, ScheduleSums
 from costcast.unitprices.report import Accuracy, UnitPriceReport
@@ -53,7 +53,7 @@ def report(
     alone = scorer.lines(bare)
     unaided = _accuracy("", alone) if len(alone.actual) else None
     lines = accuracies[0] if "Lines" in outcomes else None
-    notes = [f"Left out, {count:,} rows: {reason}" for reason, count in history.left_out.items()]
+    notes = left_out_notes(history.left_out)
     if not in_time:
         notes.append("The history has few letting dates, so the back-test splits lettings.")
     return UnitPriceReport(

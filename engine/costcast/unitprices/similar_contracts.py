@@ -10,14 +10,14 @@ import numpy as np
 from costcast.arrays import Array
 from costcast.projects.attributes import Attribute, category_key
 from costcast.projects.rows import Value
-from costcast.unitprices.catalogue import words_of
+from costcast.unitprices.wording import words_of
 
 # The length of the hashed vector that stands for a schedule's items.
 SIGNATURE = 256
 # Likeness is measured apart for this many attributes. The others count in a contract's level only.
 COMPARED = 3
-# The place of the kernel that depends on age alone.
-LATEST = 4
+# The number of kernels before those of the attributes, and the place of the one on age alone.
+GENERAL_KERNELS, LATEST = 5, 4
 _SEPARATORS = re.compile(r"[,;/&]| and ", re.IGNORECASE)
 
 
@@ -153,12 +153,12 @@ class SimilarContracts:
         """
         count, (lasting, fading) = len(self.ages), self.recency
         compared = terms[:COMPARED]
-        found = np.zeros((len(compared) + 5, count), np.float32)
-        for row, (keys, values) in zip(found[5:], compared, strict=True):
+        found = np.zeros((len(compared) + GENERAL_KERNELS, count), np.float32)
+        for row, (keys, values) in zip(found[GENERAL_KERNELS:], compared, strict=True):
             records = self.terms.under(keys)
             products = np.repeat(values, records.counts) * records.value
             row[:] = np.bincount(records.contract, products, count) ** 2
-        placed = found[5:].sum(axis=0) / max(len(compared), 1)
+        placed = found[GENERAL_KERNELS:].sum(axis=0) / max(len(compared), 1)
         if signature is not None:
             alike = (self._signatures @ signature.astype(np.float32)).clip(0) ** 2
             found[0], found[1] = alike**2, 4 * (alike**2) ** 2 * alike

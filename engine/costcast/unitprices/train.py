@@ -130,10 +130,8 @@ def _loss_gradients(
     P50 learns in part from the pooled price, which is less noisy than one bidder's. Small lines
     weigh more in the distances than in P50, since their ranges must be right too.
     """
-    miss, pooled_miss = (
-        examples.low[rows] - forecast.middle,
-        examples.pooled[rows] - forecast.middle,
-    )
+    miss = examples.low[rows] - forecast.middle
+    pooled_miss = examples.pooled[rows] - forecast.middle
     signs = (miss / 0.05).clip(-1, 1), (pooled_miss / 0.05).clip(-1, 1)
     of_middle = -2 * ((1 - _POOLED_PART) * signs[0] + _POOLED_PART * signs[1])
     balance = examples.weight[rows] ** -0.3

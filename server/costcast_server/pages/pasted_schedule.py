@@ -14,7 +14,7 @@ from costcast.formulas.schedules import Schedule, read_schedule
 from costcast.limits import CALL_CELLS, LimitError
 from costcast.tables.cells import text, words
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
-from costcast.unitprices.catalogue import unit_key
+from costcast.unitprices.wording import unit_key
 
 # A spreadsheet quotes a cell that holds a line break, and may leave an inch mark as it is.
 _QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")+)"(?![^\t\n])')

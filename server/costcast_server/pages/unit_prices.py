@@ -12,9 +12,10 @@ from costcast.editions.edition import Edition
 from costcast.errors import CostcastError, InputError, about
 from costcast.indices.outlook import MEDIAN_RANK, RANKS
 from costcast.unitprices import explain_tables, formulas
-from costcast.unitprices.catalogue import PayItem, unit_key
+from costcast.unitprices.catalogue import PayItem
 from costcast.unitprices.kind import UNITPRICE
 from costcast.unitprices.published import PublishedUnitPrices
+from costcast.unitprices.wording import unit_key
 from costcast_server.pages.form import read_typed_number
 from costcast_server.pages.item_bids import ItemBids
 

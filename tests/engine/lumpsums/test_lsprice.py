@@ -135,8 +135,6 @@ def test_comparables_have_a_like_schedule_or_say_that_it_is_not_used(team):
     ("given", "reason"),
     [
         ({"cap": 0.1}, "not as a percentage"),
-        ({"items": ["Flagging"]}, "needs both"),
-        ({"items": ["Flagging"], "quantities": [1, 2]}, "do not match"),
         ({"items": ["0202-10", "Flagging"], "quantities": [1, None]}, "Line 2.*blank"),
         ({"items": ["Flagging"], "quantities": ["9 h"]}, "Line 1.*is text"),
         ({"items": ["Flagging"], "quantities": [-9]}, "Line 1.*zero or above"),

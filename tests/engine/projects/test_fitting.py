@@ -7,7 +7,7 @@ import pytest
 import costcast
 from costcast import InputError, UnavailableError
 from costcast.projects.attributes import Attribute
-from costcast.projects.backtest import plan
+from costcast.projects.backtest import plan_backtest
 from costcast.projects.encoding import Encoder
 from costcast.projects.history import Roles, read_history
 from costcast.projects.models.regression import _ByColumns, _ByRows
@@ -37,7 +37,7 @@ def test_shuffled_prices_report_no_skill(lettings, fit_price, count):
 def test_the_back_test_learns_from_earlier_days_only(lettings):
     history = lettings().assign(let=lambda table: table["let"].dt.to_period("M"))
     past = read_history(history, Roles(("price",), "cost", "let", [], True), None)
-    in_time, blocks = plan(past)
+    in_time, blocks = plan_backtest(past)
     assert in_time
     assert all(past.rows.year[b.train].max() < past.rows.year[b.test].min() for b in blocks)
 
@@ -71,7 +71,7 @@ def test_a_history_without_variety_gives_its_rule():
 
 
 @pytest.mark.slow
-def test_tokens_and_slips_are_reported_and_do_no_harm(lettings, fit_price, prices):
+def test_tokens_and_typing_errors_are_reported_and_do_no_harm(lettings, fit_price, prices):
     history, new = lettings(), lettings(50, 1)
     history.loc[["C1", "C2"], "price"] = 1, np.nan
     history.loc["C3", "price"] *= 6

@@ -81,7 +81,7 @@ def test_a_number_that_cannot_be_is_refused(name, history, possible, impossible)
             attribute.read(value)
 
 
-def test_python_refuses_it_too(prices):
+def test_predict_names_the_project_with_an_impossible_number(prices):
     projects = pd.DataFrame({"cost": [1e6], "let": ["2024-06"], "lanes": [-2]})
     with pytest.raises(costcast.InputError, match='Project 0: "lanes" cannot be -2'):
         prices.predict(projects)

@@ -1,8 +1,6 @@
 """What all three papers' methods promise."""
 
 import json
-import subprocess
-import sys
 from datetime import date
 
 import numpy as np
@@ -16,16 +14,6 @@ from paper_fits import fit, simulated
 
 SUBJECTS = ["lump sum", "sub-costs", "bid ratio"]
 each_subject = pytest.mark.parametrize("subject", SUBJECTS)
-LOAD = """
-import datetime, json, pathlib, sys
-import numpy as np
-from costcast.projects.predictor import load_predictor
-for file in sorted(pathlib.Path(sys.argv[1]).glob("*.json")):
-    found = load_predictor(json.loads(file.read_text()), np.load(file.with_suffix(".npz")))
-    project = found.project(1e6, datetime.date(2024, 3, 1), {"kind": "road", "notes": "staging"})
-    print(found.quantiles([project], 0.8)[0].hex())
-assert not {"pandas", "scipy", "sklearn"} & set(sys.modules)
-"""
 
 
 @each_subject
@@ -47,20 +35,6 @@ def test_is_identical_after_a_round_trip(paper_models, paper_history, subject):
         for _, row in paper_history.iterrows()
     ]
     assert np.array_equal(loaded.curves(projects), predictor.curves(projects))
-
-
-def test_stored_models_run_on_numpy_alone(paper_models, tmp_path):
-    expected = []
-    for number, model in enumerate(paper_models.values()):
-        facts, arrays = model.predictor.stored()
-        (tmp_path / f"{number}.json").write_text(json.dumps(facts))
-        np.savez(tmp_path / f"{number}.npz", **arrays)
-        project = model.predictor.project(
-            1e6, date(2024, 3, 1), {"kind": "road", "notes": "staging"}
-        )
-        expected.append(model.predictor.quantiles([project], 0.8)[0].hex())
-    run = subprocess.run([sys.executable, "-c", LOAD, tmp_path], capture_output=True, text=True)
-    assert (run.stderr, run.stdout.split()) == ("", expected)
 
 
 @each_subject

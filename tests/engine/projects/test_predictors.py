@@ -45,20 +45,26 @@ def test_a_stored_predictor_gives_the_numbers_of_python(model, table):
     assert ProjectReport.model_validate_json(model.report.model_dump_json()) == model.report
 
 
-def test_a_stored_predictor_runs_without_the_fitting_libraries(prices, ratios, costs, tmp_path):
-    for name, model in {"a": prices, "b": ratios, "c": costs}.items():
-        facts, arrays = model.predictor.stored()
-        (tmp_path / f"{name}.json").write_text(json.dumps(facts))
-        np.savez(tmp_path / name, **arrays)
-    script = """
-import datetime, json, sys, numpy
+ON_NUMPY_ALONE = """
+import datetime, json, pathlib, sys, numpy
 from costcast.projects.predictor import load_predictor
-for name in "abc":
-    predictor = load_predictor(json.load(open(name + ".json")), numpy.load(name + ".npz"))
-    predictor.working(predictor.project(5000, datetime.date(2024, 1, 1), {}))
+for file in sorted(pathlib.Path().glob("*.json")):
+    predictor = load_predictor(json.loads(file.read_text()), numpy.load(file.with_suffix(".npz")))
+    print(predictor.working(predictor.project(5000, datetime.date(2024, 6, 1), {})).p50.hex())
 assert not {"pandas", "scipy", "sklearn"} & set(sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_stored_predictors_run_on_numpy_alone(prices, ratios, costs, paper_models, tmp_path):
+    predictors = [model.predictor for model in (prices, ratios, costs, *paper_models.values())]
+    for number, predictor in enumerate(predictors):
+        facts, arrays = predictor.stored()
+        (tmp_path / f"{number}.json").write_text(json.dumps(facts))
+        np.savez(tmp_path / f"{number}.npz", **arrays)
+    command = [sys.executable, "-c", ON_NUMPY_ALONE]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    expected = [each.working(each.project(5000, DAY, {})).p50.hex() for each in predictors]
+    assert (run.stderr, run.stdout.split()) == ("", expected)
 
 
 def test_a_part_from_a_later_release_is_refused():

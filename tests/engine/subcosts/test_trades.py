@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import costcast
-from costcast.projects.backtest import plan
+from costcast.projects.backtest import plan_backtest
 from costcast.projects.history import Roles, read_history
 
 TRADES = ["frame", "services", "lifts"]
@@ -27,10 +27,10 @@ def test_a_trade_can_start_at_a_number_of_floors(buildings, fit_costs):
     history["floors"] = np.where(history.pop("use") == "House", 1, 4) + history.index % 2
     predictor = fit_costs(history).predictor
     low, high = (predictor.project(3000, date(2024, 1, 1), {"floors": n}) for n in (2, 4))
-    assert (predictor.shares([low, high])[:, 2] > 0).tolist() == [False, True]
+    assert (predictor.split([low, high], 0.5)[1][:, 2] > 0).tolist() == [False, True]
 
 
-def test_slips_and_gaps_are_reported_and_do_no_harm(costs, buildings, fit_costs):
+def test_typing_errors_and_gaps_are_reported_and_do_no_harm(costs, buildings, fit_costs):
     history, new = buildings(), buildings(40, 1)
     history.loc[0, "area"] /= 1000
     history.loc[[1, 2], "services"] = np.nan
@@ -74,7 +74,7 @@ def test_sibling_buildings_stay_in_one_fold(buildings):
     history = pd.concat([first, first.assign(area=first["area"] * 1.02)])
     past = read_history(history, Roles(tuple(TRADES), "area", None, [], False), None)
     labels = np.array(past.labels)
-    for train, test in plan(past)[1]:
+    for train, test in plan_backtest(past)[1]:
         assert len(test) == 12
         assert not set(labels[train]) & set(labels[test])
 

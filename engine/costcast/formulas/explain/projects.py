@@ -1,13 +1,14 @@
 """The evidence for a project's number: EXPLAIN's working, and the COMPARABLES table."""
 
 from datetime import date
+from typing import cast
 
 import numpy as np
 
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import Cell, Table
 from costcast.formulas.explain.indices import source
-from costcast.formulas.projects import Job, quantiles
+from costcast.formulas.projects import Job, Price, quantiles
 from costcast.indices.outlook import MEDIAN_RANK
 from costcast.phrases import column_label
 from costcast.projects.predictor import DATE, MARKET, OTHERS, SIZE, TYPICAL, Predictor
@@ -16,7 +17,7 @@ from costcast.projects.rows import year_of
 
 # Rows of the working that a template looks up.
 PRICE_INDEX, DATA_AGE = "Price index", "Age of data, years"
-_COMPARABLES = 10
+COMPARABLES = 10
 # Older Excel fails a whole array that holds a longer text.
 _LONGEST_TEXT = 255
 
@@ -39,8 +40,13 @@ def working(job: Job, result: Table) -> Table:
     for name, factor in steps.drivers:
         table.append([f"Factor: {column_label(name)}", factor, notes.get(name, "")])
     table.append(["P50", steps.p50, f"Baseline * every factor, for {job.project.day}"])
-    table += [*result, ["Model", steps.model, ""], *_record(job), *price_rows(job)]
-    table += [["Warning", column_label(name), text] for name, text in steps.warnings.items()]
+    return [*table, *result, *closing_rows(job, steps.model, _record(job), steps.warnings)]
+
+
+def closing_rows(job: Job, model: str, record: Table, warnings: dict[str, str]) -> Table:
+    """The model and its back-test `record`, the price index, the warnings and the edition."""
+    table: Table = [["Model", model, ""], *record, *_price_rows(job)]
+    table += [["Warning", column_label(name), shown(text)] for name, text in warnings.items()]
     return [*table, *source(job.edition)]
 
 
@@ -82,13 +88,19 @@ def _index_move(predictor: Predictor, last: date, day: date) -> str | None:
     return f"The price index: {now:.7g} for {day} / {then:.7g} for {last}"
 
 
-def range_rows(job: Job) -> Table:
-    result, middle = quantiles([job, job._replace(rank=MEDIAN_RANK)])
-    table: Table = [
+def percentile_rows(job: Job, price: Price) -> Table:
+    """The step from P50 to the percentile that was asked for."""
+    result, middle = price([job, job._replace(rank=MEDIAN_RANK)])
+    return [
         ["Range factor", result / middle, f"{percentile_label(job.rank)} over P50"],
         ["Result", result, "P50 * Range factor"],
     ]
+
+
+def range_rows(job: Job) -> Table:
+    table = percentile_rows(job, quantiles)
     if rate := job.model.kind.rate:
+        result = cast(float, table[-1][1])
         table.append([rate.heading, result / job.project.size * rate.scale, "Result over Size"])
     return table
 
@@ -107,7 +119,7 @@ def _record(job: Job) -> Table:
     return table
 
 
-def price_rows(job: Job) -> Table:
+def _price_rows(job: Job) -> Table:
     """What moved the past projects to the price date, and how far."""
     dates, (name, basis) = job.model.predictor.dates, job.model.price_basis
     if job.model.index:
@@ -132,14 +144,9 @@ def comparables(job: Job) -> Table:
     unused = predictor.unused(job.project)
     given = [column_label(name) + " (unfamiliar, so not used)" * (name in unused) for name in names]
     table: Table = [["Project", "Date", *heads, "Similarity", *given]]
-    for past in predictor.comparables(job.project, _COMPARABLES):
-        row: list[Cell] = [
-            str(past.label),
-            str(past.day or ""),
-            past.size,
-            past.value,
-            past.adjusted,
-        ]
+    for past in predictor.comparables(job.project, COMPARABLES):
+        amounts = past.size, past.value, past.adjusted
+        row: list[Cell] = [str(past.label), str(past.day or ""), *amounts]
         if rate:
             row.append((past.value if rate.is_share else past.adjusted) / past.size * rate.scale)
         table.append([*row, past.similarity, *(shown(past.attributes.get(n)) for n in names)])

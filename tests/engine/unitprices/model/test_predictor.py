@@ -210,3 +210,26 @@ assert not {{"pandas", "scipy", "sklearn"}} & set(sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
     assert float(printed) == approx(expected, rel=1e-6)
+
+
+def test_a_long_schedule_has_the_same_prices_in_batches(predictor, letting, monkeypatch):
+    expected = predictor.price(SCHEDULE, letting)
+    monkeypatch.setattr("costcast.unitprices.features._LINES_AT_ONCE", 2)
+    found = replace(predictor).price(SCHEDULE, letting)
+    assert found.unit_prices(0.8).tolist() == expected.unit_prices(0.8).tolist()
+    assert found.total(0.8) == expected.total(0.8)
+
+
+def renamed(predictor, name):
+    first, *others = predictor.attributes
+    return replace(predictor, attributes=(replace(first, name=name), *others))
+
+
+def test_an_attribute_is_also_found_by_the_label_that_explain_shows(predictor, letting):
+    assert renamed(predictor, "haul_km").letting(letting.day, {"Haul (km)": "north"}) == letting
+
+
+def test_an_attribute_with_the_name_of_a_step_keeps_its_own_factor(predictor, letting):
+    working = explain.working(renamed(predictor, "Quantity"), Line("403-100", 5000), letting)
+    factors = [factor for _, factor in working.drivers]
+    assert working.baseline * math.prod(factors) == approx(working.p50)
