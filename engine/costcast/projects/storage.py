@@ -59,7 +59,7 @@ _CLASSES = {
     "Curves": "costcast.unitprices.curves:Curves",
     "Evidence": "costcast.unitprices.similar_contracts:SimilarContracts",
     "Records": "costcast.unitprices.similar_contracts:Records",
-    "Knowledge": "costcast.unitprices.features:Snapshot",
+    "Knowledge": "costcast.unitprices.features:MarketSnapshot",
     "Corrections": "costcast.unitprices.networks:Corrections",
     "Perceptrons": "costcast.unitprices.networks:Perceptrons",
     "Numbers": "costcast.unitprices.past_bids:Numbers",

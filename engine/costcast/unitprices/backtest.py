@@ -6,7 +6,7 @@ import numpy as np
 
 from costcast.arrays import Array
 from costcast.unitprices.calibration import TestedLines
-from costcast.unitprices.features import ContractFeatures, Inputs, LettingTerms, Snapshot
+from costcast.unitprices.features import ContractFeatures, Inputs, LettingTerms, MarketSnapshot
 from costcast.unitprices.history import BidHistory
 from costcast.unitprices.learner import Learner
 from costcast.unitprices.networks import Corrections, LogForecast
@@ -67,7 +67,7 @@ def examples_of(learner: Learner, first: int, end: int) -> Examples:
 
 
 def _described(
-    learner: Learner, known: Snapshot, contract: int, rng: np.random.Generator | None
+    learner: Learner, known: MarketSnapshot, contract: int, rng: np.random.Generator | None
 ) -> tuple[Inputs, Array, Array, Array]:
     """A contract's inputs, rows, weights and `is_whole`. Any `rng` chooses what to hide."""
     rows = np.arange(*learner.history.contracts.starts[contract : contract + 2])

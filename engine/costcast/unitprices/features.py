@@ -17,7 +17,7 @@ from costcast.unitprices.similar_contracts import (
     COMPARED,
     GENERAL_KERNELS,
     LATEST,
-    Selection,
+    SelectedRecords,
     SimilarContracts,
     presence,
     signatures,
@@ -82,7 +82,7 @@ class Inputs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class MarketSnapshot:
     """The curves and the recent contracts, as they were known at one date.
 
     major: (groups,), each group's place among the families that matter most. The last is "other".
@@ -121,7 +121,7 @@ class ContractFeatures:
 
     def __init__(
         self,
-        known: Snapshot,
+        known: MarketSnapshot,
         lines: LineArrays,
         letting: LettingTerms,
         is_schedule: bool,
@@ -271,7 +271,7 @@ class ContractFeatures:
             batches.append([records.means(self.likeness), *self._nearby(u[rows], records)])
         return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
-    def _nearby(self, u: Array, records: Selection) -> list[Array]:
+    def _nearby(self, u: Array, records: SelectedRecords) -> list[Array]:
         """How the item was bid at about this quantity: recently, and in similar contracts."""
         evidence = self.known.evidence
         cells = np.repeat(np.arange(len(u)) * len(KNOTS), records.counts)

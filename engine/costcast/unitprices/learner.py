@@ -5,9 +5,9 @@ from scipy import sparse
 
 from costcast.arrays import Array
 from costcast.unitprices.curves import Fact
-from costcast.unitprices.features import KNOTS, LettingTerms, LineArrays, Snapshot
+from costcast.unitprices.features import KNOTS, LettingTerms, LineArrays, MarketSnapshot
 from costcast.unitprices.history import BidHistory
-from costcast.unitprices.regression import Regression, Sample, ridge
+from costcast.unitprices.regression import CurveRegression, Sample, ridge
 from costcast.unitprices.similar_contracts import (
     Records,
     SimilarContracts,
@@ -57,13 +57,15 @@ class Learner:
             terms.append((np.array(keys, np.intp), np.array(list(found.values()))))
         return LettingTerms(float(contracts.years[place]), terms)
 
-    def snapshot(self, count: int) -> Snapshot:
+    def snapshot(self, count: int) -> MarketSnapshot:
         """Fit the curves and gather the similar contracts, from the first `count` contracts."""
-        fit = Regression(self.history, self.sample, count)
+        fit = CurveRegression(self.history, self.sample, count)
         evidence = _RecentContracts(fit, count).evidence(self.terms)
-        return Snapshot(self.history.catalogue, fit.curves, evidence, self.major, self.usual_size)
+        return MarketSnapshot(
+            self.history.catalogue, fit.curves, evidence, self.major, self.usual_size
+        )
 
-    def lines(self, known: Snapshot, rows: Array) -> LineArrays:
+    def lines(self, known: MarketSnapshot, rows: Array) -> LineArrays:
         history, variant = self.history, self.history.variant[rows]
         level, variance = known.curves.levels[variant], known.curves.variances[variant]
         quantity, own = history.quantity[rows], self.sample.own[rows]
@@ -73,7 +75,7 @@ class Learner:
 class _RecentContracts:
     """The lines of the latest contracts, with their residuals from a regression."""
 
-    def __init__(self, fit: Regression, count: int) -> None:
+    def __init__(self, fit: CurveRegression, count: int) -> None:
         self.fit, self.history, self.catalogue = fit, fit.history, fit.catalogue
         first = max(count - _CONTRACTS, 0)
         self.span, self.count = slice(first, count), count - first

@@ -22,7 +22,7 @@ from costcast.unitprices.features import (
     ContractFeatures,
     LettingTerms,
     LineArrays,
-    Snapshot,
+    MarketSnapshot,
 )
 from costcast.unitprices.networks import Corrections, LogForecast, with_allowances
 from costcast.unitprices.past_bids import PastBids
@@ -65,7 +65,7 @@ class UnitPricePredictor(Storable):
     attributes: tuple[Attribute, ...]
     index: PriceIndex | SteadyRate
     vocabulary: tuple[tuple[int, str], ...]
-    knowledge: Snapshot
+    knowledge: MarketSnapshot
     corrections: Corrections
     ranges: Ranges
     past: PastBids

@@ -89,7 +89,7 @@ def ridge(
     return np.asarray(cg(normal, target, start, rtol=3e-4, maxiter=50, M=scaling)[0])
 
 
-class Regression:
+class CurveRegression:
     """The fit to the first `count` contracts.
 
     residuals: (lines,), from the curves and the market, so with the contracts' `effects` left in.

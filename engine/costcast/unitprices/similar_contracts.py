@@ -68,19 +68,19 @@ class Records:
     value: Array
     weight: Array
 
-    def under(self, keys: Array, wanted: Array | bool = True) -> "Selection":
+    def under(self, keys: Array, wanted: Array | bool = True) -> "SelectedRecords":
         """The records of each key in turn. A key that is not `wanted` has none."""
         firsts = self.starts[keys]
         counts = (self.starts[keys + 1] - firsts) * wanted
         places = np.repeat(firsts - np.cumsum(counts) + counts, counts)
         places += np.arange(len(places))
         contract = self.contract.take(places).astype(np.intp)
-        return Selection(
+        return SelectedRecords(
             counts, places, contract, self.value.take(places), self.weight.take(places)
         )
 
 
-class Selection(NamedTuple):
+class SelectedRecords(NamedTuple):
     """The records of some keys. `counts` (keys,) has the number for each key."""
 
     counts: Array
