@@ -2,8 +2,10 @@
 
 `python benchmarks/workbooks.py [WORD...]` runs the cases whose names hold one of the words.
 A command's time includes the start of its process. A button's is that of the running server.
+An estimate's cases run only if a word is part of its name, such as `357` or `cost plan`.
 """
 
+import gc
 import io
 import os
 import shutil
@@ -162,6 +164,7 @@ def main() -> None:
     require_data()
     os.environ["COSTCAST_HOME"] = str(HOME)
     editions = two_editions()
+    gc.freeze()  # As the server does once it has started.
     with tempfile.TemporaryDirectory() as folder:
         for name, action in cases(Path(folder), *editions):
             if is_wanted(name):
