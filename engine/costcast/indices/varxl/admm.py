@@ -18,8 +18,7 @@ from costcast.indices.varxl.problem import Problem
 # A round's steps. The second, shorter one damps the oscillation that the first starts.
 _RELAXATIONS = (2.2, 1.2)
 _TOLERANCE = 2.5e-7
-# Separate equations settle sooner at a larger rho. Their errors average out, so each may be larger.
-_SEPARABLE_RHO, _SEPARABLE_SLACK = 1.3, 5
+_SEPARABLE_RHO = 1.3  # Separate equations settle sooner at a larger rho.
 # Settled blocks leave the batch once fewer than this share are still moving, as leaving takes time.
 _FULL_ENOUGH = 0.8
 # Acceleration can go round in circles, so it is on and off in turn for this many rounds.
@@ -79,7 +78,8 @@ class _Batch:
         objective = regression.floor / blocks * rho / strengths**2
         objective += rho * _dots(residuals, residuals) / 2 + _dots(rest, coef)
         # A step also moves the loss, whose curvature counts the more, the smaller rho is.
-        share = _TOLERANCE * (_SEPARABLE_SLACK if is_separable else 1) * rho / (rho + 3)
+        # The errors of many blocks average out, so each may be larger.
+        share = _TOLERANCE * np.sqrt(blocks) * rho / (rho + 3)
         self._allowed = (share * objective).astype(np.float32)
         self._slowing = np.ones_like(self._allowed)
         self._last: tuple[Array, ...] = ()
@@ -100,18 +100,26 @@ class _Batch:
         if self._last and is_accelerated:
             self._extrapolate(move, size)
         self._last = end, move, size
-        # What is left to gain is a geometric series, at the slowest rate that has been seen.
+        return self._moving()
+
+    def _moving(self) -> Mask:
+        """What is left to gain is a geometric series, at the slowest rate that has been seen."""
         allowed = self._allowed * self._slowing * _RELAXATIONS[-1] ** 2
         has_settled = _dots(self._step, self._step) <= allowed  # Never where a step is NaN.
         return np.asarray(~has_settled)
 
     def _extrapolate(self, move: Array, size: Array) -> None:
-        """Anderson acceleration with a memory of one round, unless the moves have grown."""
+        """Anderson acceleration with a memory of one round, unless the moves have grown.
+
+        A settled block is left alone, since no later step would correct an overshoot.
+        """
         last_end, last_move, last_size = self._last
         change = move - last_move
         change_size = _dots(change, change) + TINY
         self._slowing = np.minimum(np.sqrt(change_size / last_size) + 1e-3, self._slowing)
-        weight = np.maximum(_dots(move, change) / change_size, -10) * (size < last_size)
+        weight = (
+            np.maximum(_dots(move, change) / change_size, -10) * (size < last_size) * self._moving()
+        )
         self.point = self.point + weight[:, None, None] * (last_end - self.point)
 
     def keep(self, chosen: Array) -> None:

@@ -25,6 +25,13 @@ def test_rolling_fits_reach_the_proven_optimum(name, standardised):
         assert -1e-9 < min(excesses) <= max(excesses) < 1e-5
 
 
+def test_a_lasso_on_columns_of_very_different_scales_does_not_overshoot():
+    shared("data/indices/us.csv")
+    benchmark = runpy.run_path(BENCHMARK)
+    sample = LaggedSample(*list(benchmark["real_vintages"]("us", False))[5])
+    assert max(benchmark["excesses"](sample, "Basic", range(61, 72), FRACTIONS, 10)) < 1.5e-6
+
+
 def test_the_benchmark_says_that_it_skipped_without_the_data(tmp_path, capsys):
     folder = tmp_path / "checkout" / "benchmarks"
     folder.mkdir(parents=True)
