@@ -20,6 +20,9 @@ from costcast_templates.issue.export import export_values
 from costcast_templates.issue.pin import pinned_copy
 from costcast_templates.issue.reconciliation import ADDED, REMOVED, REPRICED, reconcile
 from costcast_templates.templates.catalogue import new_workbook
+from costcast_templates.xlsx.areas import Place
+from costcast_templates.xlsx.calculator import Calculator
+from costcast_templates.xlsx.workbook import SavedWorkbook
 from needs import shared
 from workbooks import assert_same_values, values
 
@@ -238,3 +241,11 @@ def test_a_printed_cap_holds_in_the_formulas_themselves(michigan_home, capped):
     assert low < free - 15_000
     least = "Watering and Cultivating, First Season, Min$900,000.00 (LSUM)"
     assert calc("UNITPRICE", least, 1, DAY, percentile=10) == 900_000
+
+
+def test_a_printed_cap_holds_in_a_new_workbook_on_an_early_edition(michigan_home, tmp_path):
+    workspace, whole = michigan_home / "workspace", Pins(michigan_home / "workspace").edition()
+    early = Edition.draft(whole.workspace, whole.manifest.model_copy(update={"format": 2}))
+    rows = [("Excavation, Earth", 90_000), ("Mobilization, Max$6,000.00", 1, None, "LS")]
+    book = SavedWorkbook(pasted(made(workspace, tmp_path), rows, tmp_path / "road.xlsx"))
+    assert Calculator(book).on(early).values[Place("Items", 7, 10)] == 6000

@@ -68,13 +68,14 @@ class LumpSumTable:
         workings.formula(row, 2, f"SUMIF({places},{number},{schedule.cells('Quantity')})")
         workings.formula(row, 6, f"IF({line}=0,{int(lump_sum.share >= USUAL)},0)")
         model = workings.put(row, 7, lump_sum.model and lump_sum.model.full_name, "text")
+        item = _with_printed_cap(model, f"INDEX({schedule.cells('Item')},{line})", line)
         sheet.put(shown, 0, lump_sum.label, "row left")
         sheet.put(shown, 1, lump_sum.share or None, "row chance")
         cap = sheet.put(shown, 2, None, "input money")
         for column, percentile in enumerate(PERCENTILES, 3):
             price, is_unpriced = f"INDEX({schedule.cells(percentile)},{line})", f"{line}=0"
             if lump_sum.model:
-                price = self._modelled(model, percentile)
+                price = self._modelled(item, percentile)
                 is_unpriced = f"{self._cost}=0"
             # A cap that is text, or a percentage, must not pass as no cap or as the price.
             most = f'IF({cap}="",1E+15,IF(N({cap})>1,{cap},NA()))'
@@ -86,7 +87,16 @@ class LumpSumTable:
         sheet.put(shown, 7, f"The {source.kind.noun} of {source.dataset.name}", "row left indented")
 
     def _modelled(self, item: str, percentile: str) -> str:
-        """`item` is the cell with its model's name. LSPRICE finds any cap in the schedule."""
         schedule = {name: self._schedule.ranges[name] for name in ("items", "quantities")}
         day, known = self._letting
         return call("LSPRICE", item, self._cost, day, *known, f'"{percentile}"', **schedule)
+
+
+def _with_printed_cap(model: str, typed: str, line: str) -> str:
+    """The model's name and the line's words from `Max` on, in which LSPRICE reads the amount.
+
+    On an edition from release 0.2, it would not look for them in the schedule.
+    """
+    start = f'SEARCH("max",{typed})'
+    words = f'IF(FIND("$",{typed},{start})>0," "&MID({typed},{start},99),"")'
+    return f'{model}&IF({line}=0,"",IFERROR({words},""))'
