@@ -5,6 +5,7 @@ out at every knot at once, and made smooth between them.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,7 @@ from costcast.unitprices.similar_contracts import (
 # Log quantities about an item's usual one. Log prices are straight between them, and level beyond.
 KNOTS = np.arange(-7.0, 6.0)
 _BANDWIDTH = 0.7
-# Each line has hundreds of past bids, so they are looked up for this many lines at a time.
-_LINES_AT_ONCE = 500
+_ALL = slice(None)
 
 
 class LineArrays(NamedTuple):
@@ -164,74 +164,78 @@ class ContractFeatures:
         self.support = self.likeness.sum(axis=1)
         self.outcomes = self.likeness @ evidence.outcomes / (self.support[:, None] + 2)
 
-    def inputs(self, at_knots: bool, wanted: Array | bool = True) -> Inputs:
-        """Lines that are not `wanted` skip the slow look-up of past bids, so discard their rows."""
-        facts, own, evidence = self.facts, self.place[:, None], self.known.evidence
-        groups, places = np.unique(self.group, return_inverse=True)
+    def inputs(self, at_knots: bool, wanted: Array | bool = True, rows: slice = _ALL) -> Inputs:
+        """The inputs of the lines at `rows`, each of which still knows the whole schedule.
+
+        Lines that are not `wanted` skip the slow look-up of past bids, so discard their rows.
+        """
+        facts, own, evidence = self.facts[:, rows], self.place[rows, None], self.known.evidence
+        is_lump_sum = self.is_lump_sum[rows, None]
+        records = evidence.items.under(self.lines.item[rows], wanted)
+        groups, places = np.unique(self.group[rows], return_inverse=True)
         has_wanted = np.bincount(places, np.broadcast_to(wanted, len(places))) > 0
         of_groups = evidence.groups.under(groups, has_wanted)
-        u = np.where(self.is_lump_sum[:, None], own, KNOTS) if at_knots else own
-        item_means, *nearby = self._past_bids(u, np.broadcast_to(wanted, len(u)))
-        means = item_means, of_groups.means(self.likeness)[places]
-        base = self.level[:, None] + facts[Fact.SLOPE, :, None] * u
-        worth = np.exp(base + (facts[Fact.CENTRE, :, None] + u) * ~self.is_lump_sum[:, None])
-        size = np.log(self.rest[:, None] + worth * self.is_measured[:, None])
-        size -= facts[Fact.SIZE, :, None]
-        varying = self._varying(u, worth, size, nearby)
-        parts = self._line(means), self._contract(), varying, self._owned()
-        line, contract, varying, owned = (part.astype(np.float32) for part in parts)
+        means = records.means(self.likeness), of_groups.means(self.likeness)[places]
+        u = np.where(is_lump_sum, own, KNOTS) if at_knots else own
+        base = self.level[rows, None] + facts[Fact.SLOPE, :, None] * u
+        worth = np.exp(base + (facts[Fact.CENTRE, :, None] + u) * ~is_lump_sum)
+        size = np.log(self.rest[rows, None] + worth * self.is_measured[rows, None])
+        size, nearby = size - facts[Fact.SIZE, :, None], self._nearby(u, records)
+        is_new, is_allowance = self.is_new[rows], self.is_allowance[rows]
         return Inputs(
             base,
-            self._signals(u, size, means, nearby),
-            np.sqrt(self.lines.variance + facts[Fact.SCATTER] ** 2),
-            line,
-            contract,
-            varying,
-            owned,
-            self.lines.own + facts[Fact.OWN_BIAS] * ~(self.is_new | self.is_allowance),
+            self._signals(rows, u, size, means, nearby),
+            np.sqrt(self.lines.variance[rows] + facts[Fact.SCATTER] ** 2),
+            self._line(rows, means).astype(np.float32),
+            self._contract[rows],
+            self._varying(rows, u, worth, size, nearby).astype(np.float32),
+            self._owned[rows],
+            self.lines.own[rows] + facts[Fact.OWN_BIAS] * ~(is_new | is_allowance),
             facts[Fact.OWN_NOISE],
-            self.is_new,
-            self.is_allowance,
+            is_new,
+            is_allowance,
             np.full(len(u), not (self.is_schedule or any(len(k) for k, _ in self.letting.terms))),
         )
 
     def _signals(
-        self, u: Array, size: Array, means: tuple[Array, Array], nearby: list[Array]
+        self, rows: slice, u: Array, size: Array, means: tuple[Array, Array], nearby: list[Array]
     ) -> Array:
-        kernels, facts = len(self.likeness), self.facts[:, :, None]
+        kernels, facts = len(self.likeness), self.facts[:, rows, None]
         unusual = (size - facts[Fact.IMPLIED_SIZE] * u).clip(-2.5, 2.5) * self.has_size
         found = np.empty((*u.shape, 3 * kernels + 5), np.float32)
         found[:, :, : 2 * kernels] = np.hstack([each[:, :kernels] for each in means])[:, None]
         found[:, :, 2 * kernels : -3] = np.append(self.outcomes[:, 0], self.effects[:, 0])
         found[:, :, -3], found[:, :, -2] = nearby[::2]
-        found[:, :, -1] = facts[Fact.SIZE_SLOPE] * unusual * self.is_measured[:, None]
+        found[:, :, -1] = facts[Fact.SIZE_SLOPE] * unusual * self.is_measured[rows, None]
         return found
 
-    def _line(self, means: tuple[Array, Array]) -> Array:
+    def _line(self, rows: slice, means: tuple[Array, Array]) -> Array:
         """The item's facts, and how it and its group were bid in similar contracts."""
-        facts = self.facts
+        facts = self.facts[:, rows]
         plain = [Fact.SLOPE, Fact.SPREAD, Fact.LOW_BID, Fact.DRIFT, Fact.SIZE, Fact.OWN_BIAS]
         described = [
-            self.is_lump_sum,
-            self.is_new,
-            self.lines.level,
-            np.sqrt(self.lines.variance),
+            self.is_lump_sum[rows],
+            self.is_new[rows],
+            self.lines.level[rows],
+            np.sqrt(self.lines.variance[rows]),
             np.log(facts[Fact.NOISE]),
             np.log(facts[Fact.SCATTER]),
             np.log(facts[Fact.OWN_NOISE]),
             np.log1p(facts[Fact.WEIGHT]),
             np.sqrt(facts[Fact.AGE].clip(0)),
             np.log(facts[Fact.SHARE].clip(1e-4)),
-            facts[Fact.CENTRE] * ~self.is_lump_sum,
+            facts[Fact.CENTRE] * ~self.is_lump_sum[rows],
             *facts[plain],
         ]
-        return np.hstack([np.array(described).T, *means, self._families()])
+        return np.hstack([np.array(described).T, *means, self._families[rows]])
 
+    @cached_property
     def _families(self) -> Array:
         """(n, families): 1 for each line's own."""
         major = self.known.major
         return np.asarray(major[self.group, None] == np.arange(major.max() + 1), dtype=float)
 
+    @cached_property
     def _contract(self) -> Array:
         """The price levels of similar contracts, the season, and the mix of the other lines' work.
 
@@ -248,28 +252,21 @@ class ContractFeatures:
                 seasons(np.array([self.letting.year]))[0],
             ]
         )
-        work = self._families() * self.work[:, None]
+        work = self._families * self.work[:, None]
         mix = np.sqrt(((work.sum(axis=0) - work) / (self.rest[:, None] + 1e-3)).clip(0, 1))
-        return np.hstack([np.tile(shared, (len(mix), 1)), mix])
+        return np.hstack([np.tile(shared, (len(mix), 1)), mix], dtype=np.float32)
 
-    def _varying(self, u: Array, worth: Array, size: Array, nearby: list[Array]) -> Array:
+    def _varying(
+        self, rows: slice, u: Array, worth: Array, size: Array, nearby: list[Array]
+    ) -> Array:
         """The features that depend on the line's quantity, such as its share of the contract."""
-        facts, rest = self.facts[:, :, None], self.rest[:, None]
+        facts, rest = self.facts[:, rows, None], self.rest[rows, None]
         share = worth / (rest + worth)
-        in_group = (np.bincount(self.group, self.work)[self.group] - self.work).clip(0)
+        in_group = (np.bincount(self.group, self.work)[self.group] - self.work)[rows].clip(0)
         overall = size + facts[Fact.SIZE] - self.known.usual_size
         scheduled = np.array([size, overall, np.sqrt(share), np.log(share)])
         found = [u, u * facts[Fact.SLOPE], np.log(worth), np.log1p(in_group[:, None] / worth)]
         return np.stack([*found, *(scheduled * self.has_size), *nearby], axis=2)
-
-    def _past_bids(self, u: Array, wanted: Array) -> list[Array]:
-        """Each item's mean residuals under the kernels, and then what `_nearby` gives."""
-        batches = []
-        for start in range(0, len(u), _LINES_AT_ONCE):
-            rows = slice(start, start + _LINES_AT_ONCE)
-            records = self.known.evidence.items.under(self.lines.item[rows], wanted[rows])
-            batches.append([records.means(self.likeness), *self._nearby(u[rows], records)])
-        return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
     def _nearby(self, u: Array, records: SelectedRecords) -> list[Array]:
         """How the item was bid at about this quantity: recently, and in similar contracts."""
@@ -289,6 +286,7 @@ class ContractFeatures:
             found += [smoothed(weights * records.value) / (total + 1), np.log1p(total)]
         return found
 
+    @cached_property
     def _owned(self) -> Array:
         """The other lines' own prices against the curves, and the past bias of own prices."""
         lines, has_own = self.lines, ~np.isnan(self.lines.own)
@@ -302,4 +300,4 @@ class ContractFeatures:
         level = np.log((owned.clip(0) + 1e-3) / whole).clip(-1.5, 1.5)
         others = np.array([level, covered / whole, gaps / roots, distances / roots]).T
         shared = np.append(np.delete(self.outcomes[:, 2], LATEST), self.effects[:, 1])
-        return np.hstack([others, np.tile(shared, (len(others), 1))])
+        return np.hstack([others, np.tile(shared, (len(others), 1))], dtype=np.float32)

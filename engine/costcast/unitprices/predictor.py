@@ -31,8 +31,8 @@ from costcast.unitprices.schedule import Letting, Line, Prices
 from costcast.unitprices.similar_contracts import attribute_terms
 from costcast.unitprices.wording import words_of
 
-# Lines that stand alone are priced this many at a time, which bounds the memory that they take.
-_BATCH = 1000
+# Lines are priced this many at a time, which bounds the memory that they take.
+_BATCH = 500
 _LARGEST = 1e15
 
 
@@ -135,7 +135,7 @@ class UnitPricePredictor(Storable):
     ) -> ContractFeatures:
         """The features of lines that all have an item and a quantity."""
         matches = [self._match(line.item, line.unit, line.description) for line in lines]
-        item, level, variance = np.array([match[1:] for match in matches]).T
+        item, level, variance = np.array([match[1:] for match in matches]).reshape(-1, 3).T
         quantity = np.array([line.quantity for line in lines], dtype=float)
         year, terms = year_of(letting.day), []
         own = np.array([line.own_price or np.nan for line in lines], dtype=float)
@@ -151,34 +151,26 @@ class UnitPricePredictor(Storable):
         checked = [self._checked(line) for line in lines]
         described = [place for place, (_, _, is_described) in enumerate(checked) if is_described]
         is_schedule = is_schedule and len(described) > 1
-        year, step = year_of(letting.day), len(described) if is_schedule else _BATCH
+        seen = self.describe([lines[place] for place in described], letting, is_schedule)
+        year = year_of(letting.day)
         inflation = float(self._inflation(np.array([year]))[0])
-        # An empty first part gives the arrays their shapes when no line can be priced.
-        parts = [[*np.zeros((3, 0, len(KNOTS))), *np.zeros((4, 0))]]
-        for start in range(0, len(described), step):
-            seen = self.describe(
-                [lines[p] for p in described[start : start + step]], letting, is_schedule
-            )
-            inputs = seen.inputs(at_knots=True)
+        forecasts = np.empty((3, len(described), len(KNOTS)))
+        for start in range(0, len(described), _BATCH):
+            rows = slice(start, start + _BATCH)
+            inputs = seen.inputs(at_knots=True, rows=rows)
             forecast = self.corrections.weighed(inputs, self.corrections.modelled(inputs))
-            forecast = with_allowances(forecast, inputs, math.log(inflation))
-            parts.append(
-                [*forecast, seen.place, seen.lines.quantity, seen.lines.own, seen.is_lump_sum]
-            )
+            forecasts[:, rows] = with_allowances(forecast, inputs, math.log(inflation))
         kept = np.array([checked[place][1] is None for place in described], dtype=bool)
-        middle, below, above, place, quantity, own, is_lump_sum = (
-            np.concatenate(each)[kept] for each in zip(*parts, strict=True)
-        )
         return Prices(
             lines,
             tuple(found for found, _, _ in checked),
             tuple(error for _, error, _ in checked),
             np.array(described, np.intp)[kept],
-            LogForecast(middle, below, above),
-            place,
-            quantity,
-            own,
-            is_lump_sum,
+            LogForecast(*forecasts[:, kept]),
+            seen.place[kept],
+            seen.lines.quantity[kept],
+            seen.lines.own[kept],
+            seen.is_lump_sum[kept],
             self.ranges,
             inflation,
             drift(self._years_away(year)),

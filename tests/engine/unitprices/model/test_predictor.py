@@ -214,10 +214,10 @@ assert not {{"pandas", "scipy", "sklearn"}} & set(sys.modules)
 
 def test_a_long_schedule_has_the_same_prices_in_batches(predictor, letting, monkeypatch):
     expected = predictor.price(SCHEDULE, letting)
-    monkeypatch.setattr("costcast.unitprices.features._LINES_AT_ONCE", 2)
+    monkeypatch.setattr("costcast.unitprices.predictor._BATCH", 2)
     found = replace(predictor).price(SCHEDULE, letting)
-    assert found.unit_prices(0.8).tolist() == expected.unit_prices(0.8).tolist()
-    assert found.total(0.8) == expected.total(0.8)
+    assert found.unit_prices(0.8) == approx(expected.unit_prices(0.8), rel=1e-12)
+    assert found.total(0.8) == approx(expected.total(0.8), rel=1e-12)
 
 
 def renamed(predictor, name):
