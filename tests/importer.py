@@ -31,7 +31,7 @@ class Importer:
     def __init__(self, folder, workspace=None):
         self.folder, self.workspace = folder, workspace or Workspace.create(folder / "team")
 
-    def preview(self, kind, *files, called="file", roles=None, **decisions):
+    def preview(self, kind, *files, called="file", roles=None, letting=None, **decisions):
         paths = []
         for number, file in enumerate(files):
             paths.append(file)
@@ -41,13 +41,22 @@ class Importer:
         if kind == "indices":
             read = {path: read_indices(path, ReadOptions()) for path in paths}
             return preview_indices(self.workspace, "set", read, Decisions(**decisions))
-        choices = Choices(roles or {})
+        choices = Choices(roles or {}, letting=letting)
         return preview_history(self.workspace, kind, "set", paths, choices, Decisions(**decisions))
 
     def add(self, kind, *files, **options):
         self.last = self.preview(kind, *files, **options)
         self.last.save()
         return self.journal(kind).data()
+
+    @property
+    def file(self):
+        """What was understood of the last file of a history that was added."""
+        return self.last.accounts[-1]
+
+    @property
+    def roles(self):
+        return {column.heading: column.role for column in self.file.columns}
 
     def refusal(self, kind, *files, **options):
         """Why an import stops, having stored nothing."""

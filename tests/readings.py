@@ -9,10 +9,10 @@ from costcast.tables.options import ReadOptions
 
 
 class Reader:
-    """Reads paths or a file's text, one after another, with the habits of one history."""
+    """Reads paths or a file's text, one after another, with the saved roles of one history."""
 
     def __init__(self, folder):
-        self.folder, self.habits = folder, SavedRoles()
+        self.folder, self.saved = folder, SavedRoles()
 
     def __call__(
         self, kind, file, *, roles=None, letting=None, known=(), name="tab.csv", **options
@@ -25,9 +25,9 @@ class Reader:
             Choices(roles or {}, ReadOptions(**options), letting),
         )
         self.found = self.file.read(
-            KINDS[kind], choices, self.habits, is_alone=True, known_ids=known
+            KINDS[kind], choices, self.saved, is_alone=True, known_ids=known
         )
-        self.habits = SavedRoles.model_validate_json(self.habits.model_dump_json())
+        self.saved = SavedRoles.model_validate_json(self.saved.model_dump_json())
         self.roles = {column.heading: column.role for column in self.file.columns}
         self.notes = " ".join(self.file.notes)
         return self

@@ -150,7 +150,7 @@ def _calls_of(session: Session, cell: Cell, formulas: Sequence[str] = ()) -> lis
 def _basis_of_estimate(session: Session) -> None:
     if session.book.is_protected():
         raise ActionError("The workbook is protected, and takes no new sheet. Unprotect it.")
-    # A heading shares a row with its first statement, so no page break can part the two.
+    # A heading shares a row with its first statement, so no page break can separate them.
     rows = [[_BASIS_SHEET, "", ""]]
     for heading, statements in session.ask_about_copy("basis_of_estimate").items():
         rows.append(["", "", ""])
@@ -192,7 +192,7 @@ def _ask_file(session: Session, stem: str, suffix: str) -> str | None:
 
 
 def _choose_workspace(session: Session, chosen: str) -> None:
-    """The choice of no folder stands for another one."""
+    """`chosen` is empty if the user wants a folder that is not in the list."""
     folder = chosen or session.desktop.ask_folder()
     if not folder:
         return

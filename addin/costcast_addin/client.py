@@ -212,7 +212,7 @@ class Client:
         if time.monotonic() < self._retry_at:
             raise EngineDownError(self._failure)
         connection = self._connect() or self._start()
-        # A server outlives an upgrade. Once is enough: two installs must not keep trading it.
+        # A server outlives an upgrade. Restart it only once, or two installs would take turns.
         if self._is_other_release() and not self._has_restarted:
             self._has_restarted = True
             with suppress(*_LINK_FAILURES):

@@ -65,7 +65,7 @@ def _move_on_a_yes(session: Session, edition: str, direction: str, preface: str 
     try:
         changes = session.ask_about_copy("preview", pin=session.pin, edition=edition)
     except ActionError as failure:
-        # Else a workbook whose edition is lost, or that has a password, could never move.
+        # A workbook whose edition is lost, or that has a password, must still be able to move.
         changes = f"The change in its numbers cannot be shown. {failure}"
     session.desktop.show_progress(None)
     question = f"Move {book.name()} from edition {session.pin} {direction} {edition}?"

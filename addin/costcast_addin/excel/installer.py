@@ -18,8 +18,8 @@ from costcast_addin.excel.ribbon import ADDIN_NAME, ribbon_xml
 _CLOSE_EXCEL = "Close Excel, which holds it while it runs, and try again."
 _TEMPLATE = "xlwings/quickstart_addin_ribbon.xlam"
 _RIBBON = "customUI/customUI.xml"
-# xlwings' VBA goes. It takes its interpreter and import path from whichever workbook is active,
-# and any cell could call its RunPython.
+# xlwings' VBA is removed. It takes its interpreter and import path from whichever workbook is
+# active, and any cell could call its RunPython.
 _DROPPED = ("xlwings", "Dictionary", "RibbonMyAddin")
 
 
@@ -80,7 +80,7 @@ def _in_code_page(python: str) -> str:
 def build_xlam(launch: Launch) -> bytes:
     built = io.BytesIO()
     with tempfile.TemporaryDirectory() as folder:
-        with_vba = Path(folder, "Costcast.xlam")
+        with_vba = Path(folder, ADDIN_NAME)
         with ExcelFile(str(distribution("xlwings").locate_file(_TEMPLATE))) as template:
             project = template.vba_project()
             for name in _DROPPED:

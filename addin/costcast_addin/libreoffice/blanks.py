@@ -14,7 +14,17 @@ from enum import Enum, auto
 from typing import Any
 
 from ..workbook import is_formula
-from .typed import NUMBER, QUOTED, RANGE, REFERENCE, Address, Typed, TypedCall, address, constant
+from .typed import (
+    NUMBER,
+    QUOTED,
+    RANGE,
+    REFERENCE,
+    Address,
+    TypedCall,
+    TypedWorkbook,
+    address,
+    constant,
+)
 
 _CHECKED = 20  # Cells. To check more for each call would take longer than its answer.
 _TEXT = re.compile(r'"[^"]*"')
@@ -43,7 +53,7 @@ class _Alike:
 
 
 class Blanks:
-    def __init__(self, typed: Typed) -> None:
+    def __init__(self, typed: TypedWorkbook) -> None:
         self._typed = typed
         # By formula, then the places whose values are known, then those values.
         self._calls: dict[str, dict[tuple[int, ...], dict[tuple[Any, ...], _Alike]]] = {}

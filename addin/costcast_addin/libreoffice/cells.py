@@ -9,7 +9,7 @@ from typing import Any
 
 
 def calc_syntax(formula: str) -> str:
-    """From Excel's. Outside quotes, a comma parts arguments and a semicolon an array's rows."""
+    """From Excel's syntax, where a comma separates arguments and a semicolon an array's rows."""
     marks = {",": ";", ";": "|"}
     return re.sub(r'"[^"]*"|[,;]', lambda found: marks.get(found[0], found[0]), formula)
 

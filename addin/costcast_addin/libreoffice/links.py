@@ -13,7 +13,7 @@ _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
 
 
 def relink(document: Any, formula_names: Iterable[str]) -> list[str]:
-    """The names of the sheets whose protection kept some of their formulas from it."""
+    """Remove each link, and give the names of the sheets whose protection prevented that."""
     if not any(map(_ADDIN.search, document.ExternalDocLinks.ElementNames)):
         return []
     # Once Calc has compiled a formula again, the name after the link has the add-in's prefix.

@@ -32,7 +32,7 @@ class BookPins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type
         self._is_listening = False
 
     def listen(self, context: Any) -> None:
-        """`context` is LibreOffice's own, which is not this process's when startup.bas moved us."""
+        """`context` is LibreOffice's own. startup.bas may run this code in another process."""
         if not self._is_listening:
             self._is_listening = True
             events = context.getByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")

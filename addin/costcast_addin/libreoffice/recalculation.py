@@ -11,7 +11,7 @@ from ..client import Answer
 from .blanks import Blanks
 from .pins import BookPins
 from .settings import FORMULAS, client
-from .typed import Typed
+from .typed import TypedWorkbook
 
 _DATE1904 = {date(1899, 12, 30): False, date(1904, 1, 1): True}
 
@@ -36,7 +36,7 @@ class Recalculation:
             )
         if 0 in given:
             given, ambiguous = self._current_blanks(name, given).restore(name, given)
-            if ambiguous and (argument := _that_matters(name, given, ambiguous)):
+            if ambiguous and (argument := _decisive_argument(name, given, ambiguous)):
                 return client.refuse(
                     name,
                     f"{argument}: Calc gives 0 both for a zero and for a blank cell, and this one"
@@ -51,7 +51,7 @@ class Recalculation:
     @cached_property
     def _blanks(self) -> Blanks:
         counts = {name: len(formula["arguments"]) for name, formula in FORMULAS.items()}
-        return Blanks(Typed(self.document, counts))
+        return Blanks(TypedWorkbook(self.document, counts))
 
     def _current_blanks(self, name: str, given: Sequence[Any]) -> Blanks:
         if self._may_read_again and not self._blanks.is_current(name, given):
@@ -61,7 +61,7 @@ class Recalculation:
         return self._blanks
 
 
-def _that_matters(name: str, given: Sequence[Any], ambiguous: list[int]) -> str | None:
+def _decisive_argument(name: str, given: Sequence[Any], ambiguous: list[int]) -> str | None:
     """The name of an argument whose 0 would give another number as a blank, if there is one.
 
     Where a value is needed, a blank gives no number at all.

@@ -34,7 +34,7 @@ class TypedCall(NamedTuple):
     arguments: list[str]
 
 
-class Typed:
+class TypedWorkbook:
     """`formulas` has the number of arguments of each. `names` are those in force on each sheet."""
 
     def __init__(self, document: Any, formulas: dict[str, int]) -> None:

@@ -21,6 +21,7 @@ _MONTH_NAMES = [
     "november nov nove novembre",
     "december dec dece dezember dez décembre decembre déc",
 ]
+ENGLISH_MONTHS = tuple(names.split()[0] for names in _MONTH_NAMES)
 MONTH_NUMBERS = {
     name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()
 }

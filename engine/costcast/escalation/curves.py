@@ -15,7 +15,7 @@ from costcast.escalation.trades import Trade
 from costcast.indices.outlook import MEDIAN_RANK, PATH_COUNT, SCENARIOS
 from costcast.limits import FORECAST_YEARS
 
-_REMEMBERED = 256  # Percentiles that each curve keeps, since a plan's lines often share dates.
+_CACHED_PERCENTILES = 256  # For each curve, since a plan's lines often share dates.
 
 
 class Curve:
@@ -49,7 +49,7 @@ class Curve:
         self.replayed: int | None = None
         # The months that have been checked, since a long range asks for each many times.
         self._by_month: dict[int, Spending] = {}
-        self._remembered: dict[tuple[int | None, Spending, int], float] = {}
+        self._percentiles: dict[tuple[int | None, Spending, int], float] = {}
 
     def replay(self, base: int, period: When) -> "Curve":
         """From `base` on, the index repeats what it did after a past period. It has no range."""
@@ -73,7 +73,7 @@ class Curve:
     def checked(self, column: int) -> int:
         if 0 <= column < len(self.levels) and self.levels[column] > 0:
             return column
-        raise self._gap(column)
+        raise self._no_value_error(column)
 
     def spending(self, start: When, end: When | None, profile: Profile = even) -> Spending:
         if end is None:
@@ -138,17 +138,17 @@ class Curve:
     def _ranked(self, base: int | None, spending: Spending, rank: int) -> float:
         """The spending's mean index at a rank, over the same path's index at any `base`."""
         key = base, spending, rank
-        if (found := self._remembered.get(key)) is None:
-            if len(self._remembered) >= _REMEMBERED:
-                self._remembered.clear()
+        if (found := self._percentiles.get(key)) is None:
+            if len(self._percentiles) >= _CACHED_PERCENTILES:
+                self._percentiles.clear()
             drawn = spending.shares @ self.paths(spending.first, spending.last)
             at_p50 = self.mean_level(spending)
             if base is not None:
                 drawn, at_p50 = drawn / self.paths(base, base)[0], at_p50 / self.levels[base]
-            found = self._remembered[key] = at_rank(centred(drawn, at_p50), rank)
+            found = self._percentiles[key] = at_rank(centred(drawn, at_p50), rank)
         return found
 
-    def _gap(self, column: int) -> UnavailableError:
+    def _no_value_error(self, column: int) -> UnavailableError:
         period, panel = self.panel.period(column), self.panel
         if self.replayed is not None and self.trade.span[0] <= column < panel.columns:
             return UnavailableError(f"The replay ends before {period}. Replay an earlier period.")

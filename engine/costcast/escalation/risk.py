@@ -118,7 +118,8 @@ class Simulation:
         self._costs = self.plan.costs
         self._ranged = [n for n, each in enumerate(self.lines) if each.has_range]
         drawn = len(self._ranged) * _REPEATS
-        self._blocks = next((n for n in _BLOCK_COUNTS if n * drawn <= _MOST_LINE_DRAWS), 13)
+        fitting = (n for n in _BLOCK_COUNTS if n * drawn <= _MOST_LINE_DRAWS)
+        self._blocks = next(fitting, _BLOCK_COUNTS[-1])
 
     @cached_property
     def totals(self) -> Floats:

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from costcast.calendar.dates import read_date
+from costcast.calendar.periods import ENGLISH_MONTHS
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.formulas.cells import are_plain, is_blank
 from costcast.formulas.signature import Argument
@@ -18,10 +19,6 @@ from costcast.names import plain, suggestion
 # Past this a double no longer holds a whole number exactly.
 _LARGEST = 9e15
 REPLAY = "replay"
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 cached_date = lru_cache(maxsize=16384, typed=True)(read_date)
 
 
@@ -85,7 +82,7 @@ def read_scenario(cell: object, choices: tuple[str, ...]) -> str:
 def read_month(cell: object) -> int:
     """From 1 to 12, given as that number or by its English name."""
     word = plain(cell) if isinstance(cell, str) else quoted(cell)
-    for number, name in enumerate(MONTHS, 1):
+    for number, name in enumerate(ENGLISH_MONTHS, 1):
         if word == str(number) or (len(word) >= 3 and name.startswith(word)):
             return number
     raise InputError(f"{quoted(cell)} is no month. Give a number from 1 to 12, or a name: July.")

@@ -109,7 +109,7 @@ def _start(name: str, arguments: Sequence[Any], pins: Pins, date1904: bool) -> _
         rows, width = read_call(formula, arguments, pins, date1904)
         price = _function(formula.price) if formula.price else None
         return _PendingCall(
-            _computed(_function(formula.compute), rows), width, price, formula.gives_table
+            _result_of_each(_function(formula.compute), rows), width, price, formula.gives_table
         )
     except CostcastError as error:
         return _PendingCall([error])
@@ -168,7 +168,7 @@ def spilled_cells(name: str, arguments: Sequence[Any], pins: Pins) -> int:
     if any(isinstance(value, list) for value in arguments):
         with suppress(CostcastError):
             if (formula := declared(name)).compute:
-                return math.prod(CallArguments(formula, arguments, pins, date1904=False).shape(""))
+                return math.prod(CallArguments(formula, arguments, pins, date1904=False).shape())
     return 1
 
 
@@ -183,7 +183,7 @@ def _about_formula(asker: Formula, arguments: Sequence[Any], pins: Pins, date190
     try:
         call = CallArguments(formula, arguments[1:], pins, date1904)
         rows = call.rows(*call.shape(f"{asker.name} is about one number"))
-        result: Result = _computed(lambda **row: table_about(asker, formula, row), rows)[0]
+        result: Result = _result_of_each(lambda **row: table_about(asker, formula, row), rows)[0]
     except CostcastError as error:
         result = error
     if isinstance(result, CostcastError) and asker is EXPLAIN:
@@ -191,7 +191,7 @@ def _about_formula(asker: Formula, arguments: Sequence[Any], pins: Pins, date190
     return result
 
 
-def _computed(compute: Callable[..., Any], rows: list[Row]) -> list[Any]:
+def _result_of_each(compute: Callable[..., Any], rows: list[Row]) -> list[Any]:
     """Each row's result or failure. A blank row gives a blank."""
     cells: list[Any] = [row or BLANK for row in rows]
     # An edition keeps the paths of only so many trades, so each trade's rows go together.

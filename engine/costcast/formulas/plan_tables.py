@@ -132,7 +132,7 @@ def is_total_label(cell: object) -> bool:
 def sums_lines(cell: object, place: int, amounts: Sequence[float | None]) -> bool:
     """Whether a cell holds no amount, or the sum of whole sections just above it or just below.
 
-    `amounts` has each line's cost, and None for the other rows, which part the sections.
+    `amounts` has each line's cost, and None for the other rows, which separate the sections.
     """
     if not isinstance(cell, int | float) or not cell:
         # An amount that was typed as text is still an amount.

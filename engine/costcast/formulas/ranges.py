@@ -39,18 +39,20 @@ class CallArguments:
         check_size(sum(len(grid.cells) for grid in grids if not grid.is_single))
         given = list(zip(formula.arguments, grids, strict=True))
         self._lines = [pair for pair in given if pair[0].name in lines]
-        self._spilling = list(_gathered([pair for pair in given if pair[0].name not in lines]))
+        self._spilling = list(
+            _with_lists_as_cells([pair for pair in given if pair[0].name not in lines])
+        )
         self._pins, self._date1904 = pins, date1904
 
-    def shape(self, single: str) -> tuple[int, int]:
-        """The result's rows and columns. If `single` gives a reason, a range is refused."""
+    def shape(self, why_single: str = "") -> tuple[int, int]:
+        """The result's rows and columns. `why_single`, if given, is why a range is refused."""
         given = self._spilling
         height, width = max(g.height for _, g in given), max(g.width for _, g in given)
         if height * width == 1:
             return 1, 1
-        if single:
+        if why_single:
             name = next(argument.name for argument, grid in given if not grid.is_single)
-            raise InputError(f"{name} is a range, and {single}. Give {name} a single value.")
+            raise InputError(f"{name} is a range, and {why_single}. Give {name} a single value.")
         if any(g.height not in (1, height) or g.width not in (1, width) for _, g in given):
             raise _mismatch(given)
         check_size(height * width)
@@ -89,7 +91,7 @@ class CallArguments:
         kinds = {kind for grid in read for kind in set(map(type, grid.cells))}
         if not any(issubclass(kind, CostcastError) for kind in kinds):
             return rows
-        # A row is blank when its amount is, or when all that it alone supplies is.
+        # A row is blank if its amount is blank, or if all the required ranges are blank there.
         needed = [pair for pair in given if pair[0].required and not pair[0].may_be_blank]
         needed.sort(key=lambda pair: pair[0].kind != "number")
         subject = needed[0][1].stretched(height, width) if needed else ()
@@ -151,7 +153,7 @@ def _subtotals(columns: list[Sequence[Any]], rows: list[Row]) -> set[int]:
     }
 
 
-def _gathered(given: _Given) -> Iterator[tuple[Argument, CellRange]]:
+def _with_lists_as_cells(given: _Given) -> Iterator[tuple[Argument, CellRange]]:
     """Each list as one cell, and the two attribute ranges as one cell for each project."""
     names = CellRange.of(None)
     yield from _schedule([pair for pair in given if pair[0].kind == "schedule"])
@@ -211,16 +213,18 @@ def _projects(names: CellRange, values: CellRange) -> CellRange:
     count, (height, width, cells) = len(labels), values
     if width == count and (height != count or names.height == 1):
         rows = (cells[start : start + width] for start in range(0, len(cells), width))
-        return CellRange(height, 1, [_known(labels, row) for row in rows])
+        return CellRange(height, 1, [_attributes(labels, row) for row in rows])
     if height == count:
-        return CellRange(1, width, [_known(labels, cells[start::width]) for start in range(width)])
+        return CellRange(
+            1, width, [_attributes(labels, cells[start::width]) for start in range(width)]
+        )
     raise InputError(
         f"There are {count} attribute_names, and attribute_values is {height} by {width}. "
         "Give each project one value for each name."
     )
 
 
-def _known(labels: list[str | None], cells: Sequence[Any]) -> dict[str, Any] | CostcastError:
+def _attributes(labels: list[str | None], cells: Sequence[Any]) -> dict[str, Any] | CostcastError:
     """A name with no value is kept, so that a misspelt one is refused all the same."""
     try:
         refuse_error_cells(cells)

@@ -21,7 +21,7 @@ from costcast.escalation.risk import (
 )
 from costcast.formulas.arguments import percentile_label
 from costcast.formulas.cells import BLANK, Cell, Table
-from costcast.formulas.explain.indices import closing
+from costcast.formulas.explain.indices import closing_rows
 from costcast.formulas.plan_tables import HeadedRange
 from costcast.formulas.risk_tables import read_plan, read_risks
 from costcast.indices.outlook import level_of
@@ -164,7 +164,7 @@ def _working(model: RiskModel, own_rows: Table, edition: Edition) -> Table:
         ["Risks", len(model.risks), judged],
         ["Correlation", model.correlation, "Between any two lines' costs"],
         ["Outcomes", outcomes, "Each is drawn on one of the edition's price paths"],
-        *closing(list(plan.by_curve()), edition),
+        *closing_rows(list(plan.by_curve()), edition),
     ]
 
 

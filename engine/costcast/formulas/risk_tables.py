@@ -48,7 +48,7 @@ PLAN_HEADINGS = (
     Heading("Profile", others=("spending profile",)),
     Heading(SIMULATED_AMOUNT),
 )
-_RISKS = (
+_RISK_HEADINGS = (
     Heading("Name", True, ("risk", "event", *_NAMES)),
     Heading("Chance", True, ("probability", "likelihood")),
     Heading("Cost", others=_COSTS),
@@ -81,11 +81,11 @@ def read_plan(table: HeadedRange, edition: Edition) -> tuple[list[RangedLine], L
                 name = row.read("Name", _name) or f"{own.trade} (row {row.number})"
                 cost = _range(row, own.cost)
                 ranged = RangedLine(name, line, cost, _points(row, cost, further))
-                lines.append(_scaled(row, ranged))
+                lines.append(_with_simulated_amount(row, ranged))
     return lines, given
 
 
-def _scaled(row: TableRow, line: RangedLine) -> RangedLine:
+def _with_simulated_amount(row: TableRow, line: RangedLine) -> RangedLine:
     amount, cost = row.read(SIMULATED_AMOUNT, read_number), line.cost.middle
     if amount is None or amount == cost:
         return line
@@ -165,15 +165,15 @@ def _plan_row(row: TableRow) -> PlanRow:
 
 
 def read_risks(table: HeadedRange, given: Lines, edition: Edition) -> list[Risk]:
-    rows, risks = [row for row in table.rows(_RISKS) if row.cells.keys() - {"Name"}], []
+    rows, risks = [row for row in table.rows(_RISK_HEADINGS) if row.cells.keys() - {"Name"}], []
     _check_count(len(rows), RISKS, "risks")
     if not edition.manifest.keeps_early_rules and not any("Delay months" in r.cells for r in rows):
         _refuse_other_delays(table)
-    mix = _Mix(given.values(), edition)
+    defaults = _PlanDefaults(given.values(), edition)
     for row in rows:
         if "Chance" in row.cells or not is_total_label(row.cells.get("Name")):
             with _about_row(row):
-                risks.append(_risk(row, mix))
+                risks.append(_risk(row, defaults))
     return risks
 
 
@@ -186,7 +186,7 @@ def _refuse_other_delays(table: HeadedRange) -> None:
             )
 
 
-def _risk(row: TableRow, mix: "_Mix") -> Risk:
+def _risk(row: TableRow, defaults: "_PlanDefaults") -> Risk:
     low, high = row.read("Low", read_number), row.read("High", read_number)
     cost, months = row.read("Cost", read_number), row.read("Delay months", _months)
     if cost is None and low is not None and high is not None:
@@ -194,13 +194,13 @@ def _risk(row: TableRow, mix: "_Mix") -> Risk:
     if cost is None and months is None:
         raise InputError("It has no Cost and no Delay months. Give either, or both.")
     start = row.read("Start", row.read_date)
-    carried = mix.carried(row, start) if cost or high else ()
+    carried = defaults.carried(row, start) if cost or high else ()
     name = row.read("Name", _name) or f"Risk in row {row.number}"
     chance = row.require("Chance", _chance)
     return Risk(name, chance, _range(row, cost or 0), carried, months or 0, start)
 
 
-class _Mix:
+class _PlanDefaults:
     """A plan as a whole, which supplies whatever a risk does not state about its prices."""
 
     def __init__(self, lines: Collection[PlanRow], edition: Edition) -> None:

@@ -105,7 +105,7 @@ def preview_history(
     """Read files against the stored history, and write nothing. `tables` keeps what is read."""
     pending = HistoryImport(Journal.for_import(workspace, Key(kind, name)), decisions)
     ledger = pending.journal.replay(new_ledger(kind))
-    stored, habits = ledger.data(), SavedRoles.model_validate(ledger.mapping)
+    stored, saved = ledger.data(), SavedRoles.model_validate(ledger.mapping)
     ledger = new_ledger(kind) if decisions.replace else ledger
     try:
         if choices.letting and len(paths) > 1:
@@ -119,9 +119,9 @@ def preview_history(
             known = _known_ids(ledger, decisions.id_prefix)
             with about(str(path)):
                 found = file.read(
-                    KINDS[kind], choices, habits, is_alone=len(paths) == 1, known_ids=known
+                    KINDS[kind], choices, saved, is_alone=len(paths) == 1, known_ids=known
                 )
-                _add(pending, file, found, ledger, habits)
+                _add(pending, file, found, ledger, saved)
         _check_named(pending.accounts, choices)
     except InputError as problem:
         pending.problem = problem
@@ -141,18 +141,18 @@ def _add(
     file: FileAccount,
     found: Projects,
     ledger: HistoryLedger,
-    habits: SavedRoles,
+    saved: SavedRoles,
 ) -> None:
     kind = KINDS[ledger.kind]
     if ledger.rows and len(found.rows) < _SHORT_FILE:
-        file.drop_attributes(found, habits, _leak_test(found, ledger))
-    is_sparse = file.is_tab and bool(kind.item_noun) and not habits.items
+        file.drop_attributes(found, saved, _leak_test(found, ledger))
+    is_sparse = file.is_tab and bool(kind.item_noun) and not saved.items
     values, repeats = identify(found, ledger, pending.decisions.id_prefix, is_sparse=is_sparse)
     if repeats:
         file.left_out["the same as an earlier row"] = repeats
     if dropped := _withdrawn(file, ledger):
         file.effects.append(f"No longer in the history: {', '.join(name for _, name in dropped)}.")
-    values = values.model_copy(update={"dropped": dropped, "mapping": habits.model_dump()})
+    values = values.model_copy(update={"dropped": dropped, "mapping": saved.model_dump()})
     before = len(ledger.rows), len(ledger.changes), ledger.names("amount")
     update = reader_of(kind).check(ledger, values, ledger.apply(values, date.today()), *before)
     check_projects(len(ledger.rows), "The history would hold")

@@ -44,7 +44,7 @@ def identify(found: Projects, ledger: HistoryLedger, prefix: str, *, is_sparse: 
     if is_bare.any():
         sums = sum_of(found.amounts)[found.usable]
         ids[is_bare] = _made_up_ids({f: c[is_bare] for f, c in given.items()}, sums[is_bare])
-    labels = _part_lettings(ids.tolist(), given, ledger)
+    labels = _separate_lettings(ids.tolist(), given, ledger)
     again = _repeats(labels, given, rows)
     lists = {field: _listed(column[~again]) for field, column in given.items()}
     labels = list(compress(labels, (~again).tolist()))
@@ -62,7 +62,7 @@ def identify(found: Projects, ledger: HistoryLedger, prefix: str, *, is_sparse: 
         rare_amounts={name: _by_id(labels, each) for name, each in amounts.items() if is_sparse},
         attributes={name: each for (group, name), each in lists.items() if group == "attribute"},
         contract_type=found.contract_type
-        and _spelling(("attribute", found.contract_type), ledger)[1],
+        and _stored_spelling(("attribute", found.contract_type), ledger)[1],
         bidders=lists.get(BIDDERS),
         totals=lists.get(_TOTAL),
         lines=found.lines and found.lines(np.flatnonzero(found.usable)[~again]),
@@ -81,11 +81,13 @@ def _columns(found: Projects, ledger: HistoryLedger) -> Columns:
     usable = (
         (field, column[found.usable]) for field, column in given.items() if column is not None
     )
-    filled = {_spelling(f, ledger): column for f, column in usable if not pd.isna(column).all()}
+    filled = {
+        _stored_spelling(f, ledger): column for f, column in usable if not pd.isna(column).all()
+    }
     return {DATE: found.dates[found.usable], SIZE: found.sizes[found.usable]} | filled
 
 
-def _spelling(field: Field, ledger: HistoryLedger) -> Field:
+def _stored_spelling(field: Field, ledger: HistoryLedger) -> Field:
     group, name = field
     if field in ledger.columns or name in ledger.rare:
         return field
@@ -119,11 +121,11 @@ def _made_up_ids(given: Columns, sums: Array) -> list[str]:
     return [name if n == 1 else f"{name} ({n})" for name, n in zip(names, numbers, strict=True)]
 
 
-def _part_lettings(ids: list[str], given: Columns, ledger: HistoryLedger) -> list[str]:
+def _separate_lettings(ids: list[str], given: Columns, ledger: HistoryLedger) -> list[str]:
     """An id that comes back with another date and size is another letting: `id (date)`."""
     if len(set(ids)) == len(ids) and (not ledger.rows or ledger.rows.keys().isdisjoint(ids)):
         return ids
-    counts, parted = Counter(ids), list(ids)
+    counts, labels = Counter(ids), list(ids)
     days, sizes = given[DATE].tolist(), _listed(given[SIZE])
     first_days: dict[str, Any] = {}
     for place, (label, day, size) in enumerate(zip(ids, days, sizes, strict=True)):
@@ -134,8 +136,8 @@ def _part_lettings(ids: list[str], given: Columns, ledger: HistoryLedger) -> lis
                 row is not None and counts[label] == 1 and size in (None, ledger.columns[SIZE][row])
             )
             if (dated := f"{label} ({day})") in ledger.rows or not is_corrected:
-                parted[place] = dated
-    return parted
+                labels[place] = dated
+    return labels
 
 
 def _repeats(ids: list[str], given: Columns, rows: Array) -> Mask:

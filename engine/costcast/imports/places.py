@@ -15,7 +15,7 @@ from costcast.limits import PLACES, LimitError
 from costcast.names import plain
 from costcast.phrases import counted, some_of
 from costcast.places import place_key
-from costcast.tables.cells import Cells, carried_on, mostly, text
+from costcast.tables.cells import TOTAL_WORDS, Cells, carried_on, mostly, text
 from costcast.tables.numbers import is_number, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable, read_table
@@ -26,7 +26,7 @@ from costcast.workspace.migration import migrate
 _PLACES = ("place", "city", "town", "location", "ort", "county", "region", "district", "name")
 _STATES = ("state", "province", "country")
 _FACTORS = ("factor", "location factor", "area cost factor", "total", "composite", "index")
-_TOTAL = re.compile(r"(?:grand |sub ?-?)?(?:totals?|sum|summe|gesamt)\W*")
+_TOTAL = re.compile(rf"(?:grand )?(?:{TOTAL_WORDS}|sum)\W*")
 # A country's average is a place that costs are often quoted for, and lies in no state.
 _NATIONAL = re.compile(r"national\b.*\b(?:average|avg)|(?:u\.?s\.?a?|\d+[ -]city) (?:average|avg)")
 _SPOILT_NUMBER = re.compile(r"#(?!N/A).*|[^=]*\d")
@@ -149,7 +149,9 @@ def _doubts(stored: Mapping[str, float], given: Mapping[str, float]) -> Iterator
     scale = median(shared) if shared and not kept else 1
     for name, factor in given.items():
         if relative_gap(factor, usual) > _WIDEST_SPREAD:
-            yield Doubt(Cause.SLIP, f"{quoted(name)} is {factor:g}, and most are near {usual:g}.")
+            yield Doubt(
+                Cause.TYPING_ERROR, f"{quoted(name)} is {factor:g}, and most are near {usual:g}."
+            )
         elif name in stored and relative_gap(factor, scale * stored[name]) > _LARGEST_REVISION:
             change = f"from {stored[name]:g} to {factor:g}"
-            yield Doubt(Cause.SLIP, f"{quoted(name)} would change {change}.")
+            yield Doubt(Cause.TYPING_ERROR, f"{quoted(name)} would change {change}.")

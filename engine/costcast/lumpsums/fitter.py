@@ -56,7 +56,7 @@ class LumpSumFitter(HistoryFitter):
         found: _Lines = {}
         for data, rows in reversed(self.same_contracts):
             lines = BidLines.unpacked(data.lines)
-            is_lump_sum = is_lump_unit(pd.Series(lines.schedule["unit"], dtype=object))
+            is_lump_sum = is_lump_unit(lines.schedule["unit"])
             listings = map(Listing, *lines.names(), is_lump_sum.tolist())
             by_row: list[list[tuple[Listing, float]]] = [[] for _ in data.ids]
             contracts, quantities = (lines.schedule[n].tolist() for n in ("contract", "quantity"))

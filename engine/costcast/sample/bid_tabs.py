@@ -1,12 +1,13 @@
 """Simulated bid tabs of road contracts, with all unit prices and the agency's estimate."""
 
 from collections.abc import Mapping
-from datetime import date
 
 import numpy as np
 from numpy.random import Generator
 
 from costcast.arrays import Array
+from costcast.calendar.periods import month_start
+from costcast.sample.indices import levels_on
 from costcast.unitprices.bid_lines import BidLines
 from costcast.unitprices.ledger import ESTIMATE, PAY_ITEMS
 from costcast.workspace.datasets import HistoryData
@@ -47,8 +48,8 @@ def sample_bid_tabs(index: Mapping[str, float], count: int = 96) -> HistoryData:
     """Two contracts a month, up to June 2026."""
     random = np.random.default_rng(402)
     months = [2026 * 12 + 5 - (count - 1 - number) // 2 for number in range(count)]
-    days = [date(month // 12, month % 12 + 1, 12) for month in months]
-    levels = np.array([index[f"{day.year}-Q{(day.month + 2) // 3}"] for day in days])
+    days = [month_start(month).replace(day=12) for month in months]
+    levels = levels_on(index, days)
     counties = random.choice(list(_COUNTIES), count).tolist()
     levels *= np.array([_COUNTIES[county] for county in counties]) / levels[-1]
     parts = [_contract(random, number, level) for number, level in enumerate(levels)]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from costcast.arrays import Floats
+from costcast.sample.indices import levels_on
 from costcast.workspace.datasets import HistoryData
 
 _Effects = dict[str, tuple[float, float]]
@@ -141,7 +142,7 @@ def _noise(random: Generator, spread: float, count: int) -> Floats:
 
 
 def _price_level(index: Mapping[str, float], days: list[date]) -> Floats:
-    levels = np.array([index[f"{day.year}-Q{(day.month + 2) // 3}"] for day in days])
+    levels = levels_on(index, days)
     return np.asarray(levels / levels[-1])
 
 

@@ -1,9 +1,12 @@
 """Simulated price indices."""
 
+from collections.abc import Mapping
+from datetime import date
+
 import numpy as np
 
-from costcast.arrays import Array
-from costcast.calendar.periods import QUARTERLY, Period
+from costcast.arrays import Array, Floats
+from costcast.calendar.periods import QUARTERLY, Period, month_of
 from costcast.workspace.datasets import IndexData
 
 _FIRST, _QUARTERS = Period(QUARTERLY, 2002 * 4), 98
@@ -40,6 +43,11 @@ def sample_indices() -> IndexData:
         "rate": _by_period(0.5 + 300 * np.convolve(inflation, np.ones(6) / 6)[:_QUARTERS]),
     }
     return IndexData(simulated=True, prices=prices, macro=macro)
+
+
+def levels_on(index: Mapping[str, float], days: list[date]) -> Floats:
+    """A sample index in the quarter of each day."""
+    return np.array([index[str(Period.holding(month_of(day), QUARTERLY))] for day in days])
 
 
 def _by_period(values: Array) -> dict[str, float]:

@@ -9,8 +9,9 @@ from costcast.arrays import Floats
 from costcast.errors import InputError, quoted
 from costcast.imports.checks import Cause, Doubt
 from costcast.imports.checks.histories import NARROW, HistoryCheck, Limits
-from costcast.imports.checks.indices import SLIP
+from costcast.imports.checks.indices import OUTLIER_LOG_RATIO
 from costcast.imports.histories import headings as h
+from costcast.imports.histories.column_claims import UNSURE
 from costcast.imports.histories.projects import (
     Projects,
     given_sum,
@@ -19,7 +20,6 @@ from costcast.imports.histories.projects import (
     sum_of,
 )
 from costcast.imports.histories.reader import HistoryReader
-from costcast.imports.histories.role_claims import UNSURE
 from costcast.imports.histories.roles import Column, places
 from costcast.imports.histories.values import Values
 from costcast.phrases import counted
@@ -63,7 +63,7 @@ class _SubcostCheck(HistoryCheck):
         if usual.spread >= NARROW:
             return -np.inf, np.inf
         low = np.quantile(usual.record, 0.1, method="higher")
-        return min(usual.lowest, low - SLIP), usual.highest
+        return min(usual.lowest, low - OUTLIER_LOG_RATIO), usual.highest
 
 
 class SubcostReader(HistoryReader):

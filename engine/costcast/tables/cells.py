@@ -1,14 +1,14 @@
 """Cells, and work on whole columns of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from costcast.arrays import Array
+from costcast.arrays import Array, Mask
 from costcast.phrases import one_line
 
 # A float is a number that a workbook stored as one, so its decimal mark is never ambiguous.
@@ -16,9 +16,10 @@ from costcast.phrases import one_line
 Cell = str | float
 Cells = NDArray[np.object_]
 
-
 HEAD_ROWS = 100  # A table starts within this many filled rows.
 YES, NO = ("y", "yes", "true", "x", "1"), ("n", "no", "false", "0")
+# The words for a total, as a pattern that each reader extends with those of its own kind of table.
+TOTAL_WORDS = r"(?:sub ?-?)?totals?|summe|(?:ins)?gesamt"
 SAVE_AGAIN = "Save or download it again, as CSV, xlsx, xls or ods."
 
 
@@ -30,7 +31,7 @@ class Grid(NamedTuple):
 
 
 def is_tidy(said: str) -> bool:
-    """Whether `text` would change nothing inside it."""
+    """Whether the function `text` would do no more than strip it."""
     return said.isascii() and said.isprintable() and "  " not in said
 
 
@@ -52,6 +53,11 @@ def each(read: Callable[[Any], object], cells: Cells, dtype: type | str = object
     """Apply `read` to a column, once for each distinct cell."""
     codes, distinct = pd.factorize(cells)
     return np.fromiter(map(read, distinct), dtype, len(distinct))[codes]
+
+
+def is_among(cells: Cells, found: Collection[Cell]) -> Mask:
+    """As `np.isin`, which is slow on text and cannot sort a mix of text and numbers."""
+    return each(found.__contains__, cells, bool) if found else np.zeros(len(cells), bool)
 
 
 def carried_on(cells: Cells) -> Cells:

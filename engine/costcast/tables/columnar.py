@@ -16,7 +16,7 @@ from costcast.tables.text import Text
 
 # One column of a table: its cells, or floats with NaN for an empty cell.
 Strip = Array
-_HEAD_ROWS, _TAIL_ROWS = 1000, 20
+_FIRST_ROWS, _LAST_ROWS = 1000, 20
 _PLAIN = r"|-?(?:0|[1-9]\d{{0,14}})(?:[{}]\d+)?"
 
 
@@ -34,7 +34,7 @@ class Columnar:
         return cls(table, list(table.cells.T), table.rows, table.left_out)
 
     def without(self, unwanted: Mask, reason: str | None) -> "Columnar":
-        """Less some rows, which are noted if there is a reason."""
+        """The table without some rows, which are noted if there is a reason."""
         if not unwanted.any():
             return self
         noted = [(row, reason) for row in self.rows[unwanted].tolist() if reason]
@@ -62,8 +62,8 @@ def read_long(
 
     `is_name` picks the headings whose digits must stay as they are written.
     """
-    grid = text.grid(_HEAD_ROWS)
-    if len(grid.cells) < _HEAD_ROWS or (grid.cells != "").any(axis=1).sum() < _HEAD_ROWS / 2:
+    grid = text.grid(_FIRST_ROWS)
+    if len(grid.cells) < _FIRST_ROWS or (grid.cells != "").any(axis=1).sum() < _FIRST_ROWS / 2:
         return None
     head = table_in(grid, expected)
     used = np.flatnonzero((grid.cells != "").any(axis=0))
@@ -83,10 +83,10 @@ def read_long(
         return None
     rows = head.rows[0] + np.arange(filled.shape[1])
     counts, header = filled.sum(axis=0), grid.cells[head.header_row - 1]
-    odd = (counts == 1) | (rows > rows[-1] - _TAIL_ROWS)
+    odd = (counts == 1) | (rows > rows[-1] - _LAST_ROWS)
     if strips[used[0]].dtype == object:
         odd |= strips[used[0]] == header[used[0]]
-    left_out = _left_out(grid, strips, rows, odd & (rows > _HEAD_ROWS), expected)
+    left_out = _left_out(grid, strips, rows, odd & (rows > _FIRST_ROWS), expected)
     table = Columnar(head, [strips[place] for place in used], rows, left_out)
     return table.without((counts == 0) | np.isin(rows, [row for row, _ in left_out]), None)
 
@@ -136,7 +136,7 @@ def _left_out(
 ) -> list[tuple[int, str]]:
     """Judge the head and the few later rows that may be notes, as if they were the whole file."""
     later = np.column_stack([as_cells(strip[odd]) for strip in strips])
-    numbers = np.concatenate([np.arange(_HEAD_ROWS) + 1, rows[odd]])
+    numbers = np.concatenate([np.arange(_FIRST_ROWS) + 1, rows[odd]])
     return table_in(
         Grid(np.vstack([head.cells, later]), head.separator), expected, numbers
     ).left_out

@@ -129,7 +129,7 @@ def _fitting_orders(
 @lru_cache(maxsize=1 << 14)
 def _readings(cell: Cell) -> tuple[DayOrPeriod | None, DayOrPeriod | None]:
     """What a cell means with the day first, and with the month first."""
-    # A stored 2024.1 has lost what told January from October.
+    # A number stored as 2024.1 may have been typed as 2024.1 (January) or 2024.10 (October).
     if not (isinstance(cell, str) or cell.is_integer()):
         return None, None
     plain = _FLAG.sub("", text(cell).casefold())

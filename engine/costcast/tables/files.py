@@ -13,22 +13,19 @@ from costcast.errors import InputError
 from costcast.limits import check_bytes, check_unpacked
 from costcast.phrases import some_of
 from costcast.tables.cells import SAVE_AGAIN, Grid
-from costcast.tables.formats import LOCKED, OLD_OFFICE, check_archive, check_format
+from costcast.tables.formats import LOCKED, OLD_OFFICE, ZIP, check_archive, check_format
 from costcast.tables.sheets import read_sheets
 from costcast.tables.text import Text, read_text
 
-_ZIP = b"PK"
+_EMPTY_ZIP = b"PK\5\6"
 _NO_TABLE = "Get the table as Excel or CSV"
 _TABLE = re.compile(r"[^.].*\.(csv|tsv|txt|xls[xmb]?|ods)", re.IGNORECASE)
 _COMPANION = re.compile(r"meta_?data|read_?me|licen[cs]e|ch?aract.{1,3}risti", re.IGNORECASE)
 
 
-def open_file(path: Path, sheet: str | None, usual_sheet: str | None = None) -> Grid | Text:
-    """Read a file by what it holds, whatever its extension says.
-
-    `usual_sheet` is read if there is one of that name and `sheet` names none.
-    """
-    sheets = open_sheets(path, sheet, usual_sheet)
+def open_file(path: Path, sheet: str | None) -> Grid | Text:
+    """Read a file by what it holds, whatever its extension says."""
+    sheets = open_sheets(path, sheet)
     if len(sheets) > 1:
         raise InputError(
             f"Several sheets hold a table: {some_of(list(sheets), 10)}.",
@@ -40,12 +37,15 @@ def open_file(path: Path, sheet: str | None, usual_sheet: str | None = None) -> 
 def open_sheets(
     path: Path, sheet: str | None, usual_sheet: str | None = None
 ) -> dict[str, Grid | Text]:
-    """Each sheet that may hold a table, by its name. A text file is one sheet named ""."""
+    """Each sheet that may hold a table, by its name. A text file is one sheet named "".
+
+    `usual_sheet` is read if there is one of that name and `sheet` names none.
+    """
     try:
         check_bytes(path.stat().st_size, "The file")
         content = _unpack(path.read_bytes())
         check_format(content)
-        if content.startswith((_ZIP + b"\3\4", OLD_OFFICE)):
+        if content.startswith((ZIP, OLD_OFFICE)):
             sheets = read_sheets(content, sheet, usual_sheet)
             return {name: Grid(cells, None) for name, cells in sheets.items()}
         return {"": read_text(content)}
@@ -61,7 +61,7 @@ def open_sheets(
 
 def _unpack(content: bytes, nested: bool = False) -> bytes:
     """The one table in a zip. A workbook, which is a zip too, only has its size checked."""
-    if not content.startswith((_ZIP + b"\3\4", _ZIP + b"\5\6")):
+    if not content.startswith((ZIP, _EMPTY_ZIP)):
         return content
     with ZipFile(io.BytesIO(content)) as archive:
         check_unpacked(archive, "The file")

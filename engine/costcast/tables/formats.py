@@ -35,7 +35,8 @@ _BY_MEMBER = {
     "Index/Document.iwa": "The file is from Numbers or Pages. Export its table as Excel or CSV.",
 }
 _BY_MIME_TYPE = {b"opendocument.text": _WORD, b"opendocument.presentation": _SLIDES}
-OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# How the files start.
+OLD_OFFICE, ZIP = b"\xd0\xcf\x11\xe0", b"PK\3\4"
 
 
 def check_format(content: bytes) -> None:
@@ -49,7 +50,7 @@ def check_format(content: bytes) -> None:
         }
         if places and (message := _BY_STREAM.get(places[min(places)])):
             raise InputError(message)
-    elif not content.startswith(b"PK\3\4"):
+    elif not content.startswith(ZIP):
         for start, message in _BY_START:
             if re.match(start, content):
                 raise InputError(message)

@@ -17,7 +17,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _COMPACT_MONTH = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])")
-MONTH_NUMBERS = [str(month) for month in range(1, 13)]
+ONE_TO_TWELVE = [str(month) for month in range(1, 13)]
 _LABELLED = re.compile(r"([^\W\d][^:]{0,40}?) ?: +(.+)")
 
 
@@ -36,6 +36,16 @@ def kind_of(cell: Cell) -> Literal["missing", "number", "date", "text"]:
     return "date" if is_date(cell) else "text"
 
 
+def is_figure(cell: Cell) -> bool:
+    """Whether a cell holds a number or a date."""
+    return kind_of(cell) in ("number", "date")
+
+
+def is_evident_period(cell: Cell) -> bool:
+    """Whether a cell is a year, or a date or period that could not be taken for a number."""
+    return is_year(cell) or kind_of(cell) == "date"
+
+
 def is_period_number(cell: Cell) -> bool:
     """Whether a number could be a year or a month, as 2024 and 202401 could."""
     return is_year(cell) or _COMPACT_MONTH.fullmatch(text(cell)) is not None
@@ -52,6 +62,7 @@ def find_header(head: Cells, expected: tuple[str, ...]) -> tuple[int, int]:
     held = (head[first:] != "").any(axis=0)
 
     def merit(row: int) -> tuple[int, ...]:
+        """The row with the highest merit is the header. Earlier terms outrank later ones."""
         cells = [text(cell) for cell in head[row] if cell != ""]
         units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
         if not len(data):
@@ -64,7 +75,7 @@ def find_header(head: Cells, expected: tuple[str, ...]) -> tuple[int, int]:
     if not candidates:
         raise InputError(
             "No header of two or more columns stands above the data. Add a row that names the "
-            "columns, and part them with commas, semicolons or tabs."
+            "columns, and separate them with commas, semicolons or tabs."
         )
     header = max(candidates, key=merit)
     start = header + 1
@@ -85,7 +96,7 @@ def _data_rows(head: Cells, kinds: Cells) -> tuple[Integers, Integers, Mask]:
     fits = (kinds == usual) & figures
     # A row whose only figures are 2023, 2024 or 202401, 202402 or 1 to 12 heads the columns.
     periods = [
-        all(map(is_period_number, row[fit])) or list(map(text, row[1:13])) == MONTH_NUMBERS
+        all(map(is_period_number, row[fit])) or list(map(text, row[1:13])) == ONE_TO_TWELVE
         for row, fit in zip(head, fits, strict=True)
     ]
     fitting = np.where(periods & ~dated, 0, fits.sum(axis=1))
@@ -98,13 +109,9 @@ def _dated_rows(head: Cells) -> tuple[Mask, Mask]:
 
     A row of details has words in place of a period, as in `No. of values, 12, 12`.
     """
-
-    def is_period(cell: Cell) -> bool:
-        return is_year(cell) or kind_of(cell) == "date"
-
-    dated = each(is_period, head[:, 0], bool)
+    dated = each(is_evident_period, head[:, 0], bool)
     top = int(dated.argmax())
-    if not mostly(is_period, head[top:, 0]):
+    if not mostly(is_evident_period, head[top:, 0]):
         return np.zeros_like(dated), np.zeros_like(dated)
     # Figures like the next row's are data, whatever stands for their period.
     top -= top > 0 and _are_alike(head[top - 1, 1:], head[top, 1:])
@@ -159,7 +166,7 @@ def group_rows(above: Cells) -> Cells:
         if 2 * labels.sum() >= (row != "").sum():
             continue
         filled[1:] &= ~labels[:-1]
-        # A title that its own commas have parted seldom reaches the third column; group names do.
+        # A title that its own commas have split seldom reaches the third column; group names do.
         if filled[2:].any() and (filled.sum() > 1 or starts[filled].all() or at == len(above) - 1):
             begins = np.maximum.accumulate(places * (starts | filled))
             groups[at] = each(text, np.where(filled, row, "")[begins])

@@ -20,7 +20,7 @@ _MISSING = re.compile(
 )
 _CURRENCY = r"(?:(?:us|ca?|au?|nz)?\$|[€£¥₹]|usd|eur|gbp|chf|cad|aud)"
 # Offices flag a figure as provisional, revised or estimated with a letter or a star behind it.
-_DRESSED = re.compile(
+_WRITTEN_NUMBER = re.compile(
     rf"(?P<before>[-+(]?)\s*{_CURRENCY}?\s*(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'\s]*\d)?(?:e[-+]?\d+)?)"
     rf"\s*(?:{_CURRENCY}|%)?(?P<after>\)?)\s*(?:[pre]|\([pre]\)|\*+)?",
@@ -36,7 +36,8 @@ _SPELLINGS = {
 }
 _PLAIN = re.compile(r"\d+[.,]?\d+")
 _BARE = re.compile(r"[-\d.,\n]*")
-_HIGHEST_IN_THOUSANDS = 50
+# If 12.345 is the largest value, the index may well be 12,345. From 50.000 on, it is not.
+_LOWEST_INDEX_PEAK = 50
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -54,7 +55,7 @@ def is_number(cell: Cell) -> bool:
         return True
     if _PLAIN.fullmatch(cell):
         return True
-    digits = _undress(cell)
+    digits = _bare_number(cell)
     return bool(digits) and any(spelling.fullmatch(digits) for spelling in _SPELLINGS.values())
 
 
@@ -65,7 +66,7 @@ def decimal_mark(cells: Cells) -> Literal["point", "comma"] | None:
     return None if mark is None else "point" if mark == "point" else "comma"
 
 
-def index_mark(cells: Cells) -> str | None:
+def index_decimal_mark(cells: Cells) -> str | None:
     """The decimal mark of indices that all look like 362.064.
 
     Read in thousands they would have the same ratios, at a level that no index has.
@@ -77,7 +78,7 @@ def index_mark(cells: Cells) -> str | None:
             return None
         marks.add("point" if cell[-4] == "." else "comma")
         levels.append(int(cell[:-4]))
-    return marks.pop() if len(marks) == 1 and max(levels) >= _HIGHEST_IN_THOUSANDS else None
+    return marks.pop() if len(marks) == 1 and max(levels) >= _LOWEST_INDEX_PEAK else None
 
 
 def read_numbers(
@@ -93,7 +94,7 @@ def read_numbers(
         if pd.api.types.infer_dtype(cells[is_filled]) == "floating":
             return np.where(is_filled, cells, np.nan).astype(float)
     codes, distinct = pd.factorize(cells)
-    if decimal and (regular := _regular(distinct, decimal)) is not None:
+    if decimal and (regular := _convert_at_once(distinct, decimal)) is not None:
         return regular[codes]
 
     def place(cell: Cell) -> str:
@@ -103,8 +104,8 @@ def read_numbers(
     values = np.array([np.nan if isinstance(c, str) else c for c in distinct], dtype=float)
     texts: list[str] = distinct[written].tolist()
     mark = decimal or next(filter(None, map(_decimal_mark, texts)), None)
-    # A file that parts its fields with commas writes 362.064 with a decimal point.
-    doubtful = (t for t in texts if _THREE_DECIMALS.fullmatch(_undress(t)))
+    # A file that separates its fields with commas writes 362.064 with a decimal point.
+    doubtful = (t for t in texts if _THREE_DECIMALS.fullmatch(_bare_number(t)))
     if mark is None and (cell := next((t for t in doubtful if "," in t or separator != ","), "")):
         raise InputError(
             f"{place(cell)} may have a decimal mark or a thousands mark, and no other number "
@@ -127,7 +128,7 @@ def read_numbers(
     return values[codes]
 
 
-def _regular(cells: Cells, decimal: str) -> Floats | None:
+def _convert_at_once(cells: Cells, decimal: str) -> Floats | None:
     """Text such as 1,234.50 or $80, converted all at once. None if any cell is something else."""
     mark, group = _MARKS[decimal]
     if pd.api.types.infer_dtype(cells) != "string":
@@ -142,9 +143,9 @@ def _regular(cells: Cells, decimal: str) -> Floats | None:
     return values
 
 
-def _undress(cell: str) -> str:
+def _bare_number(cell: str) -> str:
     """The sign, digits and marks of a number, or "" if the cell is something else."""
-    found = _DRESSED.fullmatch(cell if cell.isascii() else cell.translate(_LOOKALIKES))
+    found = _WRITTEN_NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_LOOKALIKES))
     sign = found["before"] + found["sign"] + found["after"] if found else ""
     if not found or sign not in ("", "+", "-", "()"):
         return ""
@@ -155,7 +156,7 @@ def _decimal_mark(cell: str) -> str | None:
     """The decimal mark that a cell proves, by being a number under that mark alone."""
     if cell.isdecimal():
         return None
-    digits = _undress(cell)
+    digits = _bare_number(cell)
     fits = [name for name, spelling in _SPELLINGS.items() if spelling.fullmatch(digits)]
     return fits[0] if len(fits) == 1 else None
 
@@ -173,4 +174,4 @@ def _convert(texts: list[str], decimal: str) -> list[float]:
             return np.nan
         return float(digits.replace(found[1] or group, "").replace(mark, "."))
 
-    return [convert(_undress(cell)) for cell in texts]
+    return [convert(_bare_number(cell)) for cell in texts]

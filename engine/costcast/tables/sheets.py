@@ -68,7 +68,7 @@ def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def _cells(sheet: CalamineSheet) -> Cells:
-    """From the sheet's first row on, less its strays."""
+    """From the sheet's first row on, without its stray cells."""
     top, left = sheet.start or (0, 0)
     cells = np.full((top + sheet.height, left + sheet.width), "", object)
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from costcast.arrays import Mask
-from costcast.tables.cells import HEAD_ROWS, Cell, Cells, Grid, words
-from costcast.tables.header import TableFact, is_label, is_period_number, kind_of
+from costcast.tables.cells import HEAD_ROWS, Cells, Grid, words
+from costcast.tables.header import TableFact, is_figure, is_label, is_period_number, kind_of
 from costcast.tables.table import Block, FileTable, excerpt, filled_part, table_of
 from costcast.tables.text import Text
 
@@ -26,7 +26,7 @@ def tables_in(whole: Grid | Text, expected: tuple[str, ...]) -> list[FileTable]:
     A header that is repeated, with or without its title, continues its table. A table of one row
     also counts among the facts of the next.
     """
-    block = filled_part(whole.grid() if isinstance(whole, Text) else whole)
+    block = filled_part(whole)
     tables: list[FileTable] = []
     for part, repeats in _parts(block, expected):
         table = table_of(part, expected)
@@ -69,12 +69,12 @@ def _headers(cells: Cells, gaps: Mask, expected: tuple[str, ...]) -> list[int]:
     tried = (counts > 1) & (apart | (np.arange(len(cells)) < _ALL_ROWS))
     headers: list[int] = []
     for row in np.flatnonzero(tried[:-1]).tolist():
-        if not _could_head(cells[row]):
+        if not _could_be_header(cells[row]):
             continue
         said = {words(cell) for cell in cells[row]} - {""}
         known = len(said & set(expected))
         below = [r for r in range(row + 1, min(row + 4, len(cells))) if counts[r] > 1]
-        heads = bool(below) and _heads(cells[row], cells[below[0]])
+        heads = bool(below) and _stands_over_figures(cells[row], cells[below[0]])
         if not headers:
             # Two columns of unknown words and figures are more likely facts than a table.
             if heads and (counts[row] > 2 or known or kind_of(cells[below[0]][0]) != "text"):
@@ -89,7 +89,7 @@ def _headers(cells: Cells, gaps: Mask, expected: tuple[str, ...]) -> list[int]:
     return headers
 
 
-def _could_head(row: Cells) -> bool:
+def _could_be_header(row: Cells) -> bool:
     """Whether a row has no amount and no label, and no date unless periods run across it."""
     periods = 0
     for cell in row[row != ""][::-1]:
@@ -99,22 +99,18 @@ def _could_head(row: Cells) -> bool:
         if is_label(cell) or (kind == "number" and not is_period_number(cell)):
             return False
         periods += kind in ("number", "date")
-    return (periods != 1 and not _is_period(row[row != ""][0])) or periods > 2
+    return (periods != 1 and not is_figure(row[row != ""][0])) or periods > 2
 
 
-def _is_period(cell: Cell) -> bool:
-    return kind_of(cell) in ("number", "date")
-
-
-def _heads(row: Cells, below: Cells) -> bool:
+def _stands_over_figures(row: Cells, below: Cells) -> bool:
     """Whether a row has headings over the figures of the next. The first column needs none."""
-    figures = np.array([kind_of(cell) in ("number", "date") for cell in below])
+    figures = np.array([is_figure(cell) for cell in below])
     headed = np.array([kind_of(cell) != "missing" for cell in row])
     # Dates over a column of periods are details of it, such as the day of the last update.
     is_detail = kind_of(below[0]) == "date" and "date" in map(kind_of, row)
     # A date over a date is one more row of data, even if its amounts look like years.
     is_data = any(kind_of(a) == kind_of(b) == "date" for a, b in zip(row, below, strict=True))
-    if is_detail or is_data or _could_head(below) or any(map(is_label, below)):
+    if is_detail or is_data or _could_be_header(below) or any(map(is_label, below)):
         return False
     return bool((figures & headed).any() and not (figures & ~headed)[1:].any())
 
@@ -126,7 +122,7 @@ def _shares_headings(row: Cells, header: Cells) -> bool:
 def _title_start(cells: Cells, gaps: Mask, before: int, header: int) -> int:
     """The first of the titles, facts and group headings over a header.
 
-    A short row with a figure may be the total of the table `before`, unless a gap parts them.
+    A short row with a figure may be the total of the table `before`, unless a gap separates them.
     """
     start, is_sure = header, True
     is_narrow = (cells[before] != "").sum() <= 2

@@ -20,6 +20,7 @@ from costcast.tables.header import (
     facts_in,
     find_header,
     group_rows,
+    is_figure,
     kind_of,
 )
 from costcast.tables.numbers import is_number
@@ -100,7 +101,7 @@ class FileTable:
         )
 
     def without(self, unwanted: Mask, reason: str) -> "FileTable":
-        """The table less some rows, each of them noted with the reason."""
+        """The table without some rows, each of them noted with the reason."""
         if not unwanted.any():
             return self
         noted = [
@@ -120,8 +121,7 @@ def table_in(
     whole: Grid | Text, expected: tuple[str, ...], numbers: Integers | None = None
 ) -> FileTable:
     """A grid's one table. `numbers` has each row's number, where the grid has only some rows."""
-    grid = whole.grid() if isinstance(whole, Text) else whole
-    return table_of(filled_part(grid, numbers), expected)
+    return table_of(filled_part(whole, numbers), expected)
 
 
 class Block(NamedTuple):
@@ -139,13 +139,14 @@ class Block(NamedTuple):
         return Block(cells, self.rows[rows], self.columns[used], self.separator)
 
 
-def filled_part(grid: Grid, numbers: Integers | None = None) -> Block:
+def filled_part(whole: Grid | Text, numbers: Integers | None = None) -> Block:
+    grid = whole.grid() if isinstance(whole, Text) else whole
     filled = grid.cells != ""
     if not filled.any():
         raise InputError("The file is empty. Save or download it again.")
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
-    whole = (len(rows), len(columns)) == filled.shape
-    cells = grid.cells if whole else grid.cells[np.ix_(rows, columns)]
+    is_full = (len(rows), len(columns)) == filled.shape
+    cells = grid.cells if is_full else grid.cells[np.ix_(rows, columns)]
     return Block(cells, rows + 1 if numbers is None else numbers[rows], columns + 1, grid.separator)
 
 
@@ -175,7 +176,7 @@ def table_of(block: Block, expected: tuple[str, ...]) -> FileTable:
 
 
 def _trim(table: FileTable, header: Cells) -> FileTable:
-    """The table less its notes and repeats of its header."""
+    """The table without its notes and the repeats of its header."""
     notes, again = _notes(table.cells), np.asarray((table.cells == header).all(axis=1))
     for row in np.flatnonzero(notes[:-1] & again[1:]):
         if excerpt(table.cells[row]) not in table.title:
@@ -207,12 +208,12 @@ def second_table(row: int) -> InputError:
 
 
 def _notes(cells: Cells) -> Mask:
-    """Rows that are one piece of text, and the footnotes at the end that a separator has parted."""
+    """Rows that are one piece of text, and the footnotes at the end that a separator has split."""
     filled = cells != ""
     notes: Mask = filled.sum(axis=1) == 1
     notes[notes] = [kind_of(cell) == "text" for cell in cells[notes][filled[notes]]]
     for row in reversed(range(len(cells))):
-        figures = sum(kind_of(cell) in ("number", "date") for cell in cells[row])
+        figures = sum(map(is_figure, cells[row]))
         said = cells[row, filled[row]]
         # A footnote's number or a flag, and what it means.
         is_key = len(said) == 2 < cells.shape[1] and len(text(said[0])) < 3

@@ -31,7 +31,7 @@ _WIDE = 64
 
 @dataclass(frozen=True)
 class Text:
-    """A text file's content in UTF-8, and what parts its fields."""
+    """A text file's content in UTF-8, and the separator of its fields."""
 
     content: bytes
     separator: str
@@ -56,7 +56,7 @@ class Text:
 
     def grid(self, rows: int | None = None) -> Grid:
         """All of the file, or its first rows."""
-        with _parting():
+        with _refusing_broken_rows():
             # Title lines are shorter than the table's, and pandas would go by the first.
             frame = self.frame(self.width(rows), dtype=object, na_filter=False, nrows=rows)
         return Grid(np.frompyfunc(str.strip, 1, 1)(frame.to_numpy()), self.separator)
@@ -91,8 +91,8 @@ def read_text(content: bytes) -> Text:
         raise InputError(f"The file is neither a workbook nor text in UTF-8. {SAVE_AGAIN}")
     check_text(whole)
     lines = list(islice(filter(str.strip, whole[:_HEAD_BYTES].splitlines()), HEAD_ROWS))
-    with _parting():
-        separator = max("\t;|,", key=lambda separator: _fit(lines, separator))
+    with _refusing_broken_rows():
+        separator = max("\t;|,", key=lambda separator: _separator_score(lines, separator))
     if "\r" in whole:
         whole = whole.replace("\r\n", "\n").replace("\r", "\n")
     whole = whole if whole.endswith("\n") else whole + "\n"
@@ -103,7 +103,7 @@ def read_text(content: bytes) -> Text:
 
 
 def _without_strays(whole: str, separator: str) -> str:
-    """Less lone cells far to the right of all the full lines, and one far below the last."""
+    """Drop lone cells far to the right of all the full lines, and one far below the last."""
     if (gap := separator * FAR_COLUMNS) in whole:
         lines = whole.split("\n")
         width = max(line.count(separator) for line in lines if gap not in line)
@@ -122,15 +122,15 @@ def _without_strays(whole: str, separator: str) -> str:
     return whole
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many whole numbers and dates a separator yields, and how many lines it parts."""
+def _separator_score(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many whole numbers and dates a separator yields, and how many lines it splits."""
     rows = csv.reader((line[:500] for line in lines), delimiter=separator, skipinitialspace=True)
-    parted = [[cell.strip() for cell in row] for row in rows if len(row) > 1]
-    return sum(is_number(cell) or is_date(cell) for row in parted for cell in row), len(parted)
+    split = [[cell.strip() for cell in row] for row in rows if len(row) > 1]
+    return sum(is_number(cell) or is_date(cell) for row in split for cell in row), len(split)
 
 
 @contextmanager
-def _parting() -> Iterator[None]:
+def _refusing_broken_rows() -> Iterator[None]:
     try:
         yield
     except (csv.Error, pd.errors.ParserError) as error:

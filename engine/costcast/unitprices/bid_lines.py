@@ -134,7 +134,7 @@ class BidLines:
         Otherwise its description is its item.
         """
         code, text, unit = (self.schedule[name] for name in ("code", "description", "unit"))
-        is_lump_sum = is_lump_unit(pd.Series(unit, dtype=object))
+        is_lump_sum = is_lump_unit(unit)
         text = np.where(is_lump_sum, each(lump_sum_name, text), each(measured_name, text))
         if 0 < (is_coded := code != "").sum() < len(code):
             same = grouped(keys_of(text), keys_of(unit))

@@ -107,7 +107,7 @@ class UnitPriceCheck(HistoryCheck):
             is_middle = day and (day.day == 15 or (day.month, day.day) == (7, 1))
             if day and 1 < (day - today).days <= DAYS_AHEAD and not is_middle:
                 finding = f"contract {self.labels[row]} is dated {day}, which is after today"
-                yield Doubt(Cause.SLIP, f"{finding}, {today}.")
+                yield Doubt(Cause.TYPING_ERROR, f"{finding}, {today}.")
 
     def _other_scales(self, lines: BidLines, item: Array, is_given: Array) -> Iterator[Doubt]:
         """Bids and estimates whose prices are nearly all far from the usual, as if in cents."""
@@ -158,7 +158,7 @@ def _other_agency(lines: BidLines, item: Array, is_given: Array) -> Iterator[Dou
 def _usual_prices(lines: BidLines, item: Array, low: Floats, is_given: Array) -> Floats:
     """(lines,): each measured item's median log price in other files, or else in this file."""
     unit = lines.schedule["unit"]
-    is_measured = ~is_lump_unit(pd.Series(unit, dtype=object)) & np.isfinite(low)
+    is_measured = ~is_lump_unit(unit) & np.isfinite(low)
 
     def medians(counted: Array, fewest: int) -> Floats:
         prices = pd.Series(np.where(counted & is_measured, low, np.nan)).groupby(item)

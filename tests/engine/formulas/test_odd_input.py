@@ -23,7 +23,7 @@ def test_a_numpy_number_is_a_date(calc):
     assert calc("PRICEINDEX", "Concrete", np.int64(45000)) == calc("PRICEINDEX", "Concrete", 45000)
 
 
-def test_a_slip_that_fills_a_range_is_looked_up_once(calc, monkeypatch):
+def test_a_misspelt_name_that_fills_a_range_is_looked_up_once(calc, monkeypatch):
     searches = []
     monkeypatch.setattr(names, "suggestion", lambda name, _: searches.append(name) or "")
     assert len(calc("ESCALATE", [1] * 50, "Concrete in situ", *LINE[1:])) == 50

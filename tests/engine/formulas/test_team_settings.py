@@ -82,6 +82,6 @@ def test_a_view_of_a_short_series_gives_a_middle_and_no_false_range(tmp_path):
         ("[indices.q]\nlong_run = 0.02", "no such key"),
     ],
 )
-def test_a_slip_in_the_settings_is_named(tmp_path, settings, reason):
+def test_a_mistake_in_the_settings_is_named(tmp_path, settings, reason):
     with pytest.raises(costcast.CostcastError, match=reason):
         with_settings(tmp_path, settings)("PRICEINDEX", "Concrete", "2022-Q1")

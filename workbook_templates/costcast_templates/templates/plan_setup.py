@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from costcast.calendar.periods import ENGLISH_MONTHS
 from costcast.escalation.risk import DEFAULT_CORRELATION
-from costcast.formulas.arguments import MONTHS
 from costcast.formulas.escalation import PROFILES
 from costcast_templates.builder.book import Book, Sheet, SheetColumn, unless_blank
 from costcast_templates.builder.checks import (
@@ -62,7 +62,10 @@ class SetupSheet:
         self.funding = self._ask("Funding available", None, "money", note)
         note = "An s-curve spends most of a line in the middle of its time."
         self.profile = self._ask("Spending profile", setup.profile, "text", note, list(PROFILES))
-        note, months = "A fiscal year is named by the year of its end.", [m.title() for m in MONTHS]
+        note, months = (
+            "A fiscal year is named by the year of its end.",
+            [m.title() for m in ENGLISH_MONTHS],
+        )
         self.year_starts = self._ask("Fiscal year starts", setup.year_starts, "text", note, months)
         note = "From 0, if each line's cost strays on its own, to 1, if all stray together."
         self.correlation = self._ask(

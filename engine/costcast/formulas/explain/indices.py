@@ -38,7 +38,7 @@ def escalate(
         ["Target index at P50", curve.mean_level(spending), ""],
         *_years(curve, [base, *range(spending.first, spending.last + 1)]),
         *_forecast(curve, max(base, spending.last)),
-        *closing([curve], edition),
+        *closing_rows([curve], edition),
     ]
 
 
@@ -58,7 +58,7 @@ def price_index(
         ["Latest index", *known],
         *_years(curve, [spending.first]),
         *_forecast(curve, spending.last),
-        *closing([curve], edition),
+        *closing_rows([curve], edition),
     ]
 
 
@@ -107,7 +107,7 @@ def _plan(plan: Plan, rank: int, edition: Edition) -> Table:
         ["Sum at P50", at_p50, "The rows above"],
         ["Range allowance", allowance, note],
         ["Result", at_p50 + allowance, "Sum at P50 + Range allowance"],
-        *closing(list(costs), edition),
+        *closing_rows(list(costs), edition),
     ]
 
 
@@ -172,7 +172,8 @@ def _forecast(curve: Curve, column: int) -> Table:
     ]
 
 
-def closing(curves: list[Curve], edition: Edition) -> Table:
+def closing_rows(curves: list[Curve], edition: Edition) -> Table:
+    """Any house views, the scenario, the basis and the edition."""
     trades = [curve.trade for curve in curves]
     viewed = {t: t.view for top in trades for t in (top, *(m.trade for m in top.members))}
     real = "Index * latest CPI / that period's CPI" if curves[0].basis == "real" else ""
@@ -186,6 +187,7 @@ def closing(curves: list[Curve], edition: Edition) -> Table:
 
 
 def source(edition: Edition) -> Table:
+    """The rows that name the edition, and say if its data is simulated."""
     table: Table = [["Edition", edition.pin, f"Published {edition.manifest.published:%Y-%m-%d}"]]
     if edition.manifest.simulated:
         table.append(["Data", "Simulated", "Sample data, not for a real estimate"])

@@ -13,7 +13,7 @@ _SHOWN = 8
 class Cause(Enum):
     """Why a value was flagged. Each cause holds the advice to give if the value is wrong."""
 
-    SLIP = "Look for a typing error or a misplaced decimal mark, and correct the file."
+    TYPING_ERROR = "Look for a typing error or a misplaced decimal mark, and correct the file."
     CUT_OFF = "Download or save the file again."
     NEW_BASE = remedies.using(
         "If this is a new base year, import a file that shares a year or more with the "
@@ -102,7 +102,7 @@ def doubt_error(
     *,
     advice: bool = True,
 ) -> DoubtError:
-    """The `advice` is about files."""
+    """The error that lists doubts. Without `advice`, it does not say how to correct a file."""
     shown = shown_doubts(doubts)
     lines = [outcome, *(f"  {doubt.finding}" for doubt in shown)]
     if more := len(doubts) - len(shown):

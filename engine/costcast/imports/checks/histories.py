@@ -12,7 +12,7 @@ import numpy as np
 from costcast.arrays import Floats, Mask
 from costcast.errors import quoted
 from costcast.imports.checks import Cause, Doubt
-from costcast.imports.checks.indices import SLIP
+from costcast.imports.checks.indices import OUTLIER_LOG_RATIO
 from costcast.phrases import counted
 from costcast.projects import REMAINDER
 from costcast.workspace.base_years import relative_gap
@@ -25,14 +25,14 @@ from costcast.workspace.history_ledger import (
     HistoryValues,
 )
 
-_FEWEST = 5
+_FEWEST_PROJECTS = 5
 # In a wider spread of logs than this, a tenfold error looks like an unusual project.
 NARROW = 0.5
 _LARGEST_CORRECTION = np.log(2)
 # A year given alone stands for its 1 July.
 DAYS_AHEAD = 185
 _LONE_YEARS = 15
-_MOST = 1000
+_MOST_EXAMINED = 1000
 # Less than the 100 between a fraction and a percentage.
 _OTHER_UNIT = 30
 
@@ -84,9 +84,9 @@ class HistoryCheck:
 
     def doubts(self) -> list[Doubt]:
         # Other projects under the stored ids would raise every other warning as well.
-        return list(self._unrelated()) or [
+        return list(self._other_projects()) or [
             *self._revisions(),
-            *self._doubled(),
+            *self._counted_twice(),
             *self.own_doubts(),
             *self._dates(),
             *self._other_units(),
@@ -123,7 +123,7 @@ class HistoryCheck:
         """The lowest and the highest log rate of an amount that pass."""
         return usual.lowest, usual.highest
 
-    def _unrelated(self) -> Iterator[Doubt]:
+    def _other_projects(self) -> Iterator[Doubt]:
         """A correction changes a value or two. Another project differs in size and in price."""
         resized = {each.row: each for each in self.revised if each.field == SIZE}
         repriced = {each.row: each for each in self.revised if each.field[0] == "amount"}
@@ -131,7 +131,7 @@ class HistoryCheck:
         known = sum(row < self.stored for row in self.rows)
         if len(both) < max(3, known / 2):
             both = [row for row in both if min(_gap(resized[row]), _gap(repriced[row])) > 0.1]
-        for row in both[:_MOST]:
+        for row in both[:_MOST_EXAMINED]:
             size, price = (self._described(each[row]) for each in (resized, repriced))
             price = price.removeprefix(f"project {self.labels[row]}:")
             yield Doubt(Cause.OTHER_PROJECTS, f"Another project would replace {size}, and{price}.")
@@ -144,7 +144,7 @@ class HistoryCheck:
             if (each.row, each.field, each.now) in replaced:
                 yield Doubt(Cause.OLDER, f"{self._described(each)}, as before a revision.")
             elif each.field[0] in ("size", "amount") and each.was and not self._is_correction(each):
-                yield Doubt(Cause.SLIP, f"{self._described(each)}.")
+                yield Doubt(Cause.TYPING_ERROR, f"{self._described(each)}.")
 
     def _is_correction(self, change: Change) -> bool:
         """A change by less than half, or one that takes an outlier back into line."""
@@ -152,13 +152,13 @@ class HistoryCheck:
             return True
         name = change.field[1] if change.field != SIZE else ""
         rates = self._rates.get(name, self._rates.get("", next(iter(self._rates.values()))))
-        if not np.isfinite(rates[change.row]) or np.isfinite(rates).sum() < _FEWEST:
+        if not np.isfinite(rates[change.row]) or np.isfinite(rates).sum() < _FEWEST_PROJECTS:
             return False
         now = rates[change.row] - np.median(rates[np.isfinite(rates)])
         was = now + np.log(change.was / change.now) * (-1 if change.field == SIZE else 1)
         return bool(abs(now) < abs(was) / 2)
 
-    def _doubled(self) -> Iterator[Doubt]:
+    def _counted_twice(self) -> Iterator[Doubt]:
         """Stored projects that come again under other ids."""
         dates, sizes = self.ledger.columns[DATE], self.ledger.columns[SIZE]
         added, pairs = range(self.stored, len(self.labels)), []
@@ -181,23 +181,29 @@ class HistoryCheck:
         distinct = sorted(filter(None, set(days)))
         latest = date.today() + timedelta(DAYS_AHEAD)
         odd = {day: f"which is after today, {date.today()}" for day in distinct if day > latest}
-        if len(distinct) >= _FEWEST:
+        if len(distinct) >= _FEWEST_PROJECTS:
             first, second, last = distinct[0], distinct[1], distinct[-1]
             if second.year - first.year > max(_LONE_YEARS, last.year - second.year):
                 odd[first] = f"and the next project {second}"
         for row in np.flatnonzero(self._is_changed).tolist() if odd else []:
             if (day := days[row]) in odd:
-                yield Doubt(Cause.SLIP, f"project {self.labels[row]} is dated {day}, {odd[day]}.")
+                yield Doubt(
+                    Cause.TYPING_ERROR, f"project {self.labels[row]} is dated {day}, {odd[day]}."
+                )
 
     def _other_units(self) -> Iterator[Doubt]:
         """An attribute whose new values all lie far from the stored ones, like 0.045 and 4.5."""
         for name, given in self.given.attributes.items() if self.stored else ():
-            stored = self.ledger.columns.get(("attribute", name), [])[: self.stored][-_MOST:]
+            stored = self.ledger.columns.get(("attribute", name), [])[: self.stored][
+                -_MOST_EXAMINED:
+            ]
             # A file may revise stored projects, whose values before it are the ones to go by.
             stored += [each.was for each in self.revised if each.field == ("attribute", name)]
-            new = {value for value in given[:_MOST] if isinstance(value, float) and value > 0}
+            new = {
+                value for value in given[:_MOST_EXAMINED] if isinstance(value, float) and value > 0
+            }
             old = [v for v in stored if isinstance(v, float) and v > 0 and v not in new]
-            if len(new) < 2 or len(old) < _FEWEST:
+            if len(new) < 2 or len(old) < _FEWEST_PROJECTS:
                 continue
             is_apart = max(new) < min(old) or min(new) > max(old)
             if is_apart and relative_gap(median(new), median(old)) > _OTHER_UNIT:
@@ -229,22 +235,22 @@ class HistoryCheck:
         for name in sorted(self._rates):
             for row, usual, stops in self._outliers_of(name):
                 if row not in found or stops > found[row][1]:
-                    found[row] = Doubt(Cause.SLIP, self._outlier(name, row, usual)), stops
+                    found[row] = Doubt(Cause.TYPING_ERROR, self._outlier(name, row, usual)), stops
         return list(found.values())
 
     def _outliers_of(self, name: str) -> Iterator[tuple[int, float, bool]]:
         """Each outlier's row, with the usual log rate and whether it stops the import."""
         rates = self._rates[name]
         known = np.isfinite(rates)
-        has_record = (known & ~self._is_changed).sum() >= 2 * _FEWEST
+        has_record = (known & ~self._is_changed).sum() >= 2 * _FEWEST_PROJECTS
         record = rates[known & ~self._is_changed] if has_record else rates[known]
         if not has_record and self.usual_rate is not None:
             record = np.log([self.usual_rate])
-        elif len(record) < _FEWEST:
+        elif len(record) < _FEWEST_PROJECTS:
             return
         low, usual, high = np.quantile(record, [0.2, 0.5, 0.8], method="nearest")
         spread = (high - low) / 1.7
-        reach = max(SLIP, 4 * spread)
+        reach = max(OUTLIER_LOG_RATIO, 4 * spread)
         lowest, highest = self.limits(
             name, Limits(usual - reach, usual + reach, record, spread, has_record)
         )

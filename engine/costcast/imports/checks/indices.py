@@ -16,7 +16,7 @@ from costcast.workspace.base_years import REVISED_FOR_MONTHS, is_steady, relativ
 from costcast.workspace.datasets import Revision
 
 # A factor of 6.7: less than a misplaced decimal mark, and more than any market has moved at once.
-SLIP = 1.9
+OUTLIER_LOG_RATIO = 1.9
 _FEWEST_STEPS = 8
 _UNCHANGED = 0.005
 _SMALLEST_BASE_CHANGE = 0.12
@@ -59,9 +59,16 @@ class IndexCheck:
         if self.merged == self.stored:
             return []
         if self.is_rate:
-            return [*self._older(), *self._lone(), *self._rate_steps(), *self._rate_fractions()]
+            return [
+                *self._out_of_date(),
+                *self._isolated_values(),
+                *self._rate_steps(),
+                *self._rate_fractions(),
+            ]
         # Each of the first three findings explains any jumps that come with it.
-        doubts = list(self._older()) or list(self._other_base()) or list(self._lone())
+        doubts = (
+            list(self._out_of_date()) or list(self._other_base()) or list(self._isolated_values())
+        )
         return doubts or [*self._revisions(), *self._jumps()] or list(self._unmarked_base())
 
     @cached_property
@@ -100,7 +107,7 @@ class IndexCheck:
     def _link(self) -> float:
         return next((each.now / each.was for each in self.revised if not each.period), 1)
 
-    def _older(self) -> Iterator[Doubt]:
+    def _out_of_date(self) -> Iterator[Doubt]:
         """A file that brings no later period, and values that later ones have replaced."""
         if not self.revised or max(self.given) > max(self.stored):
             return
@@ -113,7 +120,7 @@ class IndexCheck:
         replaced = {(each.period, each.was) for each in self.superseded}
         is_vintage = ends_earlier and len(self.given) > 2 * len(self.revised)
         for each in self.revised:
-            age = last.middle_month - Period.stored(each.period or "").middle_month
+            age = last.middle_month - _middle_month(each.period or "")
             if (each.period, each.now) in replaced:
                 yield Doubt(Cause.OLDER, f"{self._change(each.period)}, as before a revision.")
             elif is_vintage and age < REVISED_FOR_MONTHS:
@@ -128,7 +135,7 @@ class IndexCheck:
             if len(ratios) >= _FEWEST_STEPS and shift > 0.02 and not is_steady(ratios):
                 yield Doubt(Cause.OTHER_SERIES, f"{first}, and most other values differ too.")
             elif len(ratios) < len(self.stored) and (is_steady(ratios) or shift > 0.05):
-                cause = Cause.SLIP if len(self.given) == 1 else Cause.NEW_BASE
+                cause = Cause.TYPING_ERROR if len(self.given) == 1 else Cause.NEW_BASE
                 yield Doubt(cause, f"{first}: a new base year, a revision or a typing error?")
         elif self.stored and not ratios:
             for at in np.flatnonzero(self._is_new[1:] != self._is_new[:-1]).tolist():
@@ -159,7 +166,7 @@ class IndexCheck:
         )
         return bool(-step > max(0.04 * months**0.25 * allowance, usual))
 
-    def _lone(self) -> Iterator[Doubt]:
+    def _isolated_values(self) -> Iterator[Doubt]:
         """A year or less of values, far before all the others: its year is probably mistyped."""
         gaps = np.diff(self._months)
         for at in np.flatnonzero(gaps > 12 * _LONE_YEARS + self._period_months)[:1]:
@@ -167,7 +174,7 @@ class IndexCheck:
                 self._months[at] - self._months[0] < 12 < self._months[-1] - self._months[at + 1]
             )
             if is_brief and self._is_new[at] and gaps[at] > 3 * np.delete(gaps, at).max():
-                yield Doubt(Cause.SLIP, f"{self._step(at)}, with no value between them.")
+                yield Doubt(Cause.TYPING_ERROR, f"{self._step(at)}, with no value between them.")
 
     def _revisions(self) -> Iterator[Doubt]:
         """A change larger than the series' steps, unless it takes an outlier back into line."""
@@ -181,7 +188,7 @@ class IndexCheck:
                 around = np.delete(self._values[max(at - 1, 0) : at + 2], min(at, 1))
                 was, now = (np.abs(np.log(around / value)).sum() for value in (each.was, each.now))
                 if now >= was / 2:
-                    yield Doubt(Cause.SLIP, f"{self._change(each.period)}.")
+                    yield Doubt(Cause.TYPING_ERROR, f"{self._change(each.period)}.")
 
     def _jumps(self) -> Iterator[Doubt]:
         """A step, or a step there and back, that is several times the largest of all the others."""
@@ -190,14 +197,14 @@ class IndexCheck:
         for at in np.flatnonzero((self._is_new[1:] | self._is_new[:-1]) & (sizes > 0.1)).tolist():
             returns = at + 1 < len(steps) and abs(steps[at] + steps[at + 1]) < sizes[at] / 2
             others = np.delete(sizes, [at, at + returns])
-            largest = others[others < SLIP].max(initial=0)
+            largest = others[others < OUTLIER_LOG_RATIO].max(initial=0)
             least = 0.1 if returns else 0.25 * self._period_months**0.25
-            is_jump = sizes[at] > min(max(0.6, 2.5 * largest), SLIP) or (
+            is_jump = sizes[at] > min(max(0.6, 2.5 * largest), OUTLIER_LOG_RATIO) or (
                 len(others) >= _FEWEST_STEPS and sizes[at] > max(least, 4 * largest)
             )
             if is_jump and at != passed and revised.isdisjoint(self._periods[at : at + 2]):
                 usual = f" Its other steps reach {np.expm1(largest):.0%}." * bool(largest)
-                yield Doubt(Cause.SLIP, f"{self._step(at)}.{usual}")
+                yield Doubt(Cause.TYPING_ERROR, f"{self._step(at)}.{usual}")
                 passed = at + returns
 
     def _unmarked_base(self) -> Iterator[Doubt]:
@@ -229,7 +236,7 @@ class IndexCheck:
             _LARGEST_RATE_STEP, 10 * np.quantile(sizes, 0.9, method="lower") if len(sizes) else 0
         )
         for at in np.flatnonzero(is_new & (sizes > limit))[:1]:
-            yield Doubt(Cause.SLIP, f"{self._step(at)}.")
+            yield Doubt(Cause.TYPING_ERROR, f"{self._step(at)}.")
 
     def _rate_fractions(self) -> Iterator[Doubt]:
         """A workbook stores a cell that shows 4.5% as 0.045, and the rate is kept in percent."""

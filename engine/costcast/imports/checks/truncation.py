@@ -6,12 +6,13 @@ from pathlib import Path
 
 from costcast.imports.checks import Cause, Doubt
 from costcast.phrases import shortened
+from costcast.tables.cells import TOTAL_WORDS
 
 _TAIL_BYTES = 30_000
 _FEWEST_ROWS = 3
 # With fewer rows above it, a number with fewer digits than all of them is too often chance.
 _ROWS_FOR_DIGITS = 12
-_NOTE = re.compile(r"\s*(?:[^\w\s$]|.*:|.*\b(?:total|average|sum)\b)", re.IGNORECASE)
+_NOTE = re.compile(rf"\s*(?:[^\w\s$]|.*:|.*\b(?:{TOTAL_WORDS}|average|sum)\b)", re.IGNORECASE)
 _NUMBER = re.compile(r"\D{0,4}(\d[\d.,' ]*)")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from costcast.arrays import Floats, Mask
 from costcast.errors import InputError
 from costcast.imports.histories import headings as h
-from costcast.imports.histories.totals import Checked, is_close
+from costcast.imports.histories.totals import CheckedLines, is_close
 from costcast.phrases import some_of
 from costcast.tables.cells import each
 
@@ -25,7 +25,7 @@ class Bids:
     `faults` has the contracts (contracts,) that cannot be used, by reason.
     """
 
-    def __init__(self, checked: Checked, count: int) -> None:
+    def __init__(self, checked: CheckedLines, count: int) -> None:
         lines = checked.lines
         self._count, self._checked = count, checked
         self._lines = lines = lines[lines["amount"].notna() & lines["bidder"].notna()]
@@ -106,7 +106,7 @@ class Bids:
             listed = some_of([f"{name} for {id}" if id else name for name, id in names])
             self.notes.append(f"{said}: {listed}.{advice}")
 
-    def _fault(self, reason: str, contracts: "pd.Series[int] | list[int]") -> None:
+    def leave_out(self, reason: str, contracts: "pd.Series[int] | list[int]") -> None:
         self.faults[reason] = np.isin(np.arange(self._count), contracts)
 
     def _winners(self, offers: pd.DataFrame) -> pd.DataFrame:
@@ -122,7 +122,7 @@ class Bids:
             total, other = offers["total"][bid], offers["total"][rival]
             is_partial[bid] = total < other < total + self._shortfall(bid, rival)
         pieces = offers["contract"][is_first & (offers["lines"] < fullest)]
-        self._fault(
+        self.leave_out(
             "two bidders are ranked first and both lack lines; spell the low bidder's name one way",
             pieces[pieces.duplicated()],
         )
@@ -163,7 +163,7 @@ class Bids:
         """A blank price in an estimate is unknown, and so is that estimate's total."""
         estimates = estimates.drop_duplicates(["contract", "total"])
         twice = estimates["contract"][estimates["contract"].duplicated()]
-        self._fault("it has two estimates; delete the one that did not apply", twice)
+        self.leave_out("it has two estimates; delete the one that did not apply", twice)
         lows = estimates["contract"].map(_places(self.winners)).dropna().astype(int)
         counts, totals = self.table["lines"], self.table["total"]
         lows = lows[counts[lows.index].to_numpy() < counts[lows].to_numpy()]
@@ -181,7 +181,7 @@ class Bids:
             is_twice = lines.duplicated(["contract", "item", "amount"], keep=False)
             doubled = np.setdiff1d(lines["contract"], lines["contract"][~is_twice]).tolist()
             if doubled:
-                self._fault("each line of the contract is there twice", doubled)
+                self.leave_out("each line of the contract is there twice", doubled)
 
     def _check_extensions(self, offers: pd.DataFrame) -> None:
         """An amount that is not quantity times unit price, unless the printed total confirms it."""
@@ -197,7 +197,7 @@ class Bids:
         is_wrong = (table["error"].abs() > _MATERIAL * table["total"]) & ~table["is_confirmed"]
         for bid in table.index[matters & is_wrong]:
             line = self._lines.iloc[int(np.argmax(np.abs(errors) * (self._bid == bid)))]
-            self._fault(
+            self.leave_out(
                 f"in row {line['row']}, the amount {line['amount']:,.2f} of {line['bidder']} is "
                 f"not {line['quantity']:,.10g} times {line['unit_price']:,.10g}; correct the row",
                 [line["contract"]],
@@ -219,7 +219,7 @@ class Bids:
             said = f"the lines of {bidder} add up to {added:,.2f}, but its total is {printed:,.2f}"
             is_lower = printed < lows[contract] and not h.is_owner(bidder)
             if (contract, bidder) in deciding or is_lower:
-                self._fault(f"{said}; correct the lines or the total", [contract])
+                self.leave_out(f"{said}; correct the lines or the total", [contract])
             elif added:
                 self.notes.append(f"Check the tab: {said}. It is not the low bid either way.")
 

@@ -14,26 +14,29 @@ from costcast.imports.histories import headings as h
 from costcast.imports.histories.roles import CHOSEN, Column, places
 from costcast.imports.histories.values import Values
 
-_TERMS = ("quantity", "unit-price", "amount")
+_PRODUCT_ROLES = ("quantity", "unit-price", "amount")
 _FEWEST = 3
 _NEXT_BID = re.compile(r"\b(?:(?:second|2nd|next)(?: low\w*)?(?: bid)?|bid(?:der)? ?2|runner up)\b")
 
 
 def _agreement(quantities: Floats, prices: Floats, amounts: Floats) -> float:
     """The share of lines where amount = quantity * price, leaving out quantities of 1."""
-    tells = (quantities > 0) & (quantities != 1) & (prices > 0) & (amounts > 0)
-    if not tells.any():
+    is_informative = (quantities > 0) & (quantities != 1) & (prices > 0) & (amounts > 0)
+    if not is_informative.any():
         return np.nan
-    return float(np.isclose((quantities * prices)[tells], amounts[tells], 0.01, 0.5).mean())
+    return float(
+        np.isclose((quantities * prices)[is_informative], amounts[is_informative], 0.01, 0.5).mean()
+    )
 
 
-def settle_terms(values: Values, columns: list[Column], sample: Values) -> None:
+def settle_product_roles(values: Values, columns: list[Column], sample: Values) -> None:
     """Find the quantity, the unit price and the amount by their product, where headings mislead."""
-    at = [places(columns, role) for role in _TERMS]
+    at = [places(columns, role) for role in _PRODUCT_ROLES]
     if not all(at):
         return
     numbers = {
-        place: sample.figures(place) for place in places(columns, *_TERMS, "ignore", "attribute")
+        place: sample.figures(place)
+        for place in places(columns, *_PRODUCT_ROLES, "ignore", "attribute")
     }
     fixed = [place for each in at for place in each if columns[place].why == CHOSEN]
     headed = tuple(each[0] for each in at)
@@ -44,8 +47,8 @@ def settle_terms(values: Values, columns: list[Column], sample: Values) -> None:
         fitting = [
             trio
             for trio in permutations(some, 3)
-            if all(trio[_TERMS.index(columns[place].role)] == place for place in fixed)
-            and sum(columns[place].role in _TERMS for place in trio) > 1
+            if all(trio[_PRODUCT_ROLES.index(columns[place].role)] == place for place in fixed)
+            and sum(columns[place].role in _PRODUCT_ROLES for place in trio) > 1
             and _agreement(*(numbers[p] for p in trio)) > 0.8
         ]
         if not fitting:
@@ -59,9 +62,9 @@ def settle_terms(values: Values, columns: list[Column], sample: Values) -> None:
         sample, columns, best[0]
     ):
         best = best[1], best[0], best[2]
-    for place in set(places(columns, *_TERMS)) - set(best):
+    for place in set(places(columns, *_PRODUCT_ROLES)) - set(best):
         columns[place] = Column(columns[place].heading, "ignore", "not quantity times unit price")
-    for place, role in zip(best, _TERMS, strict=True):
+    for place, role in zip(best, _PRODUCT_ROLES, strict=True):
         if columns[place].role != role:
             columns[place] = Column(columns[place].heading, role, "as its values show")
             values.notes.append(f"'{columns[place].heading}' holds {ROLES[role]}, by its values.")
@@ -110,7 +113,7 @@ def check_one_bid_each(columns: list[Column], sample: Values) -> None:
         )
 
 
-def settle_wholes(columns: list[Column], sample: Values) -> None:
+def settle_low_bids(columns: list[Column], sample: Values) -> None:
     """A project's low bid is below its second bid, and is no copy of its size or estimate."""
     if not (found := places(columns, "low-bid")):
         return

@@ -90,7 +90,7 @@ AFTERWARDS = _any(
     r"diff|difference|result|outcome|plan ?holders|(?:non ?)?responsive"
 )
 LUMP_SUM = _any(r"ls|lsum|lump ?sums?")
-LUMP_UNIT = _whole(r"(?:1 )?(?:l ?s|l ?sum|lump(?: ?sum)?|sum|job|lot|psch|pauschal)")
+LUMP_UNIT = _whole(r"(?:1 )?(?:l ?s|l ?sum|lpsm|lump(?: ?sum)?|sum|job|lot|psch|pauschal)")
 EACH = _whole(r"ea|each|unit|item|no|nr|st|stk|stück|")
 LUMP_SUM_ITEM = _any(
     r"(?:de)?mobili[sz]ation|mob|traffic (?:\w+ )?(?:control|management|devices)|mot|"
@@ -189,7 +189,7 @@ _WORK = _any(
     r"site|earth|marine|rail|trail|sidewalk|ramp|runway|taxiway|apron|school|and|of|\w*\d\w*"
 )
 _SHORTENED = {"traf": "traffic", "mob": "mobilization", "mobilisation": "mobilization"}
-_DRESSING = _any(rf"{LUMP_SUM.pattern}|costs?|price|amount|bid|(?:in )?(?:{_CURRENCY})")
+_FILLER_WORDS = _any(rf"{LUMP_SUM.pattern}|costs?|price|amount|bid|(?:in )?(?:{_CURRENCY})")
 
 
 @lru_cache(maxsize=1 << 14, typed=True)
@@ -203,7 +203,9 @@ def spoken(heading: str) -> str:
 def item_name(heading: str) -> str:
     """A lump sum or a trade as people say it: `ls_traffic_control` is `traffic control`."""
     said = spoken(heading)
-    return " ".join(_SHORTENED.get(word, word) for word in _DRESSING.sub("", said).split()) or said
+    return (
+        " ".join(_SHORTENED.get(word, word) for word in _FILLER_WORDS.sub("", said).split()) or said
+    )
 
 
 def may_be_trade(heading: str) -> bool:

@@ -15,13 +15,14 @@ from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES, HistoryKind
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.bidder_names import names_bidders
-from costcast.imports.histories.contradictions import settle_terms
+from costcast.imports.histories.column_claims import UNSURE
+from costcast.imports.histories.contradictions import settle_product_roles
 from costcast.imports.histories.layouts import ABOVE, LAID_OUT
 from costcast.imports.histories.lump_sums import LumpSums
 from costcast.imports.histories.main_table import find_table
 from costcast.imports.histories.projects import Projects, read_days, sum_of
 from costcast.imports.histories.reader import reader_of
-from costcast.imports.histories.role_claims import UNSURE, guess_roles
+from costcast.imports.histories.role_claims import guess_roles
 from costcast.imports.histories.roles import (
     CHOSEN,
     EMPTY,
@@ -31,7 +32,7 @@ from costcast.imports.histories.roles import (
     check_single,
     places,
 )
-from costcast.imports.histories.rows import sort_rows, without_totals
+from costcast.imports.histories.rows import classify_rows, without_totals
 from costcast.imports.histories.scales import scale_of
 from costcast.imports.histories.tabs import Tab
 from costcast.imports.histories.units import MONEY_ROLES, unit_doubts
@@ -74,7 +75,7 @@ class SavedRoles(BaseModel):
         return {h.spoken(heading): role for heading, role in self.columns.items()}
 
     @property
-    def insisted(self) -> set[str]:
+    def chosen_by_user(self) -> set[str]:
         return set(map(h.spoken, self.chosen))
 
     @property
@@ -115,45 +116,45 @@ class HistoryFile:
         self,
         kind: HistoryKind,
         choices: Choices,
-        habits: SavedRoles,
+        saved: SavedRoles,
         *,
         is_alone: bool,
         known_ids: Collection[str] = (),
     ) -> Projects:
-        """The file's projects. `habits` learns from it.
+        """The file's projects. `saved` learns from it.
 
         A file that is not alone need not have every column that `choices` names. A row with one of
         the `known_ids` may lack its date, its size and its amounts.
         """
-        table = (self.tables or {}).get(self.path) or self._open(kind, choices, habits, is_alone)
+        table = (self.tables or {}).get(self.path) or self._open(kind, choices, saved, is_alone)
         if self.tables is not None:
             self.tables[self.path] = table
         check_columns(len(table.strips))
-        self._guess_roles(kind, table, choices, habits, is_alone)
+        self._guess_roles(kind, table, choices, saved, is_alone)
         if not self.is_tab:
             check_history_cells(len(table.rows) * len(table.strips))
-        habits.chosen += [c.heading for c in self.columns if c.why == CHOSEN]
-        habits.chosen = list(dict.fromkeys(habits.chosen))
+        saved.chosen += [c.heading for c in self.columns if c.why == CHOSEN]
+        saved.chosen = list(dict.fromkeys(saved.chosen))
         read = self._read_tab if self.is_tab else self._read_projects
-        found, values = read(kind, table, choices, habits, known_ids)
+        found, values = read(kind, table, choices, saved, known_ids)
         self.notes += found.notes
         found.doubts += unit_doubts(found, values, self.columns)
         self.examples += [""] * (len(self.columns) - len(self.examples))
-        self._remember(habits, values)
+        self._remember(saved, values)
         self._leave_out(found, values.table)
         return found
 
     def _open(
-        self, kind: HistoryKind, choices: Choices, habits: SavedRoles, is_alone: bool
+        self, kind: HistoryKind, choices: Choices, saved: SavedRoles, is_alone: bool
     ) -> Columnar:
         given = {h.spoken(heading): role for heading, role in choices.roles.items()}
-        firm = {said: role for said, role in habits.roles.items() if said in habits.insisted}
-        known = habits.roles | given, firm | given, choices.options.decimal
-        sheets = open_sheets(self.path, choices.options.sheet, habits.usual.sheet)
+        certain = {said: role for said, role in saved.roles.items() if said in saved.chosen_by_user}
+        known = saved.roles | given, certain | given, choices.options.decimal
+        sheets = open_sheets(self.path, choices.options.sheet, saved.usual.sheet)
         if isinstance(whole := sheets.get(""), Text) and (start := whole.start(PROJECTS * 5 // 4)):
             with limits_only():
                 first = find_table(kind, {"": start}, *known)
-                self._guess_roles(kind, first, choices, habits, is_alone)
+                self._guess_roles(kind, first, choices, saved, is_alone)
                 if not self.is_tab:
                     rows = pd.DataFrame(dict(enumerate(first.strips))).drop_duplicates()
                     check_projects(len(rows), "The file holds at least")
@@ -164,7 +165,7 @@ class HistoryFile:
         kind: HistoryKind,
         table: Columnar,
         choices: Choices,
-        habits: SavedRoles,
+        saved: SavedRoles,
         is_alone: bool,
     ) -> None:
         present = set(map(words, table.head.headings + table.head.own))
@@ -175,19 +176,19 @@ class HistoryFile:
             if role not in chosen.values() and words(heading) not in map(words, chosen)
         }
         columns, self.examples = guess_roles(
-            kind, table, implied | chosen, habits.roles, habits.insisted
+            kind, table, implied | chosen, saved.roles, saved.chosen_by_user
         )
         self.columns = [c._replace(why="") if c.heading in implied else c for c in columns]
 
     def _assign(self, place: int, role: str, why: str = "") -> None:
         self.columns[place] = Column(self.columns[place].heading, role, why)
 
-    def _values(self, table: Columnar, choices: Choices, habits: SavedRoles) -> Values:
+    def _values(self, table: Columnar, choices: Choices, saved: SavedRoles) -> Values:
         self.left_out = by_reason(table.left_out)
         worded = places(self.columns, *WORDED, "ignore", "item", "bidder", *LINE_ROLES)
         numeric = [place for place in range(len(self.columns)) if place not in worded]
         scales = self._scales(table)
-        return Values(table, numeric, choices.options, habits.usual, self.notes, scales=scales)
+        return Values(table, numeric, choices.options, saved.usual, self.notes, scales=scales)
 
     def _scales(self, table: Columnar) -> dict[int, int]:
         """The factor of each column of money that its heading or a title puts in thousands."""
@@ -211,22 +212,22 @@ class HistoryFile:
         kind: HistoryKind,
         table: Columnar,
         choices: Choices,
-        habits: SavedRoles,
+        saved: SavedRoles,
         known_ids: Collection[str],
     ) -> tuple[Projects, Values]:
         check_single(self.columns)
-        values = self._values(without_totals(table, self.columns), choices, habits)
+        values = self._values(without_totals(table, self.columns), choices, saved)
         reader_of(kind).settle_roles(self.columns, values)
         days = read_days(values, self.columns)
         if days is None and choices.letting:
             days = self._letting(values, choices.letting)
-        found = reader_of(kind).read_projects(values, self.columns, habits.columns, known_ids, days)
-        wholes = [
+        found = reader_of(kind).read_projects(values, self.columns, saved.columns, known_ids, days)
+        totals = [
             values.measures(p)
             for r in ("low-bid", "total", "estimate")
             for p in places(self.columns, r)
         ]
-        self._drop_leaks(found, wholes, self._bidders(values.sample()), habits)
+        self._drop_leaks(found, totals, self._bidders(values.sample()), saved)
         return found, values
 
     def _read_tab(
@@ -234,26 +235,26 @@ class HistoryFile:
         kind: HistoryKind,
         table: Columnar,
         choices: Choices,
-        habits: SavedRoles,
+        saved: SavedRoles,
         known_ids: Collection[str],
     ) -> tuple[Projects, Values]:
         reader_of(kind).settle_tab(self.columns, table)
-        rows = sort_rows(table, self.columns)
-        values = self._values(rows.table, choices, habits)
-        settle_terms(values, self.columns, values.sample())
+        rows = classify_rows(table, self.columns)
+        values = self._values(rows.table, choices, saved)
+        settle_product_roles(values, self.columns, values.sample())
         check_single(self.columns)
         tab = Tab(values, self.columns, rows, self._days(values, choices.letting))
         self.left_out |= tab.left_out
         if tab.has_items:
-            lump_sums = LumpSums(habits.items, habits.singles, self.stored_items)
+            lump_sums = LumpSums(saved.items, saved.singles, self.stored_items)
             found = reader_of(kind).read_tab(tab, lump_sums)
         else:
             lows, roles = tab.low_rows()
-            found = reader_of(kind).read_projects(lows, roles, habits.columns, (), tab.dates)
+            found = reader_of(kind).read_projects(lows, roles, saved.columns, (), tab.dates)
             if "bidders" in kind.roles and found.bidders is None:
                 found.bidders = tab.bids.bidders
-        wholes = [tab.bids.total(tab.bids.low), *tab.bids.totals()]
-        self._drop_leaks(found, wholes, set(map(words, tab.bids.table["bidder"].unique())), habits)
+        totals = [tab.bids.total(tab.bids.low), *tab.bids.totals()]
+        self._drop_leaks(found, totals, set(map(words, tab.bids.table["bidder"].unique())), saved)
         return tab.finish(found), values
 
     def _days(self, values: Values, letting: str | None) -> Days:
@@ -293,9 +294,9 @@ class HistoryFile:
         return {name for name in names if re.search(r"[^\W\d]{4}", name)}
 
     def _drop_leaks(
-        self, found: Projects, wholes: list[Floats], bidders: set[str], habits: SavedRoles
+        self, found: Projects, totals: list[Floats], bidders: set[str], saved: SavedRoles
     ) -> None:
-        """`wholes` are the totals that the file gives, with the low bid first where it has one."""
+        """`totals` are the totals that the file gives, with the low bid first where it has one."""
         some = slice(None, None, len(found.rows) // _SAMPLE + 1)
         parts = {name: amount[some] for name, amount in found.amounts.items()}
         sizes, paid = found.sizes[some], sum_of(parts) + np.zeros(len(found.rows))[some]
@@ -303,9 +304,9 @@ class HistoryFile:
         # A column may well foretell one trade: only a building's total is tested.
         if not self.is_tab and not places(self.columns, "cost"):
             answers += [(price, sizes) for price in parts.values()]
-            answers += [(wholes[0][some], wholes[1][some])] if len(wholes) == 2 else []
+            answers += [(totals[0][some], totals[1][some])] if len(totals) == 2 else []
         derived = paid + sizes if places(self.columns, "price") else paid
-        prices = np.array([*(whole[some] for whole in wholes), derived, *list(parts.values())[:20]])
+        prices = np.array([*(whole[some] for whole in totals), derived, *list(parts.values())[:20]])
 
         def is_leak(heading: str, whole_column: Array) -> bool:
             column = whole_column[some]
@@ -315,32 +316,28 @@ class HistoryFile:
                 is_copy = is_price(column, prices)
             return is_copy or any(gives_away(column, *answer) for answer in answers)
 
-        self.drop_attributes(found, habits, is_leak)
+        self.drop_attributes(found, saved, is_leak)
 
     def drop_attributes(
-        self, found: Projects, habits: SavedRoles, is_leak: Callable[[str, Array], bool]
+        self, found: Projects, saved: SavedRoles, is_leak: Callable[[str, Array], bool]
     ) -> None:
         """Ignore the attributes that leak the answer, unless a user has named them."""
         for place in places(self.columns, "attribute", "category"):
             heading = self.columns[place].heading
-            is_chosen = h.spoken(heading) in habits.insisted
+            is_chosen = h.spoken(heading) in saved.chosen_by_user
             if not is_chosen and is_leak(heading, found.attributes[heading]):
                 self._assign(place, "ignore", LEAK)
-                habits.columns[heading] = "ignore"
+                saved.columns[heading] = "ignore"
                 del found.attributes[heading]
 
-    def _remember(self, habits: SavedRoles, values: Values) -> None:
+    def _remember(self, saved: SavedRoles, values: Values) -> None:
         roles = {
             c.heading: c.role for c in self.columns if c.why != EMPTY and c.heading not in LAID_OUT
         }
         said = set(map(h.spoken, roles))
-        habits.columns = {
-            k: v for k, v in habits.columns.items() if h.spoken(k) not in said
-        } | roles
-        usual, sheet = habits.usual, values.options.sheet
-        habits.usual = ReadOptions(
-            values.decimal, values.order or usual.dates, sheet or usual.sheet
-        )
+        saved.columns = {k: v for k, v in saved.columns.items() if h.spoken(k) not in said} | roles
+        usual, sheet = saved.usual, values.options.sheet
+        saved.usual = ReadOptions(values.decimal, values.order or usual.dates, sheet or usual.sheet)
 
     def _leave_out(self, found: Projects, table: Columnar) -> None:
         found.usable = np.ones(len(found.rows), bool)

@@ -11,12 +11,7 @@ import pandas as pd
 from costcast.errors import InputError
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.facts import contract_facts
-from costcast.imports.histories.shapes import (
-    holds_items,
-    is_counter,
-    numbers_lines,
-    role_of,
-)
+from costcast.imports.histories.shapes import holds_items, is_counter, is_line_number, role_of
 from costcast.imports.histories.unpivot import ACROSS, unpivot, with_one_header
 from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
 from costcast.tables.columnar import Columnar
@@ -57,7 +52,7 @@ class Part:
     def column(self, role: str) -> str | None:
         """The heading of the column that is likeliest to have a role."""
         found = [name for name in self.frame if self._role(str(name)) == role]
-        found.sort(key=lambda name: (name not in LAID_OUT, not self._is_apt(role, str(name))))
+        found.sort(key=lambda name: (name not in LAID_OUT, not self._is_preferred(role, str(name))))
         return str(found[0]) if found else None
 
     def cells(self, role: str) -> Cells:
@@ -80,7 +75,7 @@ class Part:
         ids = self.cells("id")
         if not self.has_items:
             return not is_counter(ids)
-        return not numbers_lines(ids, self.cells("item"), map(self.cells, ("unit", "quantity")))
+        return not is_line_number(ids, self.cells("item"), map(self.cells, ("unit", "quantity")))
 
     def _role(self, heading: str) -> str | None:
         said = h.spoken(heading)
@@ -91,7 +86,7 @@ class Part:
         is_day = h.DAY.search(said) and mostly(is_date, self.frame[heading].to_numpy())
         return "date" if h.YEAR.search(said) or (is_day and not h.OTHER_DAY.search(said)) else None
 
-    def _is_apt(self, role: str, heading: str) -> bool:
+    def _is_preferred(self, role: str, heading: str) -> bool:
         if role == "id":
             return not h.BARE_ID.search(h.spoken(heading))
         return role != "item" or "desc" in h.spoken(heading)
@@ -227,7 +222,7 @@ def _titles(part: Part) -> list[str]:
 
 def _attach(side: Part, parts: Sequence[Part], main: Sequence[Part]) -> bool:
     """Use a table beside the main ones as a list of bidders or of contracts, if it is one."""
-    if side.column(role="unit-price") or len(re.findall("(?i)unit", str(side.table.own))) > 1:
+    if side.column("unit-price") or len(re.findall("(?i)unit", str(side.table.own))) > 1:
         raise InputError(
             f"The table in row {side.table.header_row} has unit prices but no column of items. "
             "Give it the items' descriptions, units and quantities."
@@ -263,7 +258,7 @@ def _bidder_numbers(side: Part) -> Cells | None:
     return side.frame[found[0]].to_numpy() if found else None
 
 
-def _key(name: Cell) -> str:
+def _bidder_key(name: Cell) -> str:
     return re.sub(r"^(?:bidder )?0*", "", words(name))
 
 
@@ -281,8 +276,8 @@ def _add_bidders(side: Part, part: Part) -> bool:
     is_own = np.isin(_ids(side), list(ids)) if side.has_ids else np.ones(len(side.frame), bool)
     names, numbers = side.cells("bidder")[is_own], _bidder_numbers(side)
     if numbers is not None:
-        by_number = dict(zip(map(_key, numbers[is_own]), names, strict=True))
-        named = each(lambda name: by_number.get(_key(name), name), part.cells("bidder"))
+        by_number = dict(zip(map(_bidder_key, numbers[is_own]), names, strict=True))
+        named = each(lambda name: by_number.get(_bidder_key(name), name), part.cells("bidder"))
         part.frame[bidder] = pd.Series(named, part.frame.index, object)
     if side.has_bids:
         listed = side.frame[is_own]

@@ -23,11 +23,11 @@ from costcast.errors import InputError
 from costcast.history_kind import LINE_ROLES
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.roles import Column, lacking, places
-from costcast.imports.histories.rows import RowKind, Sorted
+from costcast.imports.histories.rows import ClassifiedRows, RowKind
 from costcast.imports.histories.unpivot import split_heading
-from costcast.imports.histories.values import Days, Values
+from costcast.imports.histories.values import Days, Values, rank_in
 from costcast.names import plain
-from costcast.tables.cells import NO, YES, Cell, Cells, each, text, words
+from costcast.tables.cells import NO, YES, Cell, Cells, each, is_among, words
 
 _STATUS = re.compile(r"\b(?:status|remarks?|notes?|comments?|result|outcome|award\w*|flag)\b")
 _REJECTED_STEM = re.compile(h.REJECTED.pattern.replace("(?<!not )", ""))
@@ -37,7 +37,9 @@ _WRITTEN_ONCE = 1 / 3
 _SAMPLE = 5000
 
 
-def read_lines(tab: Sorted, values: Values, columns: list[Column], days: Days) -> pd.DataFrame:
+def read_lines(
+    tab: ClassifiedRows, values: Values, columns: list[Column], days: Days
+) -> pd.DataFrame:
     lines = pd.DataFrame({"row": values.table.rows, "kind": tab.kinds})
     for role in ("id", "item", "unit", "bidder"):
         lines[role] = pd.Series(_texts(values, columns, role), dtype=object)
@@ -57,13 +59,15 @@ def read_lines(tab: Sorted, values: Values, columns: list[Column], days: Days) -
     if places(columns, "item"):
         _fill_items(lines)
         lines = _with_amounts(lines, values, columns)
-    is_named = each(lambda name: bool(name) and h.is_owner(name), _listed(lines["bidder"]), bool)
+    is_named = each(
+        lambda name: bool(name) and h.is_owner(name), _with_blanks(lines["bidder"]), bool
+    )
     is_unnamed = ~lines["contract"].isin(lines["contract"][is_named])
     lines["is_estimate"] = is_named | ((lines["rank"] == 0) & is_unnamed & ~lines["is_rejected"])
     return lines
 
 
-def _listed(names: pd.Series) -> Cells:
+def _with_blanks(names: pd.Series) -> Cells:
     return names.fillna("").to_numpy(object)
 
 
@@ -79,17 +83,13 @@ def _numbers(values: Values, columns: list[Column], role: str) -> Floats:
 
 
 def _ranks(values: Values, columns: list[Column]) -> Floats:
-    def rank(cell: Cell) -> float:
-        found = re.fullmatch(r"#?(\d+)(?:[.,]0*|st|nd|rd|th)?", text(cell))
-        return float(found[1]) if found else np.nan
-
     found = places(columns, "rank")
-    ranks: Floats = each(rank, values.cells(found[0]), float) if found else np.array(np.nan)
+    ranks: Floats = each(rank_in, values.cells(found[0]), float) if found else np.array(np.nan)
     return ranks
 
 
 def _contracts(lines: pd.DataFrame, values: Values, columns: list[Column], days: Days) -> Integers:
-    """A contract that is let again is another. Without ids, its day and estimate tell it."""
+    """Each row's contract, by its id and its date. Without ids, by its date and its estimate."""
     ids = pd.factorize(lines["id"])[0]
     keys = {"id": ids, "day": pd.Series(days)}
     if np.isnat(days).any():
@@ -121,13 +121,13 @@ def _name_bidders(lines: pd.DataFrame, columns: list[Column]) -> None:
                 remedies.role("bidder"),
             ),
         )
-    if names[lines["kind"] <= RowKind.BARE].isna().mean() > _WRITTEN_ONCE:
+    if names[lines["kind"] <= RowKind.UNMEASURED].isna().mean() > _WRITTEN_ONCE:
         names = names.groupby(lines["contract"]).ffill()
     lines["bidder"] = names
 
 
 def _fill_items(lines: pd.DataFrame) -> None:
-    is_line, described = lines["kind"] <= RowKind.BARE, ["item", "unit", "quantity"]
+    is_line, described = lines["kind"] <= RowKind.UNMEASURED, ["item", "unit", "quantity"]
     is_blank = is_line & lines["item"].isna() & lines["unit"].isna()
     if is_blank.sum() >= _WRITTEN_ONCE * is_line.sum() > 0:
         above = (
@@ -150,22 +150,19 @@ def _rejected(values: Values, columns: list[Column], lines: pd.DataFrame) -> Mas
         if strip.dtype == object:
             is_status = role in ("bidder", "rank") or _STATUS.search(said)
             test = h.REJECTED.search if is_status else h.REJECTED.fullmatch
-            found |= _holds(strip, test, _REJECTED_STEM)
+            found |= _cells_that_say(strip, test, _REJECTED_STEM)
     return found
 
 
-def _holds(strip: Cells, test: Callable[[str], object], stem: re.Pattern[str]) -> Mask:
+def _cells_that_say(strip: Cells, test: Callable[[str], object], stem: re.Pattern[str]) -> Mask:
     """The cells whose words pass a test. One search for its `stem` clears most columns."""
     worded = [
         cell
         for cell in set(strip.tolist())
         if isinstance(cell, str) and cell[:1] not in "$0123456789"
     ]
-    if stem.search(words(" ".join(worded))):
-        found = {cell for cell in worded if test(words(cell))}
-        if found:
-            return each(found.__contains__, strip, bool)
-    return np.zeros(len(strip), bool)
+    suspects = worded if stem.search(words(" ".join(worded))) else []
+    return is_among(strip, {cell for cell in suspects if test(words(cell))})
 
 
 def _mark_sections(lines: pd.DataFrame, values: Values, columns: list[Column]) -> None:
@@ -175,14 +172,14 @@ def _mark_sections(lines: pd.DataFrame, values: Values, columns: list[Column]) -
     is_alternate = np.zeros(len(lines), bool)
     if is_title.any():
         titles = lines["label"].where(is_title).ffill()
-        is_alternate = each(lambda said: bool(h.ALTERNATE.search(said)), _listed(titles), bool)
+        is_alternate = each(lambda said: bool(h.ALTERNATE.search(said)), _with_blanks(titles), bool)
         # A title seldom says that the next contract or bidder starts with its base bid again.
-        own = lines["section"].where(lines["kind"] <= RowKind.BARE)
+        own = lines["section"].where(lines["kind"] <= RowKind.UNMEASURED)
         first = own.groupby([lines["contract"], lines["bidder"]]).transform("min")
         is_alternate &= (lines["section"] > first).to_numpy()
     for place in places(columns, "item", "ignore", "category", *LINE_ROLES):
         if (strip := values.table.strips[place]).dtype == object:
-            is_alternate |= _holds(strip, h.ALTERNATE.search, _ALTERNATE_STEM)
+            is_alternate |= _cells_that_say(strip, h.ALTERNATE.search, _ALTERNATE_STEM)
     lines["is_alternate"] = is_alternate
 
 
@@ -216,13 +213,15 @@ def _with_amounts(lines: pd.DataFrame, values: Values, columns: list[Column]) ->
     return lines.drop(columns="price")
 
 
-def is_lump_unit(units: pd.Series) -> Mask:
-    return each(lambda unit: bool(h.LUMP_UNIT.search(h.spoken(unit))), _listed(units), bool)
+def is_lump_unit(units: Cells | pd.Series) -> Mask:
+    """Which of some units are those of a lump sum. A missing unit is not."""
+    names = _with_blanks(pd.Series(units, dtype=object))
+    return each(lambda unit: bool(h.LUMP_UNIT.search(h.spoken(unit))), names, bool)
 
 
 def _settle_prices(lines: pd.DataFrame, times: Floats) -> None:
     """One column under a bidder's name holds unit prices or amounts, as the totals show."""
-    is_line, prices = (lines["kind"] <= RowKind.BARE).to_numpy(), lines["price"].to_numpy()
+    is_line, prices = (lines["kind"] <= RowKind.UNMEASURED).to_numpy(), lines["price"].to_numpy()
     readings = {"amount": prices, "unit_price": np.round(prices * times, 2)}
     amounts, unit_prices = (
         lines["amount"].to_numpy(copy=True),

@@ -24,7 +24,7 @@ _PIECE = re.compile(
     r"attenuator|assembly|cover|headwall|connection|luminaire|camera|additional|call back)"
     r"(?:e?s)?\b"
 )
-# One each in so many contracts, and in this share of a file's, is no accident.
+# An item bid as "1 each" is a lump sum if it is in this many contracts, and this share of all.
 _FEWEST, _SHARE = 3, 0.3
 
 

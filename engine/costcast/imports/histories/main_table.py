@@ -25,9 +25,9 @@ _HEADINGS = (
     *("item", "description", "item description", "unit", "quantity", "qty", "unit price"),
     *("amount", "extension", "bidder", "bidder name", "contractor", "bid amount", "rank"),
 )
-_HEAD_ROWS = 200
-_WIDTH, _ITEM_CODE = 40, 14
-_SHARED = {
+_LONG_FILE_ROWS = 200
+_NCDOT_WIDTH, _NCDOT_ITEM_CODE = 40, 14
+_NCDOT_SHARED = {
     "Letting date": 2,
     "Contract": 5,
     "County": 9,
@@ -35,14 +35,14 @@ _SHARED = {
     "Work type": 12,
     "Description": 13,
     "Line": 16,
-    "Item code": _ITEM_CODE,
+    "Item code": _NCDOT_ITEM_CODE,
     "Item description": 19,
     "Item supplement": 20,
     "Quantity": 21,
     "Unit": 22,
 }
-_BIDDER = {"Bidder": 0, "Unit price": 2, "Amount": 3}
-_BIDDER_STARTS = (24, 29, 34)
+_NCDOT_BIDDER = {"Bidder": 0, "Unit price": 2, "Amount": 3}
+_NCDOT_BIDDER_STARTS = (24, 29, 34)
 
 
 def find_table(
@@ -95,8 +95,8 @@ def _long_table(
             p.search(said) for p in patterns
         )
 
-    start = whole.grid(_HEAD_ROWS)
-    if len(start.cells) < _HEAD_ROWS:
+    start = whole.grid(_LONG_FILE_ROWS)
+    if len(start.cells) < _LONG_FILE_ROWS:
         return None
     is_tab = False
     if kind.is_bid:
@@ -125,26 +125,28 @@ def ncdot_table(grid: Grid) -> FileTable | None:
     These tabs have no header, and put three bidders in each row.
     """
     cells = grid.cells
-    if cells.shape[1] != _WIDTH or not re.fullmatch(r"L\d{6}", text(cells[0, 0])):
+    if cells.shape[1] != _NCDOT_WIDTH or not re.fullmatch(r"L\d{6}", text(cells[0, 0])):
         return None
-    rows, is_item = np.arange(len(cells)) + 1, cells[:, _ITEM_CODE] != ""
+    rows, is_item = np.arange(len(cells)) + 1, cells[:, _NCDOT_ITEM_CODE] != ""
     parts = [
-        cells[is_item][:, [*_SHARED.values(), *(start + step for step in _BIDDER.values())]]
-        for start in _BIDDER_STARTS
+        cells[is_item][
+            :, [*_NCDOT_SHARED.values(), *(start + step for step in _NCDOT_BIDDER.values())]
+        ]
+        for start in _NCDOT_BIDDER_STARTS
     ]
-    long = np.stack(parts, axis=1).reshape(-1, len(_SHARED) + len(_BIDDER))
+    long = np.stack(parts, axis=1).reshape(-1, len(_NCDOT_SHARED) + len(_NCDOT_BIDDER))
     long[:, 0] = each(
         lambda day: re.sub(r"(\d+)/(\d+)/(\d{4})", r"\3-\1-\2", text(day)), long[:, 0]
     )
-    has_bidder = long[:, len(_SHARED)] != ""
-    headings = [*_SHARED, *_BIDDER]
+    has_bidder = long[:, len(_NCDOT_SHARED)] != ""
+    headings = [*_NCDOT_SHARED, *_NCDOT_BIDDER]
     return FileTable(
         headings=headings,
         own=headings,
         groups=[()] * len(headings),
         head=np.array([headings], object),
         cells=long[has_bidder],
-        rows=rows[is_item].repeat(len(_BIDDER_STARTS))[has_bidder],
+        rows=rows[is_item].repeat(len(_NCDOT_BIDDER_STARTS))[has_bidder],
         header_row=0,
         title=[],
         separator=grid.separator,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from costcast.history_kind import HistoryKind
 from costcast.imports.checks.histories import HistoryCheck
-from costcast.imports.histories.contradictions import check_one_bid_each, settle_wholes
+from costcast.imports.histories.contradictions import check_one_bid_each, settle_low_bids
 from costcast.imports.histories.lump_sums import LumpSums
 from costcast.imports.histories.projects import Projects, read_attributes
 from costcast.imports.histories.roles import Column, lacking, places
@@ -37,7 +37,7 @@ class HistoryReader(ABC):
     def settle_roles(self, columns: list[Column], values: Values) -> None:
         """Correct or refuse the roles that the values contradict."""
         check_one_bid_each(columns, values.sample())
-        settle_wholes(columns, values.sample())
+        settle_low_bids(columns, values.sample())
 
     @abstractmethod
     def read_amounts(

@@ -24,10 +24,6 @@ def role_of(heading: str, known: Mapping[str, str]) -> str | None:
     return known.get(said) or h.tab_role(said) or next(named, None)
 
 
-def is_figures(cells: Cells) -> bool:
-    return mostly(is_number, cells)
-
-
 def holds_items(
     headings: Sequence[str], columns: Iterable[Cells], known: Mapping[str, str]
 ) -> bool:
@@ -40,9 +36,9 @@ def holds_items(
         if role == "id" and not h.BARE_ID.search(said):
             if len(set(cells)) == len(cells) > 2 and "" not in cells:
                 return False
-        elif role == "item" and not is_figures(cells):
+        elif role == "item" and not mostly(is_number, cells):
             roles.add("item" if h.ITEM.search(said) else "description")
-        elif role in ("unit", "quantity") and is_figures(cells) == (role == "quantity"):
+        elif role in ("unit", "quantity") and mostly(is_number, cells) == (role == "quantity"):
             roles.add("measure")
     is_listed = any(h.LOW_BID.search(h.spoken(heading)) for heading in headings)
     return {"item", "measure"} <= roles or (
@@ -67,7 +63,7 @@ def has_rivals(contracts: Sequence[Cells], bidders: Cells, amounts: Cells) -> bo
     return bool((rows.groupby(keys).nunique() > 1).all(axis=1).any())
 
 
-def numbers_lines(ids: Cells, items: Cells, measures: Iterable[Cells]) -> bool:
+def is_line_number(ids: Cells, items: Cells, measures: Iterable[Cells]) -> bool:
     """Whether a column such as `No.` changes with the item, where a contract's id would stay.
 
     Rows that lack one of the `measures`, a unit or a quantity, may be totals and are passed over.

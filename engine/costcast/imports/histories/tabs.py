@@ -19,12 +19,12 @@ from costcast.imports.histories.low_bids import estimates_as_bids, rejected_in_n
 from costcast.imports.histories.lump_sums import LumpSums
 from costcast.imports.histories.projects import Projects, read_attributes
 from costcast.imports.histories.roles import AFTERWARDS, CHOSEN, Column, places
-from costcast.imports.histories.rows import RowKind, Sorted
+from costcast.imports.histories.rows import ClassifiedRows, RowKind
 from costcast.imports.histories.totals import check_totals, is_close
 from costcast.imports.histories.unpivot import ACROSS
 from costcast.imports.histories.values import Days, Values
 from costcast.phrases import some_of
-from costcast.tables.cells import Cells, carried_on, each, words
+from costcast.tables.cells import YES, Cells, carried_on, each, words
 from costcast.tables.columnar import Columnar, Strip, is_filled
 
 ALTERNATE = "an alternate, outside the base bid"
@@ -34,7 +34,7 @@ _REASONS = {
     RowKind.TOTAL: "a total",
     RowKind.REMARK: "a total",
     RowKind.UNLABELLED: "a total",
-    RowKind.EXTRA: "a tax or a contingency",
+    RowKind.SURCHARGE: "a tax or a contingency",
 }
 
 
@@ -56,12 +56,12 @@ class Tab:
 
     values: Values
     columns: list[Column]
-    sorted: Sorted
+    classified: ClassifiedRows
     days: Days
     left_out: dict[str, list[int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        every = read_lines(self.sorted, self.values, self.columns, self.days)
+        every = read_lines(self.classified, self.values, self.columns, self.days)
         self.owners: Integers = every["contract"].to_numpy()[: len(self.days)]
         self._count = int(self.owners.max()) + 1
         self._first_rows: Integers = np.unique(self.owners, return_index=True)[1]
@@ -111,7 +111,7 @@ class Tab:
 
     def _ignore_varying(self) -> None:
         """Columns meant to describe a contract that differ between its rows."""
-        is_line = self.sorted.kinds <= RowKind.BARE
+        is_line = self.classified.kinds <= RowKind.UNMEASURED
         for place in places(self.columns, *_DESCRIBING):
             cells = self.values.cells(place)
             codes = pd.Series(pd.factorize(one_spelling(carried_on(cells)))[0])
@@ -122,7 +122,7 @@ class Tab:
                 self.columns[place] = Column(heading, "ignore", AFTERWARDS)
             elif role == "estimate" and varies.mean() <= 0.5:
                 reason = f"its rows differ in '{heading}'"
-                self.bids.faults[reason] = np.isin(np.arange(self._count), varies.index[varies])
+                self.bids.leave_out(reason, varies.index[varies].tolist())
             elif varies.mean() > 0.1:
                 why = "it differs between the rows of one contract"
                 self.columns[place] = Column(heading, "ignore", why)
@@ -159,7 +159,7 @@ class Tab:
         found.faults = {"no date": np.isnat(found.dates)} | self.bids.faults | others
         if owners := self.bids.estimate["bidder"].unique().tolist():
             found.notes.append(f"The estimate is that of the bidder {some_of(owners, 10)}.")
-        found.notes += self.bids.notes + self._awards()
+        found.notes += self.bids.notes + self._notes_on_awards()
         self._doubt_low_bids(found)
         return found
 
@@ -174,18 +174,16 @@ class Tab:
         is_across = any(column.heading == ACROSS["bidder"] for column in self.columns)
         noted = (reason.partition(": ") for _, reason in table.left_out)
         notes = [said for kind, _, said in noted if kind.startswith("a note")]
-        notes += self.sorted.labels[self.sorted.kinds == RowKind.TITLE].tolist()
+        notes += self.classified.labels[self.classified.kinds == RowKind.TITLE].tolist()
         found.doubts += estimates_as_bids(self.bids, estimates, is_across=is_across)
         found.doubts += rejected_in_notes(self.bids, notes)
 
-    def _awards(self) -> list[str]:
+    def _notes_on_awards(self) -> list[str]:
         flags = [p for p, c in enumerate(self.columns) if h.AWARDED.search(h.spoken(c.heading))]
         if not flags:
             return []
         marks = each(words, self.values.cells(flags[0]))
-        lines = self.lines[
-            np.isin(marks, ("1", "y", "yes", "x", "true", "awarded"))[self.lines.index]
-        ]
+        lines = self.lines[np.isin(marks, (*YES, "awarded"))[self.lines.index]]
         lows = lines["contract"].map(self.bids.winners.set_index("contract")["bidder"])
         others = self._names()[lines["contract"][lows.notna() & (lows != lines["bidder"])].unique()]
         said = f"The low bid was taken, though another bidder was awarded {some_of(list(others))}."
@@ -196,7 +194,7 @@ class Tab:
         bids, columns = self.bids, self.columns
         twice = bids.table["contract"][bids.table["lines"] > 1]
         reason = "one bidder has several rows; keep the one with its whole base bid"
-        bids.faults[reason] = np.isin(np.arange(self._count), twice)
+        bids.leave_out(reason, twice)
 
         def at(lines: pd.DataFrame, place: int) -> Floats:
             numbers = np.full(self._count, np.nan)
@@ -216,7 +214,7 @@ class Tab:
     def contracts(self) -> tuple[Projects, Values]:
         """A tab of pay items as projects that hold nothing yet, and as a table with their rows."""
         values = self._by_contract({})
-        self._check_whole()
+        self._check_one_contract()
         return Projects(values.table.rows, None, self.dates), values
 
     def summed(
@@ -234,7 +232,7 @@ class Tab:
         read_attributes(found, values, self.columns)
         return found
 
-    def _check_whole(self) -> None:
+    def _check_one_contract(self) -> None:
         """Lines without ids are one contract, unless they look like several."""
         for place in places(self.columns, "price", "size"):
             if (column := self.columns[place]).heading != ACROSS["price"]:

@@ -20,7 +20,7 @@ _PARTIAL = re.compile(r"sub ?total|\b(?:section|schedule|part|division)\b")
 
 
 @dataclass
-class Checked:
+class CheckedLines:
     """`lines` has only the lines of each base bid, and `kinds` what every row turned out to be.
 
     `misses` has, by contract and bidder, the sum of the lines and the printed total that differs.
@@ -47,24 +47,24 @@ class _Bid:
         self.kinds, self.labels = rows["kind"].to_numpy(copy=True), rows["label"].to_numpy()
         self.amounts = np.nan_to_num(rows["amount"].to_numpy())
         self.is_alternate = rows["is_alternate"].to_numpy(copy=True)
-        self._settle_bare()
+        self._settle_unmeasured()
         marks = np.column_stack([rows["section"], self.is_alternate, self.kinds == RowKind.LINE])
         turns = np.append(True, (marks[1:] != marks[:-1]).any(axis=1)) | (
-            self.kinds == RowKind.EXTRA
+            self.kinds == RowKind.SURCHARGE
         )
         runs = turns.cumsum()
-        is_counted = np.isin(self.kinds, (RowKind.LINE, RowKind.EXTRA)) & (self.amounts != 0)
+        is_counted = np.isin(self.kinds, (RowKind.LINE, RowKind.SURCHARGE)) & (self.amounts != 0)
         self._runs = [is_counted & (runs == run) for run in np.unique(runs[is_counted])]
         is_total = np.isin(self.kinds, (RowKind.TOTAL, RowKind.UNLABELLED)) & (self.amounts > 0)
         self.totals = {int(at): self._rows_of(int(at)) for at in np.flatnonzero(is_total)}
         self._mark_alternates()
 
-    def _settle_bare(self) -> None:
+    def _settle_unmeasured(self) -> None:
         """A row with no quantity is a subtotal if it is the sum of the lines above or below it."""
         is_line = self.kinds == RowKind.LINE
         totals = np.flatnonzero(self.kinds == RowKind.TOTAL)
         is_closed = len(totals) and is_line.any() and not is_line[totals[-1] :].any()
-        for at in np.flatnonzero(self.kinds == RowKind.BARE):
+        for at in np.flatnonzero(self.kinds == RowKind.UNMEASURED):
             sides = (slice(at - 1, None, -1) if at else slice(0), slice(at + 1, None))
             runs = [self.amounts[side][is_line[side].cumprod() > 0] for side in sides]
             runs.append(self.amounts[:at][is_line[:at]])
@@ -92,7 +92,7 @@ class _Bid:
         return rows
 
     def _mark_alternates(self) -> None:
-        """A total says that its lines are an alternate, or that the base bid has no others."""
+        """Lines are alternates if their total says so, or if a base bid's total leaves them out."""
         base = np.zeros(len(self.kinds), bool)
         for at, rows in self.totals.items():
             if rows is not None and _BASE.search(self.labels[at]):
@@ -140,19 +140,19 @@ class _Bid:
         return float(self.amounts[wrong[0]]) if wrong else None
 
 
-def check_totals(lines: pd.DataFrame) -> Checked:
+def check_totals(lines: pd.DataFrame) -> CheckedLines:
     marked = lines[lines["is_rejected"]]
-    checked = Checked(
+    checked = CheckedLines(
         lines,
         lines["kind"].to_numpy(copy=True),
         lines["is_alternate"].to_numpy(copy=True),
         set(zip(marked["contract"], marked["bidder"], strict=True)),
     )
     bids: dict[tuple[int, str], _Bid] = {}
-    is_open = np.isin(checked.kinds, (RowKind.BARE, RowKind.TOTAL, RowKind.UNLABELLED))
+    is_open = np.isin(checked.kinds, (RowKind.UNMEASURED, RowKind.TOTAL, RowKind.UNLABELLED))
     groups = lines.groupby(["contract", "bidder"], sort=False).indices if is_open.any() else {}
     for key, at in cast(dict[tuple[int, str], Integers], groups).items():
-        at = at[checked.kinds[at] <= RowKind.EXTRA]
+        at = at[checked.kinds[at] <= RowKind.SURCHARGE]
         if is_open[at].any():
             bids[key] = bid = _Bid(lines.iloc[at])
             checked.kinds[at], checked.is_alternate[at] = bid.kinds, bid.is_alternate
@@ -162,7 +162,7 @@ def check_totals(lines: pd.DataFrame) -> Checked:
                 checked.misses[key] = float(bid.amounts[bid.base].sum()), printed
             elif bid.totals:
                 checked.confirmed.add(key)
-    checked.kinds[checked.kinds == RowKind.BARE] = RowKind.LINE
+    checked.kinds[checked.kinds == RowKind.UNMEASURED] = RowKind.LINE
     checked.is_alternate &= checked.kinds == RowKind.LINE
     for contract in lines["contract"][checked.is_alternate].unique():
         own = (lines["contract"] == contract).to_numpy() & (checked.kinds == RowKind.LINE)

@@ -11,9 +11,10 @@ import pandas as pd
 
 from costcast.errors import InputError
 from costcast.imports.histories import headings as h
-from costcast.imports.histories.shapes import holds_items, is_figures, role_of
-from costcast.tables.cells import Cells, each, text
+from costcast.imports.histories.shapes import holds_items, role_of
+from costcast.tables.cells import Cells, each, mostly, text
 from costcast.tables.header import is_label, kind_of
+from costcast.tables.numbers import is_number
 from costcast.tables.table import FileTable
 
 # The columns that stand for all bidders' own. A `price` is a unit price or an amount.
@@ -169,7 +170,7 @@ def _measure(
     if numbered := _NUMBERED.fullmatch(h.spoken(name)):
         number = numbered[1]
         name = f"Bidder {_ORDINALS.index(number) + 1 if number in _ORDINALS else number.upper()}"
-    if not is_figures(cells):
+    if not mostly(is_number, cells):
         if role in (None, "bidder") and numbered and not said.isalpha():
             return name, "bidder"
         if h.BIDDER.search(said) and table.own.count(own) > 1:

@@ -25,20 +25,10 @@ from costcast.tables.options import ReadOptions
 
 Days = NDArray[np.datetime64]
 _LARGEST, _SAMPLE = 1e15, 1000
+# Fewer than `is_missing` knows, since `None` or `X` may well be a category.
 _NO_TEXT = (
-    "",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    ".",
-    "...",
-    "n/a",
-    "N/A",
-    "#N/A",
-    "NA",
-    "NaN",
-    "NULL",
+    *("", "-", "--", "\u2013", "\u2014", ".", "..."),
+    *("n/a", "N/A", "#N/A", "NA", "NaN", "NULL"),
 )
 
 
@@ -61,7 +51,7 @@ class Values:
     @cached_property
     def decimal(self) -> Literal["point", "comma"] | None:
         strips = [self.table.strips[place] for place in self.numeric]
-        step = len(self.table.rows) // 1000 + 1
+        step = len(self.table.rows) // _SAMPLE + 1
         sample = [strip[::step] for strip in strips if strip.dtype == object]
         proven = decimal_mark(
             np.concatenate([*sample, self.table.head.cells[:50, self.numeric].ravel()])
@@ -158,7 +148,7 @@ class Values:
         months = np.zeros(len(years), int)
         if month is not None:
             is_quarter = QUARTER.search(spoken(self.table.head.headings[month]))
-            months = each(_middle_month if is_quarter else _month, self.cells(month), int)
+            months = each(middle_month_of if is_quarter else _month, self.cells(month), int)
         days: Days = np.where(months > 0, (years + months - 1).astype("M8[D]") + 14, years + 6)
         return days
 
@@ -177,12 +167,19 @@ def project_year(cell: Cell) -> int | None:
     return year_in(re.sub(r"[.,]0+$", "", text(cell)))
 
 
+def rank_in(cell: Cell) -> float:
+    """A bid's rank from `2`, `#2` or `2nd`, or else NaN."""
+    found = re.fullmatch(r"#?(\d+)(?:[.,]0*|st|nd|rd|th)?", text(cell))
+    return float(found[1]) if found else np.nan
+
+
 def _month(cell: Cell) -> int:
     said = re.sub(r"[.,]0*$", "", text(cell).casefold())
     return int(said) if re.fullmatch(r"0?[1-9]|1[0-2]", said) else MONTH_NUMBERS.get(said, 0)
 
 
-def _middle_month(quarter: Cell) -> int:
+def middle_month_of(quarter: Cell) -> int:
+    """2, 5, 8 or 11, or 0 for a cell that is no quarter."""
     found = re.fullmatch(r"[^\d]*0?([1-4])(?:[.,]0+)?[^\d]*", text(quarter))
     return 3 * int(found[1]) - 1 if found else 0
 

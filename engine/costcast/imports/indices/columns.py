@@ -34,23 +34,12 @@ LABEL_HEADINGS = (
     *("libellé", "libelle"),
 )
 _VALUE_HEADINGS = (
-    "value",
-    "obs value",
-    "observation value",
-    "index value",
-    "wert",
-    "valeur",
-    "valor",
+    *("value", "obs value", "observation value", "index value"),
+    *("wert", "valeur", "valor"),
 )
 _LEVEL_HEADINGS = (
-    "index",
-    "indice",
-    "índice",
-    "indexwert",
-    "level",
-    "price",
-    "price index",
-    "values",
+    *("index", "indice", "índice", "indexwert"),
+    *("level", "price", "price index", "values"),
 )
 _UNNAMED = (*_VALUE_HEADINGS, *_LEVEL_HEADINGS)
 HEADINGS = (*SERIES_HEADINGS, *LABEL_HEADINGS, *_UNNAMED, *PERIOD_HEADINGS)
@@ -96,7 +85,7 @@ class Layout:
     roles: dict[str, str]
 
 
-def sort_columns(
+def classify_columns(
     table: FileTable, line: Timeline, series: int | None, value: int | None
 ) -> Columns:
     headings = table.headings
@@ -256,7 +245,7 @@ def _own_names(
 
 
 def _shortened(titles: list[str]) -> list[str]:
-    """Titles such as `Index ; Halls ; Perth ;`, less the parts that all of them share."""
+    """Titles such as `Index ; Halls ; Perth ;`, without the parts that all of them share."""
     split = [[part.strip() for part in title.split(";") if part.strip()] for title in titles]
     shared = set.intersection(*map(set, split)) if len(set(titles)) > 1 else set(split[0][:1])
     return [", ".join([part for part in parts if part not in shared] or parts) for parts in split]

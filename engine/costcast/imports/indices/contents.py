@@ -13,12 +13,8 @@ from costcast.imports.checks import Doubt
 from costcast.imports.indices import macro
 from costcast.imports.indices.changes import is_small
 from costcast.imports.indices.columns import NAMELESS, has_ids, is_remark, is_unit
-from costcast.imports.indices.frequency import called
-from costcast.imports.indices.series import (
-    FileSeries,
-    IndexTable,
-    identity,
-)
+from costcast.imports.indices.frequency import series_in_words
+from costcast.imports.indices.series import FileSeries, IndexTable, series_key
 from costcast.tables.cells import text, words
 from costcast.tables.header import is_by_position, kind_of
 from costcast.tables.table import FileTable, by_reason
@@ -71,8 +67,7 @@ class FoundTable:
 
     @property
     def rows(self) -> str:
-        table = self.index.table
-        return f"rows {table.header_row}-{table.rows[-1]}{on_sheet(self.sheet)}"
+        return rows_of(self.index.table, self.sheet)
 
     @property
     def base(self) -> str | None:
@@ -81,13 +76,17 @@ class FoundTable:
         return years[-1] if years else None
 
 
-def on_sheet(sheet: str) -> str:
+def rows_of(table: FileTable, sheet: str) -> str:
+    return f"rows {table.header_row}-{table.rows[-1]}{_on_sheet(sheet)}"
+
+
+def _on_sheet(sheet: str) -> str:
     return f" of the sheet '{sheet}'" if sheet else ""
 
 
-def described(found: list[FoundTable]) -> list[macro.Described]:
+def described(found: list[FoundTable]) -> list[macro.SeriesDescription]:
     return [
-        macro.Described(s.name, s.label, s.said, setting, is_small(s.observed.values))
+        macro.SeriesDescription(s.name, s.label, s.said, setting, is_small(s.observed.values))
         for each in found
         for setting in [each.index.setting]
         for s in each.index.series
@@ -126,13 +125,13 @@ def _names(found: list[FoundTable]) -> list[str]:
     ]
     under: dict[str, set[str]] = {}
     for name, title in pairs:
-        under.setdefault(identity(name), set()).add(title)
+        under.setdefault(series_key(name), set()).add(title)
     names, spellings = [], dict[str, str]()
     for name, title in pairs:
-        own = under[identity(name)]
+        own = under[series_key(name)]
         takes_title = all(own) and (len(own) > 1 or (not name and len(under) > 1))
         full = ", ".join(filter(None, (title, name))) if takes_title else name
-        names.append(spellings.setdefault(identity(full), full))
+        names.append(spellings.setdefault(series_key(full), full))
     return names
 
 
@@ -165,7 +164,7 @@ def _check_one_base(name: str, series: FileSeries, found: FoundTable) -> None:
     for row, reason in table.left_out:
         stated = _BASE.findall(reason) if rows.min() < row < rows.max() else []
         if stated and stated[-1] != found.base:
-            raise _two_bases(name, f"at row {row}{on_sheet(found.sheet)}, to {stated[-1]}=100")
+            raise _two_bases(name, f"at row {row}{_on_sheet(found.sheet)}, to {stated[-1]}=100")
 
 
 def _check_one_unit(name: str, series: FileSeries, found: FoundTable) -> None:
@@ -183,12 +182,12 @@ def _check_one_unit(name: str, series: FileSeries, found: FoundTable) -> None:
         if len(set(bases)) > 1 or is_remarked or len(units) > 1:
             last = next(each for each in said[::-1] if each and (not bases or _BASE.search(each)))
             row = table.rows[rows[[text(cell) == last for cell in cells]][0]]
-            raise _two_bases(name, f"or its unit at row {row}{on_sheet(found.sheet)}, to '{last}'")
+            raise _two_bases(name, f"or its unit at row {row}{_on_sheet(found.sheet)}, to '{last}'")
 
 
 def _two_bases(name: str, where: str) -> InputError:
     return InputError(
-        f"{called(name)} changes its base year {where}.",
+        f"{series_in_words(name)} changes its base year {where}.",
         remedies.using(
             "Import the earlier values first, and then the later ones, and give {} the factor "
             'from the old base to the new, as in "SERIES=0.8". Only if all the values are on one '
@@ -219,7 +218,8 @@ def _add(
             if first.sheet != source.sheet:
                 remedy = remedies.using("Choose one with {}.", remedies.SHEET)
             raise InputError(
-                f"{called(name)} has {cause}, in {first.rows} and in {source.rows}.", remedy
+                f"{series_in_words(name)} has {cause}, in {first.rows} and in {source.rows}.",
+                remedy,
             )
         new = dict(sorted((old | new).items()))
     file.series[name] = new

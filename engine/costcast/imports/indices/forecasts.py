@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from costcast.arrays import Mask
-from costcast.imports.indices.timeline import Timeline
-from costcast.tables.cells import NO, YES, Cell, Cells, carried_on, each, text, words
-from costcast.tables.dates import is_date, is_year, part_of_year
+from costcast.imports.indices.timeline import Timeline, is_period
+from costcast.tables.cells import NO, YES, Cell, Cells, carried_on, each, is_among, text, words
+from costcast.tables.dates import is_year
 from costcast.tables.numbers import is_number
 from costcast.tables.table import FileTable, excerpt, notes_in
 
@@ -77,8 +77,7 @@ def _marked_period(cell: Cell, signs: Collection[str]) -> str:
         return ""
     period, ending = found[1], found[2].strip("()[]").casefold()
     is_marked = ending in signs or is_mark(ending) or (ending == "e" and is_year(period))
-    is_period = is_marked and (is_year(period) or is_date(period) or part_of_year(period))
-    return period if is_period else ""
+    return period if is_marked and is_period(period) else ""
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ class ForecastMarks:
     def take_from(cls, table: FileTable, line: Timeline) -> tuple["ForecastMarks", FileTable]:
         """The marks, and the table with plain periods in place of those such as `2026F`."""
         notes = [*table.title, *(said for _, said in notes_in(table.left_out))]
-        # Commas may have parted a footnote into a last row of the table.
+        # Commas may have split a footnote into a last row of the table.
         notes += [excerpt(row) for row in table.cells[-3:] if not any(map(is_number, row))]
         keys = (key for said in notes for key in _FOOTNOTE.findall(said.casefold()))
         # An office may well note that a figure is estimated, and has still published it.
@@ -176,7 +175,7 @@ class ForecastMarks:
         # The same word in every row, such as "Estimate", says what the office measures.
         if len(said) == 1 and not _SAYS_FORECAST.search(said[cells[0]]):
             flagged = set()
-        return each(flagged.__contains__, cells, bool) if flagged else np.zeros(len(cells), bool)
+        return is_among(cells, flagged)
 
 
 def _is_forecast_key(sign: str, meaning: str) -> bool:

@@ -13,7 +13,7 @@ from costcast.errors import InputError
 from costcast.tables.cells import Cell, Cells, text
 from costcast.tables.dates import DayOrPeriod
 
-WANTED = "Export the series by month, quarter or year."
+EXPORT_ADVICE = "Export the series by month, quarter or year."
 
 # A date or a period as (month's ordinal, day). A whole month has day 0, a whole quarter -1 and
 # a whole year -2.
@@ -21,11 +21,11 @@ Stamps = NDArray[np.int64]
 _WHOLE = {MONTHLY: 0, QUARTERLY: -1, YEARLY: -2}
 
 
-def fiscal_year(cell: Cell) -> str:
+def fiscal_year_message(cell: Cell) -> str:
     return f"'{text(cell)}' is a fiscal year. Write the calendar year that holds most of it."
 
 
-def called(name: str) -> str:
+def series_in_words(name: str) -> str:
     """A series as the subject of a message."""
     return f"'{name}'" if name else "The series"
 
@@ -42,7 +42,7 @@ def stamps(whens: Cells) -> Stamps:
     return np.array([stamp(when) for when in distinct], dtype=np.int64).reshape(-1, 2)[codes]
 
 
-def averages(own: Stamps) -> Mask:
+def is_quarterly_average(own: Stamps) -> Mask:
     """The quarters that are published with a monthly series, and only sum up its months."""
     months, days = own.T
     quarters: Mask = days == _WHOLE[QUARTERLY]
@@ -59,12 +59,14 @@ def frequency(name: str, own: Stamps, file_months: NDArray[np.int64]) -> int:
     if quarters.all():
         return QUARTERLY
     if quarters.any():
-        raise InputError(f"{called(name)} has both months and quarters. Keep one of the two.")
+        raise InputError(
+            f"{series_in_words(name)} has both months and quarters. Keep one of the two."
+        )
     dates = np.unique(months[days > 0] * 32 + days[days > 0])
     for month in (dates // 32)[1:][np.diff(dates // 32) == 0][:1]:
         raise InputError(
-            f"{called(name)} has several dates in {Period(MONTHLY, int(month))}, so it is weekly "
-            f"or daily. {WANTED}",
+            f"{series_in_words(name)} has several dates in {Period(MONTHLY, int(month))}, so it "
+            f"is weekly or daily. {EXPORT_ADVICE}",
             remedies.using(
                 "If day and month are the wrong way round, say so with {}.", remedies.DATES
             ),
@@ -72,12 +74,12 @@ def frequency(name: str, own: Stamps, file_months: NDArray[np.int64]) -> int:
     months = np.unique(months)
     step = np.gcd.reduce(np.diff(months if len(months) > 2 else file_months))
     if step == 13 and not days.any():
-        raise InputError(fiscal_year(str(Period(MONTHLY, int(months[0])))))
+        raise InputError(fiscal_year_message(str(Period(MONTHLY, int(months[0])))))
     if step and step % 12 == 0:
         return YEARLY
     if step == 1 and months[-1] - months[0] >= 12 and set(months % 12) == {0, 1, 2, 3}:
         raise InputError(
-            f"{called(name)} has only the periods 1 to 4 of each year, which may be months or "
-            "quarters. Write quarters like 2024-Q1."
+            f"{series_in_words(name)} has only the periods 1 to 4 of each year, which may be "
+            "months or quarters. Write quarters like 2024-Q1."
         )
     return QUARTERLY if step and step % 3 == 0 else MONTHLY

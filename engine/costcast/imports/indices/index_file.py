@@ -21,17 +21,13 @@ from costcast.imports.indices.contents import (
     IndexFile,
     described,
     gather,
-    on_sheet,
     own_titles,
+    rows_of,
 )
 from costcast.imports.indices.forecasts import A_FORECAST, is_mark, mention_of_forecasts
 from costcast.imports.indices.labels import is_label_table, labels_in
-from costcast.imports.indices.series import Chosen, read_index_values
-from costcast.imports.indices.timeline import (
-    NoIndexError,
-    NoLevelsError,
-    side_by_side,
-)
+from costcast.imports.indices.series import ChosenColumns, read_index_values
+from costcast.imports.indices.timeline import NoIndexError, NoLevelsError, side_by_side
 from costcast.limits import LimitError, limits_only
 from costcast.tables.cells import HEAD_ROWS, Grid
 from costcast.tables.files import open_sheets
@@ -58,7 +54,7 @@ def read_indices(
     value_column: str | None = None,
 ) -> IndexFile:
     """Read every series of a file. Signs and gaps are the caller's to judge."""
-    chosen = Chosen(series_column, period_column, value_column)
+    chosen = ChosenColumns(series_column, period_column, value_column)
     with about(path.name):
         sheets = open_sheets(path, options.sheet)
         if len(sheets) == 1:
@@ -78,7 +74,7 @@ def read_indices(
 
 
 def _find_tables(
-    sheets: dict[str, Grid | Text], options: ReadOptions, chosen: Chosen, file: IndexFile
+    sheets: dict[str, Grid | Text], options: ReadOptions, chosen: ChosenColumns, file: IndexFile
 ) -> list[FoundTable]:
     """The tables that hold series. `file` takes the labels, and a note of every other table."""
     found, passed = [], []
@@ -96,7 +92,7 @@ def _find_tables(
                     found += [FoundTable(sheet, index)] if index.series else []
     read = sum(each.index.values.size for each in found)
     for sheet, table, cause in sorted(passed, key=lambda each: -each[1].cells.size):
-        # The largest table of a file is its point, and is never passed over for a small one.
+        # A file's largest table is what the user meant, so it is never left out for a small one.
         numbers = sum(kind_of(cell) == "number" for cell in table.cells.flat[: 20 * read + 100])
         if not found or (numbers > read and not isinstance(cause, NoLevelsError)):
             if not sheet:
@@ -104,8 +100,7 @@ def _find_tables(
             other = remedies.using("Another sheet can be chosen with {}.", remedies.SHEET)
             remedy = cause.remedy if cause.remedy.page else other
             raise InputError(f"In the sheet '{sheet}': {cause.cause}", remedy)
-        rows = f"rows {table.header_row}-{table.rows[-1]}{on_sheet(sheet)}"
-        file.notes.append(f"Left out, {rows}: a table without index levels")
+        file.notes.append(f"Left out, {rows_of(table, sheet)}: a table without index levels")
     if not (found or file.labels):
         raise InputError(f"None of the sheets {phrases.some_of(list(sheets))} holds a table.")
     return found
@@ -122,7 +117,7 @@ def _tables(sheet: str, whole: Grid | Text, file: IndexFile) -> list[FileTable]:
 
 
 def _without_forecasts(found: list[FoundTable], file: IndexFile) -> list[FoundTable]:
-    """Less the tables that their title or their sheet calls forecasts, where there are others."""
+    """Drop the tables that their title or their sheet calls forecasts, where there are others."""
     titles = own_titles([each.index.table for each in found])
     marked = [is_mark(t) or is_mark(each.sheet) for t, each in zip(titles, found, strict=True)]
     if any(marked) and not all(marked):
@@ -138,7 +133,7 @@ def _without_forecasts(found: list[FoundTable], file: IndexFile) -> list[FoundTa
 
 
 def _without_changes(found: list[FoundTable], file: IndexFile) -> list[FoundTable]:
-    """Less the series whose values or units show them to be changes."""
+    """Drop the series whose values or units show them to be changes."""
     series = [one for each in found for one in each.index.series]
     changes = find_changes([one.observed for one in series])
     changes |= {at for at, one in enumerate(series) if is_percentage(one.said, one.observed.values)}
@@ -163,18 +158,20 @@ def _without_changes(found: list[FoundTable], file: IndexFile) -> list[FoundTabl
 
 
 def _without_asides(found: list[FoundTable], file: IndexFile) -> list[FoundTable]:
-    """Less yearly tables on a sheet of months or quarters, and sheets that only list the series."""
+    """Drop yearly tables on a sheet of months or quarters, and sheets that only list the series."""
 
-    def most(measure: str, tables: list[FoundTable]) -> int:
-        observed = [one.observed for each in tables for one in each.index.series]
-        return max(len(o.values) if measure == "values" else o.per_year for o in observed)
+    def highest_frequency(tables: list[FoundTable]) -> int:
+        return max(one.observed.per_year for each in tables for one in each.index.series)
+
+    def most_values(tables: list[FoundTable]) -> int:
+        return max(len(one.observed.values) for each in tables for one in each.index.series)
 
     kept = []
     for each in found:
         sheet = [other for other in found if other.sheet == each.sheet]
-        if most("per year", [each]) == YEARLY < most("per year", sheet):
+        if highest_frequency([each]) == YEARLY < highest_frequency(sheet):
             file.notes.append(f"Left out, {each.rows}: yearly figures beside months or quarters")
-        elif most("values", sheet) == 1 < most("values", found):
+        elif most_values(sheet) == 1 < most_values(found):
             file.notes.append(f"Left out, {each.rows}: a list with one figure for each series")
         else:
             kept.append(each)

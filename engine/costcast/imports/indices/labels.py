@@ -5,8 +5,7 @@ from pathlib import Path
 from costcast.errors import InputError, about
 from costcast.imports.indices.columns import HEADINGS, LABEL_HEADINGS, SERIES_HEADINGS
 from costcast.tables.cells import mostly, text
-from costcast.tables.dates import is_date
-from costcast.tables.numbers import is_number
+from costcast.tables.header import is_figure
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable, read_table
 
@@ -26,9 +25,7 @@ def is_label_table(table: FileTable) -> bool:
     """Whether a table has columns headed as series and labels, and no figures or periods."""
     series, label = _headed(table)
     others = (cells for c, cells in enumerate(table.cells.T) if c not in series)
-    return bool(series and label) and not any(
-        mostly(lambda cell: is_number(cell) or is_date(cell), cells) for cells in others
-    )
+    return bool(series and label) and not any(mostly(is_figure, cells) for cells in others)
 
 
 def labels_in(table: FileTable) -> dict[str, str]:

@@ -42,7 +42,7 @@ _NEUTRAL = re.compile(
 )
 
 
-class Described(NamedTuple):
+class SeriesDescription(NamedTuple):
     """A series' name and label, all else that is said of it alone, and its table's titles."""
 
     name: str
@@ -52,7 +52,7 @@ class Described(NamedTuple):
     is_small: bool
 
 
-def recognise(series: list[Described]) -> dict[int, str]:
+def recognise(series: list[SeriesDescription]) -> dict[int, str]:
     """For each macro series' position, `cpi`, `gdp` or `rate`."""
     kinds = {at: kind for at, each in enumerate(series) if (kind := _kind(each))}
     # By itself, a rate is as likely a price for an hour or a ton.
@@ -63,7 +63,7 @@ def recognise(series: list[Described]) -> dict[int, str]:
     return kinds
 
 
-def choose(series: list[Described]) -> tuple[dict[int, str], set[int]]:
+def choose(series: list[SeriesDescription]) -> tuple[dict[int, str], set[int]]:
     """One series of each kind, and those that are only its other versions or its parts."""
     kinds, chosen = recognise(series), {}
     for kind in dict.fromkeys(kinds.values()):
@@ -82,18 +82,18 @@ def choose(series: list[Described]) -> tuple[dict[int, str], set[int]]:
     return chosen, unused
 
 
-def _title(series: Described) -> str:
+def _title(series: SeriesDescription) -> str:
     return series.label or series.name
 
 
-def _rank(series: Described, kind: str) -> tuple[int, bool]:
+def _rank(series: SeriesDescription, kind: str) -> tuple[int, bool]:
     """The office's own headline series first, and published values before adjusted ones."""
     ids = _IDS[kind].split("|")
     place = next((at for at, id_ in enumerate(ids) if re.fullmatch(id_, words(series.name))), 99)
     return place, (_ADJUSTED.search(words(series.said)) is None) == (kind == "gdp")
 
 
-def _kind(series: Described) -> str | None:
+def _kind(series: SeriesDescription) -> str | None:
     for kind, ids in _IDS.items():
         if re.fullmatch(ids, words(series.name)):
             return kind
@@ -121,7 +121,7 @@ def _is_neutral(said: str) -> bool:
     return all(map(_NEUTRAL.fullmatch, said.split()))
 
 
-def _is_part(series: Described, headline: Described) -> bool:
+def _is_part(series: SeriesDescription, headline: SeriesDescription) -> bool:
     """Whether a series is one of the groups of goods in an office's table of consumer prices."""
     if series.setting != headline.setting or not _ALL_ITEMS.search(words(headline.said)):
         return False

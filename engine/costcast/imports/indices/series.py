@@ -18,14 +18,19 @@ from costcast.imports.indices.changes import A_CHANGE, Observed, is_change, is_s
 from costcast.imports.indices.columns import (
     Columns,
     Layout,
+    classify_columns,
     column_text,
     is_unit,
     lay_out,
     name_values,
-    sort_columns,
 )
 from costcast.imports.indices.forecasts import A_FORECAST, ForecastMarks
-from costcast.imports.indices.frequency import averages, called, frequency, stamps
+from costcast.imports.indices.frequency import (
+    frequency,
+    is_quarterly_average,
+    series_in_words,
+    stamps,
+)
 from costcast.imports.indices.timeline import (
     NoIndexError,
     NoLevelsError,
@@ -37,7 +42,7 @@ from costcast.imports.indices.timeline import (
 )
 from costcast.limits import PANEL_SERIES, LimitError, check_series
 from costcast.tables.cells import Cells, each, text
-from costcast.tables.numbers import index_mark, is_missing, read_numbers
+from costcast.tables.numbers import index_decimal_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable
 
@@ -46,7 +51,7 @@ _MOST_COLUMNS = 10 * PANEL_SERIES
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenColumns:
     """The headings that a user gave with --series, --period and --value."""
 
     series: str | None
@@ -114,7 +119,7 @@ class IndexTable:
         file_months, found = np.unique(stamped[:, 0]), []
         labels = name_values(table, layout.labels, layout.meanings)
         for group in _groups(names, stamped[:, 0]):
-            own = group[~averages(stamped[group])]
+            own = group[~is_quarterly_average(stamped[group])]
             name = Counter(names[own]).most_common(1)[0][0]
             per_year = frequency(name, stamped[own], file_months)
             observed = Observed(per_year, stamped[own, 0] * per_year // 12, values[own])
@@ -193,8 +198,8 @@ class IndexTable:
         ]
 
 
-def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) -> IndexTable:
-    """Find a table's periods and values, less those that are called changes."""
+def read_index_values(table: FileTable, options: ReadOptions, chosen: ChosenColumns) -> IndexTable:
+    """Find a table's periods and values, without those that are called changes."""
     series = None if chosen.series is None else table.find(chosen.series)
     value = None if chosen.value is None else table.find(chosen.value)
     table = with_years(table)
@@ -209,7 +214,7 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
     marks, table = ForecastMarks.take_from(table, line)
     table, whens = read_timeline(table, line, options.dates)
     _check_rows(table)
-    columns = sort_columns(table, line, series, value)
+    columns = classify_columns(table, line, series, value)
     whens = np.broadcast_to(whens, (len(table.rows), len(columns.values)))
     forecasts = marks.find(table, line, columns.values, headings=value is None)
     doubts = _lone_forecast(table, whens, forecasts)
@@ -219,7 +224,7 @@ def read_index_values(table: FileTable, options: ReadOptions, chosen: Chosen) ->
     columns = replace(columns, values=np.array(columns.values)[levels].tolist())
     table, whens = _keep_levels(table, whens[:, levels], line, columns)
     cells = table.cells[:, columns.values]
-    decimal = options.decimal or index_mark(cells.ravel())
+    decimal = options.decimal or index_decimal_mark(cells.ravel())
     values = read_numbers(
         cells.ravel(), table.rows.repeat(cells.shape[1]), decimal, table.separator
     )
@@ -246,7 +251,7 @@ def _lone_forecast(table: FileTable, whens: Cells, marked: Mask) -> list[Doubt]:
 def _without_forecasts(
     table: FileTable, whens: Cells, columns: Columns, marked: Mask
 ) -> tuple[FileTable, Cells, Columns]:
-    """Less the `marked` cells (rows, values), and the rows and columns that hold nothing else."""
+    """Drop the `marked` cells (rows, values), and the rows and columns that hold nothing else."""
     used, cells = np.array(columns.values), table.cells.copy()
     is_filled = cells[:, used] != ""
     marked, is_kept = marked & is_filled, is_filled & ~marked
@@ -293,7 +298,7 @@ def _check_rows(table: FileTable) -> None:
 def _keep_levels(
     table: FileTable, whens: Cells, line: Timeline, columns: Columns
 ) -> tuple[FileTable, Cells]:
-    """The table and its periods, less the rows of changes and of notes."""
+    """The table and its periods, without the rows of changes and of notes."""
     changes = np.zeros(len(table.rows), dtype=bool)
     for column in columns.descriptive:
         changes |= each(is_change, table.cells[:, column], bool)
@@ -314,14 +319,14 @@ def _keep_levels(
     return table, whens
 
 
-def identity(name: str) -> str:
+def series_key(name: str) -> str:
     """Letter case, the width of letters and a closing full stop make no new series."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _groups(names: Cells, months: Integers) -> list[Integers]:
     """The positions of each series' observations (n,), in order of time."""
-    codes, distinct = pd.factorize(each(identity, names))
+    codes, distinct = pd.factorize(each(series_key, names))
     if len(distinct) > PANEL_SERIES:
         raise LimitError(
             f"The file has at least {len(distinct):,} series, such as '{names[0]}', and the limit "
@@ -353,7 +358,7 @@ def _check_repeats(name: str, observed: Observed, rows: Integers) -> None:
     per_year, ordinals, values = observed
     for at in np.flatnonzero((np.diff(ordinals) == 0) & (np.diff(values) != 0))[:1]:
         raise InputError(
-            f"{called(name)} has two values for {Period(per_year, int(ordinals[at]))}: "
+            f"{series_in_words(name)} has two values for {Period(per_year, int(ordinals[at]))}: "
             f"{text(values[at])} in row {rows[at]} and {text(values[at + 1])} in row "
             f"{rows[at + 1]}.",
             remedies.using(

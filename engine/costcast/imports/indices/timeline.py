@@ -12,11 +12,11 @@ from costcast.arrays import Mask
 from costcast.calendar.periods import YEARLY, Period
 from costcast.errors import InputError
 from costcast.imports.indices.changes import is_change
-from costcast.imports.indices.frequency import WANTED, fiscal_year
+from costcast.imports.indices.frequency import EXPORT_ADVICE, fiscal_year_message
 from costcast.phrases import some_of
-from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.cells import TOTAL_WORDS, Cell, Cells, carried_on, each, mostly, text, words
 from costcast.tables.dates import is_date, is_year, part_of_year, read_dates, year_in
-from costcast.tables.header import MONTH_NUMBERS, is_by_position
+from costcast.tables.header import ONE_TO_TWELVE, is_by_position, is_evident_period
 from costcast.tables.numbers import is_number
 from costcast.tables.table import FileTable, second_table
 
@@ -28,7 +28,7 @@ PERIOD_HEADINGS = (
     *("date", "datum", "time", "zeit", *_MONTH, *_QUARTER),
 )
 _SUMMARY = re.compile(
-    r"\b((sub)?totals?|sum|summe|(ins)?gesamt|average|avg|mean|annual|\w*durchschnitt|moyenne"
+    rf"\b({TOTAL_WORDS}|sum|average|avg|mean|annual|\w*durchschnitt|moyenne"
     r"|m13|q05|half ?[12]|yearly|ytd|m[ée]dia|promedio|anual)\b|^((19|20)\d\d|year|jahr)$"
 )
 _FISCAL = re.compile(r"\b(s?fy|ffy|fiscal|financial year)(\b|\d)|^(19|20)\d\d (20)?\d\d$")
@@ -66,8 +66,7 @@ def side_by_side(table: FileTable) -> list[FileTable]:
     starts = [
         c
         for c, heading in enumerate(table.own)
-        if heading == table.own[0]
-        and mostly(lambda cell: _is_plain_date(cell) or is_year(cell), table.cells[:, c])
+        if heading == table.own[0] and mostly(is_evident_period, table.cells[:, c])
     ]
     bounds = list(pairwise([*starts, len(table.own)]))
     if len(starts) < 2 or starts[0] or any(end - start < 2 for start, end in bounds):
@@ -103,7 +102,7 @@ def with_years(table: FileTable) -> FileTable:
 
 def find_timeline(table: FileTable, chosen: str | None) -> Timeline:
     columns = range(len(table.headings))
-    parts = {c: part for c in columns if (part := _part_of_year(table, c))}
+    parts = {c: part for c in columns if (part := _periods_a_year(table, c))}
     years_across = [c for c in columns if is_year(table.headings[c])]
     if chosen is not None:
         column = table.find(chosen)
@@ -157,7 +156,7 @@ def _by_values(
 
 
 def _no_timeline(table: FileTable) -> InputError:
-    periods = [own for own in table.own if _is_period(own)]
+    periods = [own for own in table.own if is_period(own)]
     if len(set(periods)) < len(periods):
         twice = next(own for own in periods if periods.count(own) > 1)
         return InputError(
@@ -166,7 +165,7 @@ def _no_timeline(table: FileTable) -> InputError:
         )
     for cell in (*table.own, *table.cells[:1, 0]):
         if re.search(r"\d", text(cell)) and _FISCAL.search(words(cell)):
-            return InputError(fiscal_year(cell))
+            return InputError(fiscal_year_message(cell))
     return NoIndexError(
         f"None of the columns {table.listing()} holds periods. Write them like 2024, 2024-Q3, "
         "2024-08 or 2024-08-01, in a column headed 'period'."
@@ -179,7 +178,9 @@ def _check_calendar(table: FileTable, line: Timeline) -> None:
     years = [table.headings[line.down[0]], table.cells[0, line.down[0]], *headings[:1]]
     if headings and is_year(headings[0]):
         column = line.down[0]
-        headings = [_part(cell, table.headings[column]) for cell in table.cells[:, column]]
+        headings = [
+            _month_or_quarter(cell, table.headings[column]) for cell in table.cells[:, column]
+        ]
     order = [part.ordinal for part in map(part_of_year, dict.fromkeys(headings)) if part]
     wraps = len(order) > 2 and order[0] > order[-1] and (np.diff(order) < 0).sum() == 1
     if wraps or any(_FISCAL.search(words(cell)) for cell in years):
@@ -215,7 +216,7 @@ def _yearly(table: FileTable, line: Timeline) -> Timeline:
         raise _no_period(cells[0], table.rows[0])
     for cell in (*table.own, *table.cells[0]):
         if _HALF.fullmatch(words(cell)):
-            raise InputError(f"'{text(cell)}' is a half-year or a season. {WANTED}")
+            raise InputError(f"'{text(cell)}' is a half-year or a season. {EXPORT_ADVICE}")
     return line
 
 
@@ -227,10 +228,12 @@ def _span(table: FileTable, columns: list[int]) -> list[int]:
 
 def _spelt_headings(table: FileTable) -> list[str]:
     """The headings, with I to IV as quarters and 1 to 12 as months where all are there."""
-    if set(MONTH_NUMBERS) <= set(table.headings) and "13" not in table.headings:
-        return [_part(h, "month") if h in MONTH_NUMBERS else h for h in table.headings]
+    if set(ONE_TO_TWELVE) <= set(table.headings) and "13" not in table.headings:
+        return [_month_or_quarter(h, "month") if h in ONE_TO_TWELVE else h for h in table.headings]
     if set(_ROMAN) <= set(map(words, table.headings)) and "V" not in table.headings:
-        return [_part(h, "quarter") if words(h) in _ROMAN else h for h in table.headings]
+        return [
+            _month_or_quarter(h, "quarter") if words(h) in _ROMAN else h for h in table.headings
+        ]
     return table.headings
 
 
@@ -239,7 +242,7 @@ def holds_periods(table: FileTable, column: int, line: Timeline) -> bool:
     return (
         mostly(_is_plain_date, table.cells[:, column])
         or (bool(line.down) and column in table.headed((*_YEAR, *PERIOD_HEADINGS)))
-        or _part_of_year(table, column) > 0
+        or _periods_a_year(table, column) > 0
     )
 
 
@@ -252,7 +255,8 @@ def _is_dated(cell: Cell) -> bool:
     return is_year(cell) or is_date(cell)
 
 
-def _is_period(cell: Cell) -> bool:
+def is_period(cell: Cell) -> bool:
+    """Whether a cell is a year, a date, or a month or a quarter with or without its year."""
     return _is_dated(cell) or part_of_year(cell) is not None
 
 
@@ -260,7 +264,7 @@ def _is_serial(heading: str) -> bool:
     return heading.isdigit() and len(heading) == 5
 
 
-def _part(cell: Cell, heading: str) -> str:
+def _month_or_quarter(cell: Cell, heading: str) -> str:
     """A month or quarter of some year. A bare number is one only if its heading says which."""
     part = re.sub(r"^(\d+)(\.0?|st|nd|rd|th)$", r"\1", text(cell).casefold())
     if not (part.isdigit() or part in _ROMAN):
@@ -270,11 +274,11 @@ def _part(cell: Cell, heading: str) -> str:
     return f"M{part}" if words(heading) in _MONTH else f"({part})"
 
 
-def _part_of_year(table: FileTable, column: int) -> int:
+def _periods_a_year(table: FileTable, column: int) -> int:
     """12 for a column of months without their year, 4 for one of quarters, otherwise 0."""
 
     def per_year(cell: Cell) -> int:
-        period = part_of_year(_part(cell, table.headings[column]))
+        period = part_of_year(_month_or_quarter(cell, table.headings[column]))
         return period.per_year if period else 0
 
     cells, heading = table.cells[:, column], words(table.headings[column])
@@ -284,13 +288,13 @@ def _part_of_year(table: FileTable, column: int) -> int:
 
 
 def read_timeline(table: FileTable, line: Timeline, order: str | None) -> tuple[FileTable, Cells]:
-    """The table less its totals and notes, and its periods (rows, 1) or (rows, across)."""
+    """The table without its totals and notes, and its periods (rows, 1) or (rows, across)."""
     unclear = (table.own[c] for c, h in enumerate(table.headings) if is_by_position(h))
-    if line.across and any(map(_is_period, unclear)):
+    if line.across and any(map(is_period, unclear)):
         raise _no_timeline(table)
     if line.down and len(line.down) + len(line.across) > 1:
         _check_calendar(table, line)
-    spelt = _spelt(table, line)
+    spelt = _period_cells(table, line)
     rows = table.rows if line.down else np.array([table.header_row])
     if line.yearly:
         whens = each(_whole_year, spelt.ravel())
@@ -300,7 +304,7 @@ def read_timeline(table: FileTable, line: Timeline, order: str | None) -> tuple[
     undated = np.asarray(pd.isna(whens).all(axis=1))
     for column, periods in zip(line.across, whens.T, strict=False):
         heading = table.headings[column]
-        if not (periods.any() or _is_aside(heading, line) or undated.all()):
+        if not (periods.any() or _is_total_or_change(heading, line) or undated.all()):
             raise _no_period(heading, table.header_row)
     if not line.down:
         return table, np.broadcast_to(whens, (len(table.rows), len(line.across)))
@@ -309,7 +313,7 @@ def read_timeline(table: FileTable, line: Timeline, order: str | None) -> tuple[
     return table.without(totals, reason).without(undated[~totals], "a note"), whens[~undated]
 
 
-def _spelt(table: FileTable, line: Timeline) -> Cells:
+def _period_cells(table: FileTable, line: Timeline) -> Cells:
     """Each value's period as one cell (rows or 1, across or 1), joined from its row and column."""
     headings: Cells = np.array(_spelt_headings(table), dtype=object)[None, line.across]
     if not line.down:
@@ -321,7 +325,7 @@ def _spelt(table: FileTable, line: Timeline) -> Cells:
         return each(lambda cell: text(year_in(cell) or cell), carried_on(cells))
 
     heading, cells = table.headings[line.down[-1]], table.cells[:, line.down[-1]]
-    parts = each(lambda cell: _part(cell, heading), cells)[:, None]
+    parts = each(lambda cell: _month_or_quarter(cell, heading), cells)[:, None]
     if not line.across:
         year = years(table.cells[:, line.down[0]])[:, None]
     elif is_year(headings[0, 0]):
@@ -336,7 +340,7 @@ def _whole_year(cell: Cell) -> Period | None:
     return Period(YEARLY, year) if year else None
 
 
-def _is_aside(cell: Cell, line: Timeline) -> bool:
+def _is_total_or_change(cell: Cell, line: Timeline) -> bool:
     """Whether a cell among the periods heads a total or a change, or a month among years."""
     is_part = line.yearly and _is_plain_date(cell)
     return is_part or is_summary(cell) or is_change(cell) or "%" in text(cell)
@@ -354,7 +358,7 @@ def _find_totals(table: FileTable, line: Timeline, spelt: Cells, undated: Mask) 
             raise second_table(table.rows[row])
         # A series called "Total construction" excuses no misspelt period.
         worded = not re.search(r"\d", period)
-        totals[row] = _is_aside(period, line) or (worded and any(map(is_summary, cells)))
+        totals[row] = _is_total_or_change(period, line) or (worded and any(map(is_summary, cells)))
         if not totals[row] and any(map(is_number, cells)):
             raise _no_period(period, table.rows[row])
     return totals
@@ -367,7 +371,7 @@ def is_summary(cell: Cell) -> bool:
 
 def _no_period(cell: Cell, row: int) -> InputError:
     if _FISCAL.search(words(cell)) and not re.fullmatch(r"\d{4} (00|1[3-9])", words(cell)):
-        return InputError(f"In row {row}, {fiscal_year(cell)}")
+        return InputError(f"In row {row}, {fiscal_year_message(cell)}")
     return InputError(
         f"'{text(cell)}' in row {row} is not a month, a quarter, a year or a date. Write it like "
         "2024-08, 2024-Q3, 2024 or 2024-08-01."

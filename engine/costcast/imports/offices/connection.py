@@ -30,7 +30,7 @@ class Service:
     seconds: float
 
 
-class _PassingError(Exception):
+class _TransientError(Exception):
     """A failure that another try may fix, after the seconds that the office asks for."""
 
     def __init__(self, cause: str, pause: int = 0) -> None:
@@ -72,7 +72,7 @@ class Connection:
         while service not in self._failures:
             try:
                 return self._try(service, request)
-            except _PassingError as error:
+            except _TransientError as error:
                 if pauses:
                     time.sleep(max(pauses.pop(0), error.pause))
                 else:
@@ -98,15 +98,15 @@ class Connection:
             finally:
                 reply.close()
         except (httpx.ReadTimeout, httpx.WriteTimeout):
-            raise _PassingError(f"gave no whole reply in {service.seconds:g} seconds") from None
+            raise _TransientError(f"gave no whole reply in {service.seconds:g} seconds") from None
         except (httpx.ReadError, httpx.WriteError, httpx.ProtocolError, httpx.DecodingError):
-            raise _PassingError("broke off its reply") from None
+            raise _TransientError("broke off its reply") from None
 
 
 def _check_status(service: Service, reply: httpx.Response) -> None:
     if reply.status_code in _BUSY:
         asked = reply.headers.get("Retry-After", "")
-        raise _PassingError(
+        raise _TransientError(
             f"is busy or out of order (HTTP {reply.status_code})",
             int(asked[:6]) if asked.isdecimal() else 0,
         )

@@ -21,6 +21,7 @@ from costcast.tables.table import read_table
 ADDRESS = "https://genesis.destatis.de/genesisWS/rest/2020/data/tablefile"
 REPLY_SECONDS = 90.0
 _BAD_LOGIN, _TOO_LARGE, _NO_MATCH = 2, 98, 104
+_TRY_AGAIN = "Try again later, and upgrade Costcast if this lasts."
 _NEW_TOKEN = (
     "GENESIS did not accept the token. Copy it again from your account at genesis.destatis.de."
 )
@@ -164,10 +165,7 @@ def _rows(connection: Connection, token: str, query: Query, years: range) -> lis
     is_whole = years.start == query.first_year and years.stop > date.today().year
     if code == _NO_MATCH and not is_whole:
         return []
-    raise UnavailableError(
-        f"GENESIS did not send table {query.table}: {reason}. Try again later, and upgrade "
-        "Costcast if this lasts."
-    )
+    raise UnavailableError(f"GENESIS did not send table {query.table}: {reason}. {_TRY_AGAIN}")
 
 
 def _form(query: Query, years: range) -> dict[str, str]:
@@ -219,10 +217,7 @@ def _read(query: Query, body: bytes) -> list[_Row]:
 
 
 def _unexpected(query: Query, cause: str) -> UnavailableError:
-    return UnavailableError(
-        f"GENESIS's table {query.table} cannot be used: {cause}. Try again later, and upgrade "
-        "Costcast if this lasts."
-    )
+    return UnavailableError(f"GENESIS's table {query.table} cannot be used: {cause}. {_TRY_AGAIN}")
 
 
 def other_names(labels: Mapping[str, str]) -> dict[str, list[str]]:

@@ -45,6 +45,12 @@ def test_one_item_for_several_structures_is_one_lump_sum(team):
     assert data.amounts["cofferdams"] == [200]
 
 
+@pytest.mark.parametrize("unit", ["L.S.", "L SUM", "Lump Sum", "LPSM"])
+def test_the_spellings_of_a_lump_sums_unit(team, unit):
+    data = team.add("lumpsums", HEAD + lines("A", ("Bonds", unit, 1, 200)), letting="2024-03-14")
+    assert (data.sizes, data.amounts["bonds"]) == ([8000], [100])
+
+
 def test_a_rare_lump_sum_waits_until_it_is_frequent(team):
     rare = ("Cofferdams", "LS", 1, 200)
     common = "".join(lines(f"C{number}") for number in range(20))

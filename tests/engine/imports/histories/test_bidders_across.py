@@ -9,12 +9,9 @@ import xlsxwriter
 
 from costcast.errors import InputError
 from needs import shared
-from readings import Reader
 
 DAY = date(2024, 3, 14)
-TITLE = "Town of Elm\nContract No. 24-07\nBid Date: March 14, 2024\n".replace(
-    "Bid Date: March 14, 2024", '"Bid Date: March 14, 2024"'
-)
+TITLE = 'Town of Elm\nContract No. 24-07\n"Bid Date: March 14, 2024"\n'
 NAMES = ",,,,Engineer's Estimate,,Acme Inc,,Bolt LLC,\n"
 HEAD = "No.,Description,Unit,Qty,Unit Price,Total,Unit Price,Total,Unit Price,Total\n"
 MOBILIZATION = "1,Mobilization,LS,1,1000,1000,1500,1500,900,900\n"
@@ -24,11 +21,6 @@ LINES = MOBILIZATION + ASPHALT + CURB
 TOTAL = ",Total,,,,10000,,11100,,9600\n"
 FENCE = "4,Fence,LF,100,10,1000,5,500,40,4000\n"
 TAB = TITLE + NAMES + HEAD + LINES + TOTAL
-
-
-@pytest.fixture
-def read(tmp_path):
-    return Reader(tmp_path)
 
 
 def columns(content, *kept):

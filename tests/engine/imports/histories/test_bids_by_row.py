@@ -7,7 +7,6 @@ import pytest
 
 from costcast.errors import InputError
 from needs import shared
-from readings import Reader
 
 HEAD = "Contract,Date,County,Estimate,Bidder,Bid Amount,Status\n"
 A, B = "A,2024-03-14,Luna,1000,", "B,2024-04-18,Taos,2000,"
@@ -42,11 +41,6 @@ SHAPES = {
     "a table of contracts": f"Contract,Date,County,Estimate\n{A[:-1]}\n{B[:-1]}\n\n"
     "Contract,Bidder,Bid Amount\nA,Acme,1100\nA,Bolt,900\nB,Acme,2100\nB,Crane,2500\n",
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    return Reader(tmp_path)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -3,14 +3,8 @@
 import pytest
 
 from costcast.errors import InputError
-from readings import Reader
 
 CONTRACTS = "ID,Date,Low Bid,Mobilization,Traffic Control\nA,2024-01-31,9000,500,300\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    return Reader(tmp_path)
 
 
 @pytest.mark.parametrize(

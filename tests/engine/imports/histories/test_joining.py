@@ -33,7 +33,7 @@ def test_a_changed_project_is_revised_and_keeps_what_the_file_lacks(team):
     assert data.dates[0] == date(2024, 1, 30)
     assert data.attributes == {"County": ["Luna", None], "Lanes": [2, None]}
     assert "Revised project A: low bid from 900 to 950" in team.file.effects
-    assert len(team.stored()) == 2
+    assert len(team.journal("bids").entries) == 2
 
 
 def test_a_contract_that_is_let_again_is_another_project(team):

@@ -6,14 +6,8 @@ import pytest
 
 from costcast.errors import InputError
 from needs import shared
-from readings import Reader
 
 HEAD = "Contract,Date,Description,Unit,Quantity,Bidder,Unit Price,Amount"
-
-
-@pytest.fixture
-def read(tmp_path):
-    return Reader(tmp_path)
 
 
 def tab(contracts, head=HEAD, more=""):

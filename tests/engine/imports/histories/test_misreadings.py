@@ -3,12 +3,6 @@
 import pytest
 
 from costcast.imports.histories.scales import scale_of
-from importer import Importer
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Importer(tmp_path)
 
 
 def tab(first, *, title="", note=""):

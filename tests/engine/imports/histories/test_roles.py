@@ -116,6 +116,12 @@ def test_an_unlabelled_total_row_is_no_building(team):
     assert team.file.left_out == {"the sum of the rows above": [6]}
 
 
+@pytest.mark.parametrize("label", ["Grand total", "Sub-totals", "Summe", "Insgesamt"])
+def test_a_labelled_total_row_is_no_building(team, label):
+    rows = f"Project,GFA,Roofing\nA,200,2000\n{label},200,2000\nB,300,3000\n"
+    assert team.add("subcosts", rows).ids == ["A", "B"]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "cells", "role"),
     [
@@ -174,9 +180,10 @@ def test_unknown_columns_that_give_the_answer_away(team):
     ],
 )
 def test_refusals_name_the_remedy(team, file, roles, message):
+    before = team.stored()
     with pytest.raises(InputError, match=message):
         team.add("bids", file, roles=roles)
-    assert not team.stored()
+    assert team.stored() == before
 
 
 def test_utf_8_is_never_taken_for_a_windows_code_page(team):

@@ -13,8 +13,8 @@ from index_files import plain
 from needs import shared
 
 
-def read(name):
-    found = read_indices(shared(f"data/{name}"), ReadOptions())
+def read(name, folder="data"):
+    found = read_indices(shared(f"{folder}/{name}"), ReadOptions())
     return found, plain(found)
 
 
@@ -94,8 +94,7 @@ def test_a_genesis_reply_that_holds_no_table():
 
 
 def fault(name):
-    found = read_indices(shared(f"faults/{name}"), ReadOptions())
-    return found, plain(found)
+    return read(name, "faults")
 
 
 @pytest.mark.parametrize("name", ["names-above-metadata.xlsx", "names-above-metadata-next.xlsx"])
