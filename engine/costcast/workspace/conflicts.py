@@ -48,7 +48,8 @@ def _settings_copies(workspace: Workspace) -> Iterator[str]:
 def _entries(settings: Settings) -> dict[str, Any]:
     """What the team has set, by dotted name. A basket, a view or an exclusion is one entry."""
     sections = settings.model_dump(exclude_defaults=True, exclude={"id", "demo", "baskets"})
-    found = {f"baskets.{name}": each for name, each in settings.baskets.items() if not each.ready}
+    found = {"country": sections.pop("country")} if settings.country else {}
+    found |= {f"baskets.{name}": each for name, each in settings.baskets.items() if not each.ready}
     for section, entries in sections.items():
         for name, value in entries.items():
             if section in ("views", "places"):

@@ -83,7 +83,7 @@ def general_index(
     headings = _spaced(name, history.size_name, *history.attributes, *history.amounts)
     scopes = {trade: scope for trade in trades if (scope := _scope(trade))}
     usable = [t for t in scopes if _covers(t, days) and _may_share_country(t, headings)]
-    if len({_country(trade) for trade in usable} - {None}) > 1:
+    if len({country_of(trade) for trade in usable} - {None}) > 1:
         return None
     for scope in _preferences(history, name, headings):
         if found := [trade for trade in usable if scopes[trade] == scope]:
@@ -99,7 +99,7 @@ def is_of_its_country(trade: Trade, history: HistoryData, name: str) -> bool:
 
     A series of no known country is the team's own, and is taken to be for the team's work.
     """
-    if (country := _country(trade)) is None:
+    if (country := country_of(trade)) is None:
         return True
     proof = _PROOF[country]
     if proof.search(_spaced(name, history.size_name, *history.attributes, *history.amounts)):
@@ -141,7 +141,8 @@ def _preferences(history: HistoryData, name: str, headings: str) -> list[str]:
     return [*own, "buildings", "construction", "office", *_BUILDING_TYPES, "inputs"]
 
 
-def _country(trade: Trade) -> str | None:
+def country_of(trade: Trade) -> str | None:
+    """`us` or `de`, where its id, its title or its data set's name shows that."""
     if plain(trade.name) in _SCOPES_BY_ID:
         return "us"
     title = _spaced(trade.label or trade.name)
@@ -152,7 +153,7 @@ def _country(trade: Trade) -> str | None:
 
 
 def _may_share_country(trade: Trade, headings: str) -> bool:
-    country = _country(trade)
+    country = country_of(trade)
     shown = {each for each, signs in _COUNTRIES.items() if signs.search(headings)}
     if country is None:
         return True

@@ -17,7 +17,7 @@ from costcast.names import plain
 from costcast.projects.outliers import misdated
 from costcast.projects.rows import year_of
 from costcast.workspace.datasets import HistoryData
-from costcast.workspace.general_index import general_index, is_of_its_country
+from costcast.workspace.general_index import country_of, general_index, is_of_its_country
 from costcast.workspace.settings import HistorySettings
 
 
@@ -74,13 +74,17 @@ def _general_index(
         return None
     mistyped = misdated(np.array([year_of(day) for day in days]))
     days = [day for place, day in enumerate(days) if place not in mistyped]
-    trade = general_index(draft.catalogue.trades, data, name, days)
+    trades, country = draft.catalogue.trades, draft.manifest.settings.country
+    if country:
+        own = (t for t in trades if country_of(t) == country or is_of_its_country(t, data, name))
+        return general_index(own, data, name, days)
+    trade = general_index(trades, data, name, days)
     if trade is None or is_of_its_country(trade, data, name):
         return trade
     notes.append(
-        f"{data.kind} {name} follows a steady rate, since nothing shows that its "
-        f"projects are in the country of the index {trade.full_name}. If they are, set its "
-        f'index to {quoted(trade.full_name)} in the settings. If not, set it to "none".'
+        f"The {KINDS[data.kind].noun} of {name} follow a steady rate, since nothing shows that "
+        f"they are from the country of the index {trade.full_name}. Say where your projects are "
+        "on the home page, or as `country` in the settings."
     )
     return None
 

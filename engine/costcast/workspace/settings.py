@@ -1,6 +1,6 @@
 """What a team can set in costcast.toml. An edition keeps a copy of it."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -94,8 +94,11 @@ class View(Frozen):
 
 
 class Settings(Frozen):
+    """`country` is where the team's projects are, which says whose general index they may take."""
+
     id: Annotated[str, StringConstraints(pattern=r"^w[0-9a-f]{8}$")]
     demo: bool = False
+    country: Literal["us", "de", "other"] | None = None
     indices: dict[str, PanelSettings] = {}
     lumpsums: dict[str, HistorySettings] = {}
     subcosts: dict[str, HistorySettings] = {}

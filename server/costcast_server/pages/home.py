@@ -23,6 +23,7 @@ from costcast.phrases import counted
 from costcast.starter import CREDIT, EXAMPLE_FORMULA, rests_on_starter
 from costcast.workspace.datasets import Key, dataset_name
 from costcast.workspace.folder import SETTINGS_FILE, Workspace
+from costcast.workspace.general_index import country_of
 from costcast.workspace.journal import Journal, dataset_keys
 from costcast.workspace.journal_files import entry_files
 from costcast.workspace.registry import Registry
@@ -100,6 +101,16 @@ def _has_new_settings(workspace: Workspace, edition: Edition | None) -> bool:
     return is_later and workspace.settings() != published.model_copy(update={"baskets": own})
 
 
+def _lacks_country(edition: Edition) -> bool:
+    """Whether some indices are a known country's, and the team has not said where it works."""
+    is_unsaid = edition.manifest.settings.country is None
+    if not (is_unsaid and any(map(country_of, edition.catalogue.trades))):
+        return False
+    with suppress(CostcastError):
+        return edition.workspace.settings().country is None
+    return False
+
+
 @routes.get("/")
 def page(problem: str = "") -> str:
     workspace, edition = g.workspace, newest_or_none(g.workspace)
@@ -110,6 +121,7 @@ def page(problem: str = "") -> str:
         states=states,
         has_new_settings=workspace.folder.is_dir() and _has_new_settings(workspace, edition),
         has_indices=any(each.key.kind == "indices" for each in states),
+        asks_country=bool(edition and _lacks_country(edition)),
         starter=(CREDIT, EXAMPLE_FORMULA) if edition and rests_on_starter(edition) else None,
         job=last_state(workspace),
         kinds=KINDS,
@@ -122,6 +134,17 @@ def page(problem: str = "") -> str:
 @routes.post("/refresh")
 def refresh() -> ResponseReturnValue:
     launch(g.workspace, "start" if "start" in request.form else "refresh")
+    return redirect(f"/w/{g.workspace.id}/", 303)
+
+
+@routes.post("/country")
+def country() -> ResponseReturnValue:
+    try:
+        with g.workspace.editing_settings() as settings:
+            settings["country"] = request.form.get("country", "")
+    except CostcastError as error:
+        return page(str(error)), 400
+    launch(g.workspace, "refresh")
     return redirect(f"/w/{g.workspace.id}/", 303)
 
 

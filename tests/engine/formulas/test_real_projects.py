@@ -10,7 +10,9 @@ from pytest import approx
 import costcast
 from costcast.workspace.folder import Workspace
 from costcast.workspace.refresh import refresh
+from costcast_server.pages import home
 from needs import shared
+from pages_client import Pages
 
 DEVICES = ("minor traffic devices", 2_500_000, "2026-06")
 
@@ -67,7 +69,7 @@ def test_square_feet_alone_bring_a_steady_rate_and_the_offer_of_a_us_index(real_
     settings = folder / "costcast.toml"
     settings.write_text(settings.read_text("utf-8").replace('index = "us/WPU801103"', ""), "utf-8")
     edition, _, _, notes = refresh(Workspace.open(folder))
-    assert any('set its index to "us/WPU801103"' in note for note in notes)
+    assert any("country of the index us/WPU801103. Say where" in note for note in notes)
 
     def calc(*call):
         return costcast.calc(*call, workspace=folder)
@@ -78,6 +80,24 @@ def test_square_feet_alone_bring_a_steady_rate_and_the_offer_of_a_us_index(real_
     assert total(calc, "2032-06") / total(calc, "2027-06") == approx((1 + rate) ** 5)
     said = rows(calc("EXPLAIN", "SUBCOSTS", "cambridge", 66000, "2027-06"))
     assert "own trend" in said["Price index"][1]
+
+
+@pytest.mark.parametrize(("country", "index"), [("us", "us/WPU801103"), ("other", "")])
+def test_the_home_page_asks_once_for_the_country_whose_index_histories_take(
+    real_home, tmp_path, monkeypatch, country, index
+):
+    folder = shutil.copytree(real_home / "workspace", tmp_path / "workspace")
+    settings = folder / "costcast.toml"
+    settings.write_text(settings.read_text("utf-8").replace('index = "us/WPU801103"', ""), "utf-8")
+    pages, refreshes = Pages(Workspace.open(folder)), []
+    monkeypatch.setattr(home, "launch", lambda workspace, _: refreshes.append(refresh(workspace)))
+    assert "Where are your projects?" in pages.open("")
+    pages.open("country", {"country": "atlantis"})
+    assert pages.reply.status_code == 400
+    assert "Where are your projects?" not in pages.open("country", {"country": country})
+    ((edition, _, _, notes),) = refreshes
+    assert edition.histories.find("subcosts", "cambridge").index == index
+    assert not any("steady rate" in note for note in notes)
 
 
 def test_sibling_buildings_count_once(calc):
