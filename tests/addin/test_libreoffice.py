@@ -196,6 +196,33 @@ def test_a_pin_that_is_added_to_a_workbook_replaces_its_saved_values(calc, team,
     assert seen == pytest.approx([5, 1.01**4])
 
 
+CHANGE_NAMES = """
+document = load(paths[0])
+document.calculateAll()
+names, corner = document.NamedRanges, document.Sheets[0].getCellByPosition(0, 0).CellAddress
+names.getByName("Costcast_Edition").setContent(f'"{paths[2]}"')
+names.addNewByName("Mine", "1", corner, 0)
+document.calculateAll()
+xlsx = PropertyValue(Name="FilterName", Value="Calc MS Excel 2007 XML")
+document.storeToURL(uno.systemPathToFileUrl(paths[1]), (xlsx,))
+result = None
+"""
+
+
+def test_a_templates_arrays_keep_their_sizes_when_its_pin_or_another_name_changes(
+    calc, team, tmp_path
+):
+    def arrays(path):
+        cells = (cell for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row)
+        return {(c.parent.title, c.value.ref) for c in cells if hasattr(c.value, "ref")}
+
+    made, moved = tmp_path / "plan.xlsx", tmp_path / "moved.xlsx"
+    run(team.home, "new", "cost-plan", made, "--edition", team.old)
+    calc.script(CHANGE_NAMES, team.home, made, moved, team.new)
+    assert len(arrays(made)) > 10
+    assert arrays(moved) == arrays(made)
+
+
 def test_a_workbook_from_excel_is_relinked_even_with_no_window(calc, team, tmp_path):
     line = {"A1": '=IFERROR(ESCALATE(100,"Concrete","2024-Q1","2025-Q1"),0)'}
     path = write(tmp_path / "plan.xlsx", line, [("Costcast_Edition", f'="{team.old}"')])
@@ -211,7 +238,7 @@ def test_an_engine_that_cannot_start_gives_an_error_value_and_a_reason(calc, tmp
     sheet = values(saved)
     assert (sheet["A1"].value, sheet["A1"].data_type, sheet["C1"].value) == ("#N/A", "e", "#N/A")
     assert "server.lock" in sheet["C2"].value
-    assert "costcast serve" in sheet["C2"].value
+    assert "stopped as it started" in sheet["C2"].value
     assert not openpyxl.load_workbook(saved).defined_names
 
 

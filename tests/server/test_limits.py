@@ -98,7 +98,7 @@ def test_the_browser_refuses_an_upload_past_the_limit_and_then_takes_another(
 
 def test_a_pasted_schedule_with_a_far_off_cell_is_refused():
     with pytest.raises(LimitError, match="100,001 rows and 16,384 columns"):
-        read_pasted("Curb\t300\n" * 100_000 + "\t" * 16_383 + "x", "point", None)
+        read_pasted("Curb\t300\n" * 100_000 + "\t" * 16_383 + "x", None)
 
 
 @pytest.mark.parametrize(

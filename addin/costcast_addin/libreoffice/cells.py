@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+_FORMULA_CELLS = 16
+
 
 def calc_syntax(formula: str) -> str:
     """From Excel's syntax, where a comma separates arguments and a semicolon an array's rows."""
@@ -37,3 +39,29 @@ def unrecorded(document: Any) -> Iterator[None]:
     finally:
         document.UndoManager.unlock()
         document.setModified(was_modified)
+
+
+def defined_names(owner: Any) -> dict[str, str]:
+    return {name.getName(): name.getContent() for name in owner.NamedRanges}
+
+
+def formula_blocks(document: Any) -> Iterator[tuple[Any, Any]]:
+    """Each block of cells that hold formulas, with their texts by row and column."""
+    for sheet in document.Sheets:
+        for block in sheet.queryContentCells(_FORMULA_CELLS):
+            yield block, block.getFormulaArray()
+
+
+def measure_arrays(document: Any) -> None:
+    """Make Calc find each array formula's size again, from the cells that it covers.
+
+    A change to any defined name makes Calc forget the size of the arrays that use one. It would
+    then take the size of their next results, and save arrays that overlap or have lost cells.
+    """
+    for block, texts in formula_blocks(document):
+        for row, line in enumerate(texts):
+            for column, typed in enumerate(line):
+                before = line[column - 1] if column else "", texts[row - 1][column] if row else ""
+                if typed.startswith("{=") and typed not in before:
+                    cell = block.getCellByPosition(column, row)
+                    cell.Spreadsheet.createCursorByRange(cell).collapseToCurrentArray()

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .cells import array_around, is_locked, unrecorded
+from .cells import array_around, formula_blocks, is_locked, measure_arrays, unrecorded
 
-_FORMULA_CELLS = 16
 _ADDIN = re.compile(r"(^|[\\/])costcast\.xlam$", re.IGNORECASE)
 
 
@@ -28,14 +27,14 @@ def relink(document: Any, formula_names: Iterable[str]) -> list[str]:
         for name in document.NamedRanges:
             if bare(name.Content) != name.Content:
                 name.setContent(bare(name.Content))
-        for sheet in document.Sheets:
-            for block in sheet.queryContentCells(_FORMULA_CELLS):
-                for row, line in enumerate(block.getFormulaArray()):
-                    for column in (at for at, typed in enumerate(line) if bare(typed) != typed):
-                        if is_locked(cell := block.getCellByPosition(column, row)):
-                            refused[sheet.Name] = True
-                        else:
-                            _enter(cell, bare(line[column]))
+        measure_arrays(document)
+        for block, texts in formula_blocks(document):
+            for row, line in enumerate(texts):
+                for column in (at for at, typed in enumerate(line) if bare(typed) != typed):
+                    if is_locked(cell := block.getCellByPosition(column, row)):
+                        refused[cell.Spreadsheet.Name] = True
+                    else:
+                        _enter(cell, bare(line[column]))
         document.calculateAll()
     return list(refused)
 

@@ -14,7 +14,7 @@ from com.sun.star.table import CellAddress
 from com.sun.star.util import XModifyListener
 
 from ..workbook import PIN_NAME, is_formula
-from .cells import is_locked
+from .cells import defined_names, is_locked, measure_arrays
 
 _SAVES = ("OnSave", "OnSaveAs", "OnSaveTo", "OnCopyTo")
 
@@ -28,6 +28,7 @@ class BookPins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type
     def __init__(self, on_edit: Callable[[], None]) -> None:
         self._on_edit = on_edit
         self._written: dict[str, str | None] = {}  # What each watched workbook last held
+        self._names: dict[str, dict[str, str]] = {}
         self._unsaved: dict[str, str] = {}
         self._is_listening = False
 
@@ -72,13 +73,18 @@ class BookPins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type
         elif name == "OnUnload":
             self._on_edit()
             self._written.pop(key, None)
+            self._names.pop(key, None)
             self._unsaved.pop(key, None)
 
     def modified(self, event: Any) -> None:
         """Calc does not know that the formulas depend on the pin."""
         self._on_edit()
         document = event.Source
-        key, pin = document.RuntimeUID, _written_pin(document)
+        key, names = document.RuntimeUID, defined_names(document)
+        if names != self._names[key]:
+            self._names[key] = names
+            measure_arrays(document)
+        pin = _written_pin(document)
         if pin != self._written[key]:
             self._written[key] = pin
             self._unsaved.pop(key, None)
@@ -91,6 +97,7 @@ class BookPins(unohelper.Base, XDocumentEventListener, XModifyListener):  # type
         key: str = document.RuntimeUID
         if key not in self._written:
             self._written[key] = _written_pin(document)
+            self._names[key] = defined_names(document)
             document.addModifyListener(self)
         return key
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from com.sun.star.table.CellContentType import EMPTY
 
 from ..workbook import is_formula
+from .cells import defined_names
 
 _FILLED = 1 | 2 | 4 | 16  # CellFlags: numbers, dates, text and formulas
 QUOTED = r"""(?:"[^"]*")+|(?:'[^']*')+"""
@@ -41,9 +42,9 @@ class TypedWorkbook:
         self.formulas, self.cells = formulas, _cells(document)
         self._live_cell = cache(lambda at: document.Sheets[at[0]].getCellByPosition(*at[1:]))
         _resolve_tables(self.cells, document)
-        self.names: dict[str | None, dict[str, str]] = {None: _names(document)}
+        self.names: dict[str | None, dict[str, str]] = {None: defined_names(document)}
         for sheet in document.Sheets:
-            self.names[sheet.getName()] = {**self.names[None], **_names(sheet)}
+            self.names[sheet.getName()] = {**self.names[None], **defined_names(sheet)}
         texts: list[tuple[str | None, str]] = [
             (sheet, typed) for (sheet, _, _), typed in self.cells.items() if is_formula(typed)
         ]
@@ -105,10 +106,6 @@ def _resolve_tables(cells: dict[Address, str], document: Any) -> None:
             if letters := columns.get((sheet, found[1], found[2])):
                 typed = typed.replace(found[0], f"{letters}{row + 1}")
                 cells[sheet, column, row] = typed
-
-
-def _names(owner: Any) -> dict[str, str]:
-    return {name.getName(): name.getContent() for name in owner.NamedRanges}
 
 
 def _functions(typed: str) -> Iterator[tuple[str, list[str]]]:

@@ -35,15 +35,15 @@ def test_editions_leave_memory_once_idle(tmp_path, monkeypatch, no_collector, id
 
 
 def test_descriptions_that_were_priced_are_not_kept(demo_home):
-    def price(first):
-        texts = [[f"Deep cuts in rock on route {n}. " * 20] for n in range(first, first + 500)]
+    def price(repeats):
+        texts = [[f"Deep cuts in rock on route {n}. " * repeats] for n in range(500)]
         line = ["Grading Complete", 6e6, "2027-03", [["Project description"]], texts]
         assert min(costcast.calc("LSPRICE", *line, workspace=demo_home / "demo"))[0] > 0
 
-    price(0)
+    price(19)
     tracemalloc.start()
     try:
-        price(500)
+        price(20)
         gc.collect()
         assert tracemalloc.get_traced_memory()[0] < 100_000
     finally:

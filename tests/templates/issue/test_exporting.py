@@ -58,6 +58,8 @@ def test_a_template_keeps_its_numbers_and_its_chart(plan):
     shown = {
         c: v for c, v in values(plan).items() if c[0] not in ("Lists", "Workings") and v != HINT
     }
+    # The column of simulated amounts is hidden.
+    del shown["Cost plan", "K5"], shown["Cost plan", "K6"]
     assert {c: v for c, v in values(copy).items() if c[0] != "About this copy"} == shown
     assert export_values(plan).notes == []
     *_, chart = openpyxl.load_workbook(copy)["Summary"]._charts
