@@ -48,6 +48,25 @@ def test_two_thousand_lines_with_running_totals_take_a_few_lines(trace):
     assert source["at"] == [0, 699, 1]
 
 
+@pytest.mark.parametrize("shown", [70, "#N/A"])
+def test_a_lookup_leads_to_its_own_line_and_not_to_the_largest(trace, shown):
+    cells = {"A1": ("=B1*1", shown), "B1": ("=INDEX(D2:D4,2)", shown)}
+    _, source = trace(cells | {"D2": (CALL, 900), "D3": (CALL, shown), "D4": (CALL, 5)})
+    assert source["at"] == [0, 2, 3]
+
+
+def test_a_call_comes_before_the_larger_ones_that_it_reads(trace):
+    lump_sum = '=LSPRICE("Mobilization",B2,"2027-03")'
+    _, source = trace({"A1": ("=B1", 10), "B1": (lump_sum, 10), "B2": (CALL, 900)})
+    assert source["heading"] == "The working of B1:"
+
+
+def test_a_cell_that_is_only_checked_for_an_error_is_no_part_of_a_total(trace):
+    total = "=IF(ISERROR(Plan!$B$2),NA(),B1)"
+    _, source = trace({"A1": (total, 10), "B1": (CALL, 10), "B2": (CALL, 900)})
+    assert source["heading"] == "The working of B1:"
+
+
 def test_many_different_steps_are_counted_and_not_listed(trace):
     cells = {f"A{row}": (f"=A{row + 1}+{row}", 1) for row in range(1, 2000)}
     lines, source = trace(cells | {"A2000": (CALL, 1)})

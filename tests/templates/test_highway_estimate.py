@@ -10,6 +10,7 @@ import costcast
 from commands import run
 from costcast.editions.edition import Edition
 from costcast.editions.pins import Pins
+from costcast.errors import InputError
 from costcast.unitprices.reader import read_bid_tab
 from costcast_templates.builder.checks import (
     PAST_LAST_ROW,
@@ -249,3 +250,8 @@ def test_a_printed_cap_holds_in_a_new_workbook_on_an_early_edition(michigan_home
     rows = [("Excavation, Earth", 90_000), ("Mobilization, Max$6,000.00", 1, None, "LS")]
     book = SavedWorkbook(pasted(made(workspace, tmp_path), rows, tmp_path / "road.xlsx"))
     assert Calculator(book).on(early).values[Place("Items", 7, 10)] == 6000
+
+
+def test_an_estimate_is_not_taken_for_a_bid_tab(template):
+    with pytest.raises(InputError, match="This is an estimate and not a record of bids"):
+        read_bid_tab(template)

@@ -23,7 +23,7 @@ from costcast.kinds import KINDS
 from costcast.limits import check_projects
 from costcast.phrases import counted, left_out, some_of
 from costcast.projects.leaks import gives_away
-from costcast.tables.cells import words
+from costcast.tables.cell_text import words
 from costcast.tables.columnar import Columnar
 from costcast.workspace.datasets import HistoryData, Key, extent
 from costcast.workspace.folder import Workspace

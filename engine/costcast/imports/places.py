@@ -15,7 +15,8 @@ from costcast.limits import PLACES, LimitError
 from costcast.names import plain
 from costcast.phrases import counted, some_of
 from costcast.places import place_key
-from costcast.tables.cells import TOTAL_WORDS, Cells, carried_on, mostly, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import TOTAL_WORDS, Cells, carried_on, mostly
 from costcast.tables.numbers import is_number, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable, read_table

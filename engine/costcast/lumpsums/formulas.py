@@ -73,7 +73,10 @@ def _with_schedule(edition: Edition, model: Model, project: Project, schedule: S
         with about(f"Line {row.number}"):
             if row.problem:
                 raise row.problem.with_traceback(None)
-            quantities[name] = quantities.get(name, 0) + checked_quantity(name, row.quantity)
+            quantity = checked_quantity(name, row.quantity)
+        is_capped = "$" in name and not edition.manifest.keeps_early_rules
+        if not (is_capped and predictor.scheduled and predictor.scheduled.items.is_lump_sum(name)):
+            quantities[name] = quantities.get(name, 0) + quantity
     return predictor.with_schedule(project, quantities)
 
 

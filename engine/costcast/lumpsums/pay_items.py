@@ -129,6 +129,10 @@ class PayItems:
         keys = filter(None, map(spelling, (name, _ENDING.sub("", name), lump_sum_name(name))))
         return next((self._places[key] for key in keys if key in self._places), None)
 
+    def is_lump_sum(self, name: str) -> bool:
+        """Its name may have both a cap and a unit: `Mobilization, Max$59,700 (LSUM)`."""
+        return bool({self.find(name), self.find(_ENDING.sub("", name))} & self._lump_sums)
+
     def nearest(self, name: str) -> str | None:
         """The code of an item that is spelt almost like this. Another size is another item."""
         typed = spelling(name[:200])

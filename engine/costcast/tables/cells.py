@@ -1,6 +1,5 @@
-"""Cells, and work on whole columns of them."""
+"""Work on whole columns of cells."""
 
-import re
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -9,11 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from costcast.arrays import Array, Mask
-from costcast.phrases import one_line
+from costcast.tables.cell_text import Cell, text
 
-# A float is a number that a workbook stored as one, so its decimal mark is never ambiguous.
-# Text is stripped, an empty cell is "", and a workbook's date is ISO text.
-Cell = str | float
 Cells = NDArray[np.object_]
 
 HEAD_ROWS = 100  # A table starts within this many filled rows.
@@ -28,25 +24,6 @@ class Grid(NamedTuple):
 
     cells: Cells
     separator: str | None
-
-
-def is_tidy(said: str) -> bool:
-    """Whether the function `text` would do no more than strip it."""
-    return said.isascii() and said.isprintable() and "  " not in said
-
-
-def text(cell: Cell) -> str:
-    """A cell as a person reads it: on one line, without colour codes and invisible characters."""
-    if not isinstance(cell, str):
-        return f"{cell:.15g}"
-    if is_tidy(cell):
-        return cell.strip()
-    return one_line(cell)
-
-
-def words(cell: Cell) -> str:
-    """A cell's words in lower case, so that `OBS_VALUE` and `Obs. value` compare equal."""
-    return " ".join(re.findall(r"[^\W_]+|%", text(cell).casefold()))
 
 
 def each(read: Callable[[Any], object], cells: Cells, dtype: type | str = object) -> Array:

@@ -14,7 +14,8 @@ from costcast.calendar.days import SERIAL_ZERO, day_readings, has_day_first
 from costcast.calendar.periods import Period, parse_period
 from costcast.errors import InputError
 from costcast.limits import FORECAST_YEARS
-from costcast.tables.cells import Cell, Cells, text
+from costcast.tables.cell_text import Cell, text
+from costcast.tables.cells import Cells
 
 DayOrPeriod = date | Period
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, each, mostly, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import Cells, each, mostly
 from costcast.tables.dates import is_date, is_year
 from costcast.tables.numbers import is_missing, is_number
 

@@ -11,7 +11,8 @@ import pandas as pd
 from costcast import remedies
 from costcast.arrays import Floats, Integers
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells
+from costcast.tables.cell_text import Cell
+from costcast.tables.cells import Cells
 
 _MISSING = re.compile(
     r"|[.\u2026]+|[-\u2013\u2014]+|[/x]|:(?: ?[a-z]+)?|\(?(?:n[./]?[ad]\.?|[sx])\)?"

@@ -17,7 +17,8 @@ from python_calamine import (
 
 from costcast.errors import InputError
 from costcast.limits import TABLE_CELLS, check_sheet
-from costcast.tables.cells import HEAD_ROWS, Cell, Cells
+from costcast.tables.cell_text import Cell
+from costcast.tables.cells import HEAD_ROWS, Cells
 from costcast.tables.numbers import is_number
 from costcast.tables.strays import FAR_COLUMNS, FAR_ROWS, find_strays, without_strays
 

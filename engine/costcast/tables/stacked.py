@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from costcast.arrays import Mask
-from costcast.tables.cells import HEAD_ROWS, Cells, Grid, words
+from costcast.tables.cell_text import words
+from costcast.tables.cells import HEAD_ROWS, Cells, Grid
 from costcast.tables.header import TableFact, is_figure, is_label, is_period_number, kind_of
 from costcast.tables.table import Block, FileTable, excerpt, filled_part, table_of
 from costcast.tables.text import Text

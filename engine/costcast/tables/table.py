@@ -12,7 +12,8 @@ import numpy as np
 from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
 from costcast.phrases import shortened, some_of
-from costcast.tables.cells import HEAD_ROWS, Cell, Cells, Grid, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import HEAD_ROWS, Cells, Grid
 from costcast.tables.files import open_file
 from costcast.tables.header import (
     TableFact,

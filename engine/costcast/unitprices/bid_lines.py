@@ -12,7 +12,8 @@ import pandas as pd
 from costcast.arrays import Array, Floats, Integers
 from costcast.imports.histories.lines import is_lump_unit
 from costcast.item_names import lump_sum_name, measured_name
-from costcast.tables.cells import Cells, each, words
+from costcast.tables.cell_text import words
+from costcast.tables.cells import Cells, each
 from costcast.workspace.datasets import HistoryData
 from costcast.workspace.packed_lines import PackedLines
 

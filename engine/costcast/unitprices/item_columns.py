@@ -7,7 +7,8 @@ import numpy as np
 from costcast.history_kind import LINE_ROLES
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.roles import CHOSEN, EMPTY, Column, places
-from costcast.tables.cells import Cells, each, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Cells, each
 from costcast.tables.columnar import Columnar, as_cells, is_filled
 
 _REQUIRED = {

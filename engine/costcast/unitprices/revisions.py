@@ -9,7 +9,7 @@ import pandas as pd
 
 from costcast.arrays import Array, Floats, Integers, Mask
 from costcast.phrases import shortened
-from costcast.tables.cells import words
+from costcast.tables.cell_text import words
 from costcast.unitprices.bid_lines import BidLines, grouped, keys_of, occurrences
 
 # Where more of a bid's prices change than this, the change of its total is listed in their place.

@@ -63,12 +63,13 @@ class _Trace:
             if is_circular or place not in self._calling:
                 return None
             return place, f"The error starts in {self._labelled(place)}."
-        if not self._calling:
-            return None
         if start in self._calling:
             return start, f"The working of the formula in {self._address([start])} itself:"
-        place = max(self._calling, key=lambda each: abs(self._number(each) or 0))
-        which = "The working of" if len(self._calling) == 1 else "The working of the largest,"
+        if not self._calling or is_blank(self._values.get(start)):
+            return None
+        direct = self._without_spare_rows(self.behind.direct)
+        place = max(direct, key=lambda each: abs(self._number(each) or 0))
+        which = "The working of" if len(direct) == 1 else "The working of the largest,"
         return place, f"{which} {self._labelled(place)}:"
 
     def _notes(self) -> Iterator[str]:
@@ -111,12 +112,8 @@ class _Trace:
 
     def _pattern(self, place: Place) -> str:
         """The same for a formula and its copies. All cells of an array share one text."""
-        is_plain = place in self.behind.book.formulas and self._is_one_cell(place)
-        text = self.behind.text(place)
+        text, is_plain = self.behind.text(place), self.behind.is_one_cell(place)
         return copied(text, 1 - place.row, 1 - place.column) if is_plain else text
-
-    def _is_one_cell(self, place: Place) -> bool:
-        return self.behind.book.formulas[place].area == place.area
 
     def _without_spare_rows(self, places: list[Place]) -> list[Place]:
         return [place for place in places if not is_blank(self._values.get(place))] or places

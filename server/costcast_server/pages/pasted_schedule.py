@@ -12,7 +12,7 @@ from costcast.errors import InputError, quoted
 from costcast.formulas.cells import CellRange
 from costcast.formulas.schedules import Schedule, read_schedule
 from costcast.limits import CALL_CELLS, LimitError
-from costcast.tables.cells import text, words
+from costcast.tables.cell_text import text, words
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers
 from costcast.unitprices.wording import unit_key
 

@@ -20,7 +20,7 @@ from costcast.imports.pending import Decisions, Pending
 from costcast.kinds import KINDS
 from costcast.names import plain
 from costcast.phrases import counted
-from costcast.tables.cells import text
+from costcast.tables.cell_text import text
 from costcast.tables.files import open_sheets
 from costcast.tables.options import ReadOptions
 from costcast.unitprices.ledger import PAY_ITEMS

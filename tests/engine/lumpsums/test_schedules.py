@@ -107,6 +107,8 @@ def test_items_are_found_as_people_type_them():
     read = items.read(dict.fromkeys((*typed, "Mobil, Max$9,000.00", "Excavation, Rock"), 2))
     assert (read.items.tolist(), read.quantities.tolist()) == ([0, -1], [10, 2])
     assert read.unknown == ("Excavation, Rock",)
+    assert items.is_lump_sum("Mobil, Max$9,000.00 (LSUM)")
+    assert not items.is_lump_sum("Excavation, Earth (CY)")
     assert set(read.families[read.owners == 1]) < set(read.families[read.owners == 0])
     assert set(read.families[read.owners == 1])
 

@@ -1,15 +1,19 @@
 """Traces a saved workbook's dependents and precedents, directly or through other cells."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from costcast_templates.xlsx.areas import Area, Place
 from costcast_templates.xlsx.translation import Translation, Translator
-from costcast_templates.xlsx.workbook import CellFormula, ErrorValue, SavedWorkbook
+from costcast_templates.xlsx.workbook import CellFormula, ErrorValue, SavedWorkbook, Value
 
 # Ranges are filed by bands of rows, so that a cell is compared with few of them.
 _BAND = 16
+_CHECK = re.compile(r"\bISERROR\([^()\"]*\)")
+_LOOKUPS = {"INDEX", "LOOKUP", "HLOOKUP", "VLOOKUP", "XLOOKUP"}
 
 
 class Dependents:
@@ -88,6 +92,7 @@ class Precedents:
     """`formulas` has the formula of each cell behind `start`, nearest first, and of `start` itself.
 
     Each cell is visited once, so a circular reference ends the walk. Nothing is recalculated.
+    direct: the cells that call Costcast and that `start` reaches through no other such cell.
     """
 
     def __init__(self, book: SavedWorkbook, start: Place) -> None:
@@ -96,14 +101,53 @@ class Precedents:
         self._firsts = {p: first for first, f in book.formulas.items() for p in f.area.places()}
         self._translations: dict[Place, Translation] = {}
         self.formulas: dict[Place, Translation] = {}
-        unseen, translator = _Cells(self._firsts), Translator(book)
-        waiting = list(unseen.inside(start.area, remove=True))
+        self._unseen, self._translator = _Cells(self._firsts), Translator(book)
+        self._followed = set[Place]()
+        self._walk(list(self._unseen.inside(start.area, remove=True)), past_calls=False)
+        self.direct = self.calling()
+        self._walk(self.calling(), past_calls=True)
+
+    def _walk(self, waiting: list[Place], *, past_calls: bool) -> None:
         for place in waiting:
             if (first := self._firsts[place]) not in self._translations:
-                self._translations[first] = translator.of(first, self.text(first))
-                for area in self._translations[first].reads:
-                    waiting += unseen.inside(area, remove=True)
-            self.formulas[place] = self._translations[first]
+                self._translations[first] = self._translator.of(first, self._worked_from(first))
+            formula = self.formulas[place] = self._translations[first]
+            if first not in self._followed and (past_calls or not formula.calls):
+                self._followed.add(first)
+                for area in self._reads(place):
+                    waiting += self._unseen.inside(area, remove=True)
+
+    def _worked_from(self, place: Place) -> str:
+        """A formula's text, without the cells that it only checks for an error that is absent."""
+        is_error = isinstance(self.book.values.get(place), ErrorValue)
+        return self.text(place) if is_error else _CHECK.sub("FALSE", self.text(place))
+
+    def _reads(self, place: Place) -> list[Area]:
+        """Of its ranges, a lookup reads only the cells that hold its result, where any do.
+
+        Among several of those, it is taken to read the ones whose rows have its own label.
+        """
+        formula, value = self.formulas[place], self.book.values.get(place)
+        if formula.calls or not (value and formula.others & _LOOKUPS and self.is_one_cell(place)):
+            return formula.reads
+        cells = [area for area in formula.reads if area.shape == (1, 1)]
+        ranges = [area for area in formula.reads if area.shape != (1, 1)]
+        alike = self._cells_by_value[value]
+        found = [each for area in ranges for each in alike.inside(area) if each != place]
+        label = self.book.label(place, {})
+        found = [each for each in found if self.book.label(each, {}) == label] or found
+        return [each.area for each in found] + cells if found else formula.reads
+
+    @cached_property
+    def _cells_by_value(self) -> dict[Value, _Cells]:
+        places = defaultdict[Value, list[Place]](list)
+        for place, value in self.book.values.items():
+            places[value].append(place)
+        return {value: _Cells(each) for value, each in places.items()}
+
+    def is_one_cell(self, place: Place) -> bool:
+        """Whether a cell's formula is its own, and no part of a larger array."""
+        return self.book.formulas[self._firsts[place]].area.shape == (1, 1)
 
     def text(self, place: Place) -> str:
         return self.book.formulas[self._firsts[place]].text
@@ -124,22 +168,17 @@ class Precedents:
 
     def error_source(self) -> tuple[Place, bool] | None:
         """Where the error in `start` comes from, and whether that cell is in a circle."""
-        values = self.book.values
-        if not isinstance(error := values.get(self.start), ErrorValue):
+        if not isinstance(error := self.book.values.get(self.start), ErrorValue):
             return None
-        alike = _Cells(place for place, value in values.items() if value == error)
+        alike = self._cells_by_value[error]
         place, seen = self.start, set[Place]()
         while place in self.formulas and place not in seen:
             seen.add(place)
-            reads = self.formulas[place].reads
-            if self._is_array_line(place):
+            reads = self._reads(place)
+            if self.formulas[place].calls and not self.is_one_cell(place):
                 # A line of an array fails for its own inputs, and not for those of other lines.
                 return place, False
             if not (read := next((p for area in reads for p in alike.inside(area)), None)):
                 return place, False
             place = read
         return place, place in seen
-
-    def _is_array_line(self, place: Place) -> bool:
-        is_array = self.book.formulas[self._firsts[place]].area.shape != (1, 1)
-        return is_array and bool(self.formulas[place].calls)

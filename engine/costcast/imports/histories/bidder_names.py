@@ -5,7 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from costcast.imports.histories import headings as h
-from costcast.tables.cells import Cells, words
+from costcast.tables.cell_text import words
+from costcast.tables.cells import Cells
 
 _SAMPLE = 500
 

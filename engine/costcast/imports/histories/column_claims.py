@@ -12,7 +12,8 @@ from costcast.imports.histories.roles import AFTERWARDS, EMPTY
 from costcast.imports.histories.shapes import Shape
 from costcast.imports.histories.unpivot import split_heading
 from costcast.imports.histories.values import middle_month_of, project_year, rank_in
-from costcast.tables.cells import Cell, Cells, mostly, text
+from costcast.tables.cell_text import Cell, text
+from costcast.tables.cells import Cells, mostly
 from costcast.tables.columnar import Strip, as_cells, is_filled
 from costcast.tables.dates import is_date
 from costcast.tables.numbers import is_missing, is_number

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from costcast.imports.histories import headings as h
-from costcast.tables.cells import Cell, text
+from costcast.tables.cell_text import Cell, text
 from costcast.tables.dates import is_date
 from costcast.tables.header import TableFact
 from costcast.tables.numbers import is_number

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from costcast.imports.histories.scales import without_scale
-from costcast.tables.cells import text, words
+from costcast.tables.cell_text import text, words
 
 _SIGNS = str.maketrans({"#": " no ", "$": " usd ", "€": " eur ", "£": " gbp ", "²": "2", "³": "3"})
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

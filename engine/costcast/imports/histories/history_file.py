@@ -46,7 +46,7 @@ from costcast.limits import (
 )
 from costcast.phrases import some_of
 from costcast.projects.leaks import gives_away, is_price
-from costcast.tables.cells import words
+from costcast.tables.cell_text import words
 from costcast.tables.columnar import Columnar
 from costcast.tables.files import open_sheets
 from costcast.tables.options import ReadOptions
@@ -55,6 +55,7 @@ from costcast.tables.text import Text
 
 LEAK = "it nearly gives the answer away"
 _SAMPLE = 4000
+_FORECASTS = ("Low (P10)", "Expected (P50)", "High (P90)")
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_. ]?(0\d|1[0-2])[-_. ]?([0-3]\d)(?!\d)")
 
 
@@ -130,6 +131,7 @@ class HistoryFile:
         if self.tables is not None:
             self.tables[self.path] = table
         check_columns(len(table.strips))
+        _refuse_estimate(table.head.headings)
         self._guess_roles(kind, table, choices, saved, is_alone)
         if not self.is_tab:
             check_history_cells(len(table.rows) * len(table.strips))
@@ -350,3 +352,12 @@ class HistoryFile:
             reasons = [reason for reason in found.faults if reason in self.left_out]
             advice = "" if ";" in reasons[0] else " Check the columns' roles and those rows."
             raise InputError(f"No project can be used: {some_of(reasons, 3)}.{advice}")
+
+
+def _refuse_estimate(headings: list[str]) -> None:
+    """An estimate looks like a tab with one bidder, and a model must not learn its own prices."""
+    if set(_FORECASTS) <= set(headings):
+        raise InputError(
+            f"This is an estimate and not a record of bids: it has {some_of(_FORECASTS)}. "
+            "Choose the bid tab instead. If the sheet holds real bids too, delete those columns."
+        )

@@ -13,7 +13,8 @@ from costcast.imports.histories import headings as h
 from costcast.imports.histories.facts import contract_facts
 from costcast.imports.histories.shapes import holds_items, is_counter, is_line_number, role_of
 from costcast.imports.histories.unpivot import ACROSS, unpivot, with_one_header
-from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import Cells, carried_on, each, mostly
 from costcast.tables.columnar import Columnar
 from costcast.tables.dates import is_date
 from costcast.tables.header import TableFact, facts_in

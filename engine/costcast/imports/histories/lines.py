@@ -27,7 +27,8 @@ from costcast.imports.histories.rows import ClassifiedRows, RowKind
 from costcast.imports.histories.unpivot import split_heading
 from costcast.imports.histories.values import Days, Values, rank_in
 from costcast.names import plain
-from costcast.tables.cells import NO, YES, Cell, Cells, each, is_among, words
+from costcast.tables.cell_text import Cell, words
+from costcast.tables.cells import NO, YES, Cells, each, is_among
 
 _STATUS = re.compile(r"\b(?:status|remarks?|notes?|comments?|result|outcome|award\w*|flag)\b")
 _REJECTED_STEM = re.compile(h.REJECTED.pattern.replace("(?<!not )", ""))

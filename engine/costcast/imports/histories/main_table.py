@@ -14,7 +14,8 @@ from costcast.imports.histories.layouts import Part, lay_out
 from costcast.imports.histories.roles import WORDED
 from costcast.limits import limits_only
 from costcast.phrases import some_of
-from costcast.tables.cells import Grid, each, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Grid, each
 from costcast.tables.columnar import Columnar, read_long
 from costcast.tables.stacked import tables_in
 from costcast.tables.table import FileTable, table_in

@@ -17,7 +17,8 @@ from costcast.imports.histories.shapes import (
     is_line_number,
 )
 from costcast.imports.histories.unpivot import ACROSS
-from costcast.tables.cells import Cells, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Cells
 from costcast.tables.columnar import Columnar, as_cells
 
 _FIRST_ROWS = 2000

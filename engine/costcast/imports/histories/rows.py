@@ -11,7 +11,8 @@ from costcast.arrays import Integers, Mask
 from costcast.errors import InputError
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.roles import Column, places
-from costcast.tables.cells import TOTAL_WORDS, Cell, Cells, each, is_among, text
+from costcast.tables.cell_text import Cell, text
+from costcast.tables.cells import TOTAL_WORDS, Cells, each, is_among
 from costcast.tables.columnar import Columnar, Strip, as_cells, is_filled
 from costcast.tables.header import kind_of
 from costcast.tables.numbers import is_number

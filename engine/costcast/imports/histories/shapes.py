@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from costcast.imports.histories import headings as h
-from costcast.tables.cells import Cells, carried_on, mostly, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Cells, carried_on, mostly
 from costcast.tables.numbers import is_number
 
 # A row is a project, a bidder's whole offer, or its price for one pay item.

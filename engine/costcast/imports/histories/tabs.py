@@ -24,7 +24,8 @@ from costcast.imports.histories.totals import check_totals, is_close
 from costcast.imports.histories.unpivot import ACROSS
 from costcast.imports.histories.values import Days, Values
 from costcast.phrases import some_of
-from costcast.tables.cells import YES, Cells, carried_on, each, words
+from costcast.tables.cell_text import words
+from costcast.tables.cells import YES, Cells, carried_on, each
 from costcast.tables.columnar import Columnar, Strip, is_filled
 
 ALTERNATE = "an alternate, outside the base bid"

@@ -13,7 +13,7 @@ from costcast.imports.histories.roles import Column, places
 from costcast.imports.histories.scales import scale_of
 from costcast.imports.histories.values import Values
 from costcast.phrases import some_of
-from costcast.tables.cells import text
+from costcast.tables.cell_text import text
 from costcast.tables.table import notes_in
 
 MONEY_ROLES = (

@@ -12,7 +12,8 @@ import pandas as pd
 from costcast.errors import InputError
 from costcast.imports.histories import headings as h
 from costcast.imports.histories.shapes import holds_items, role_of
-from costcast.tables.cells import Cells, each, mostly, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Cells, each, mostly
 from costcast.tables.header import is_label, kind_of
 from costcast.tables.numbers import is_number
 from costcast.tables.table import FileTable

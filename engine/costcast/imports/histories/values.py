@@ -17,7 +17,8 @@ from costcast.calendar.periods import MONTH_NUMBERS, Period
 from costcast.errors import InputError, about
 from costcast.imports.histories.headings import QUARTER, spoken
 from costcast.phrases import row_list
-from costcast.tables.cells import Cell, Cells, each, is_tidy, mostly, text
+from costcast.tables.cell_text import Cell, is_tidy, text
+from costcast.tables.cells import Cells, each, mostly
 from costcast.tables.columnar import Columnar, Strip, as_cells
 from costcast.tables.dates import date_order, read_dates, year_in
 from costcast.tables.numbers import decimal_mark, is_missing, is_number, read_numbers

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costcast.arrays import Floats, Integers
-from costcast.tables.cells import Cell, words
+from costcast.tables.cell_text import Cell, words
 
 A_CHANGE = "a change, not an index level"
 _CHANGE = re.compile(

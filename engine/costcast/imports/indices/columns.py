@@ -16,7 +16,8 @@ from costcast.imports.indices.timeline import (
     Timeline,
     holds_periods,
 )
-from costcast.tables.cells import Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import Cells, carried_on, each, mostly
 from costcast.tables.dates import is_year
 from costcast.tables.header import is_by_position
 from costcast.tables.numbers import is_missing, is_number

@@ -15,7 +15,7 @@ from costcast.imports.indices.changes import is_small
 from costcast.imports.indices.columns import NAMELESS, has_ids, is_remark, is_unit
 from costcast.imports.indices.frequency import series_in_words
 from costcast.imports.indices.series import FileSeries, IndexTable, series_key
-from costcast.tables.cells import text, words
+from costcast.tables.cell_text import text, words
 from costcast.tables.header import is_by_position, kind_of
 from costcast.tables.table import FileTable, by_reason
 

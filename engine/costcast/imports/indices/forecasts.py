@@ -15,7 +15,8 @@ import pandas as pd
 
 from costcast.arrays import Mask
 from costcast.imports.indices.timeline import Timeline, is_period
-from costcast.tables.cells import NO, YES, Cell, Cells, carried_on, each, is_among, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import NO, YES, Cells, carried_on, each, is_among
 from costcast.tables.dates import is_year
 from costcast.tables.numbers import is_number
 from costcast.tables.table import FileTable, excerpt, notes_in

@@ -10,7 +10,8 @@ from costcast import remedies
 from costcast.arrays import Mask
 from costcast.calendar.periods import MONTHLY, QUARTERLY, YEARLY, Period, month_of
 from costcast.errors import InputError
-from costcast.tables.cells import Cell, Cells, text
+from costcast.tables.cell_text import Cell, text
+from costcast.tables.cells import Cells
 from costcast.tables.dates import DayOrPeriod
 
 EXPORT_ADVICE = "Export the series by month, quarter or year."

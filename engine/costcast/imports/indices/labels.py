@@ -4,7 +4,8 @@ from pathlib import Path
 
 from costcast.errors import InputError, about
 from costcast.imports.indices.columns import HEADINGS, LABEL_HEADINGS, SERIES_HEADINGS
-from costcast.tables.cells import mostly, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import mostly
 from costcast.tables.header import is_figure
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable, read_table

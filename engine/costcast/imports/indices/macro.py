@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from costcast.errors import InputError
 from costcast.phrases import some_of
-from costcast.tables.cells import words
+from costcast.tables.cell_text import words
 
 # The headline series of FRED, the BLS, the ONS, Statistics Canada and the ABS, the best first.
 _IDS = {

@@ -41,7 +41,8 @@ from costcast.imports.indices.timeline import (
     with_years,
 )
 from costcast.limits import PANEL_SERIES, LimitError, check_series
-from costcast.tables.cells import Cells, each, text
+from costcast.tables.cell_text import text
+from costcast.tables.cells import Cells, each
 from costcast.tables.numbers import index_decimal_mark, is_missing, read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import FileTable

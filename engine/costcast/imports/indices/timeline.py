@@ -14,7 +14,8 @@ from costcast.errors import InputError
 from costcast.imports.indices.changes import is_change
 from costcast.imports.indices.frequency import EXPORT_ADVICE, fiscal_year_message
 from costcast.phrases import some_of
-from costcast.tables.cells import TOTAL_WORDS, Cell, Cells, carried_on, each, mostly, text, words
+from costcast.tables.cell_text import Cell, text, words
+from costcast.tables.cells import TOTAL_WORDS, Cells, carried_on, each, mostly
 from costcast.tables.dates import is_date, is_year, part_of_year, read_dates, year_in
 from costcast.tables.header import ONE_TO_TWELVE, is_by_position, is_evident_period
 from costcast.tables.numbers import is_number

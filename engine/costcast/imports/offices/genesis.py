@@ -13,7 +13,7 @@ from costcast.calendar.periods import MONTHLY, QUARTERLY, ByPeriod, Period
 from costcast.errors import InputError, UnavailableError, quoted
 from costcast.imports.offices.connection import Connection, Service, as_file
 from costcast.imports.offices.credentials import GENESIS_TOKEN
-from costcast.tables.cells import text
+from costcast.tables.cell_text import text
 from costcast.tables.numbers import read_numbers
 from costcast.tables.options import ReadOptions
 from costcast.tables.table import read_table
