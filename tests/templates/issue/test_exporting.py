@@ -9,7 +9,7 @@ from pytest import approx
 from commands import run
 from costcast import InputError
 from costcast_templates.builder.line_list import HINT
-from costcast_templates.issue import basis_of, export_values, pinned_copy
+from costcast_templates.issue import basis_of, basis_workbook, export_values, pinned_copy
 from costcast_templates.templates.cost_plan import cost_plan, example_lines
 from costcast_templates.templates.team import from_team_template, team_templates
 from estimates import (
@@ -99,19 +99,93 @@ def near(value):
     return approx(value) if isinstance(value, float) else value
 
 
-def test_what_the_sender_might_not_expect_is_reported(first, dearer, write):
-    basis = basis_of(write({"A1": LINE}))
-    statement = dict(basis.sections["The estimate"])[basis.edition.manifest.title]
-    cells = {"A1": LINE, "A2": statement, "A3": ("1/0", "#DIV/0!")}
+def test_what_the_sender_might_not_expect_is_reported(write):
+    cells = {"A1": LINE, "A3": ("1/0", "#DIV/0!")}
     cells["A4"] = ('IF(TRUE,1,COMPARABLES("LSPRICE","Mobilization",1,"2026-01"))', 1)
     notes = [
         "These cells show errors: Bob's!A3 (#DIV/0!).",
         "The sheet Bob's shows the prices of your past projects.",
     ]
-    path = write(cells)
-    assert export_values(path).notes == notes
+    assert export_values(write(cells)).notes == notes
+
+
+def test_the_notes_on_risks_are_named_unless_their_column_is_hidden(plan):
+    book = openpyxl.load_workbook(plan)
+    book["Risks"]["A6"], book["Risks"]["I6"] = "Strike", "Do not tell the client"
+
+    def notes():
+        book.save(plan)
+        plan.write_bytes(pinned_copy(plan).workbook)
+        return " ".join(export_values(plan).notes)
+
+    assert "Owner and response are in the copy: Risks!I6." in notes()
+    book["Risks"].column_dimensions["I"].hidden = True
+    assert "Owner and response" not in notes()
+    assert "Do not tell the client" not in values(exported(plan)).values()
+
+
+def basis_sheets(**bases):
+    """Adds each Basis as a sheet of that name, laid out as the button does it."""
+
+    def add(book, _):
+        for name, basis in bases.items():
+            rows = [("Basis of Estimate",)]
+            for heading, statements in basis.sections.items():
+                rows += [("" if n else heading, *each) for n, each in enumerate(statements)]
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+
+    return add
+
+
+DOUBLED = (f"ESCALATE(2000,{YEAR})", 2 * COST)
+
+
+@pytest.mark.parametrize("names", [[], [("Costcast_Total", "='Bob''s'!$A$1")]])
+def test_a_basis_of_another_total_stops_the_copy_until_it_is_made_again(write, names):
+    old = basis_of(write({"A1": LINE}, names))
+    old.sections["Exclusions"] = [("Not included", "Land")]
+    assert export_values(write({"A1": LINE}, names, basis_sheets(Old=old))).notes == []
+
+    path = write({"A1": DOUBLED}, names, basis_sheets(Old=old))
+    with pytest.raises(
+        InputError, match=r"Old states a total of 1,040.60, .* now 2,081.21.* again"
+    ):
+        export_values(path)
+
+    path = write({"A1": DOUBLED}, names, basis_sheets(Old=old, New=basis_of(path)))
+    assert export_values(path).notes == ["The copy has the sheet New, and leaves out Old."]
+    copy = values(exported(path))
+    assert "Land" in copy.values()
+    assert not [each for each in copy.values() if "1,040.60" in str(each)]
+
+
+def test_a_basis_of_another_edition_stops_the_copy_unless_it_is_hidden(first, dearer, write):
+    past = {"A1": ('ESCALATE(1000,"Concrete","2025-Q4","2025-Q4")', 1000)}
+    add = basis_sheets(Old=basis_of(write(past)))
+    path = write(past, more=add)
     path.write_bytes(pinned_copy(path).workbook)
-    assert "Basis of another edition" in export_values(path).notes[1]
+    with pytest.raises(InputError, match=f"Old is for edition {first.pin}"):
+        export_values(path)
+
+    path = write(past, more=lambda book, sheet: (add(book, sheet), book.worksheets()[1].hide()))
+    path.write_bytes(pinned_copy(path).workbook)
+    assert export_values(path).notes == ["Hidden sheets were removed: Old."]
+
+
+def test_a_basis_of_the_edition_typed_into_the_formulas_is_current(first, dearer, tmp_path):
+    cells = {"A1": (f'ESCALATE(1000,{YEAR},,,,,"{first.pin}")', COST)}
+    basis = basis_of(estimate(tmp_path / "a.xlsx", dearer.pin, cells))
+    path = estimate(tmp_path / "a.xlsx", dearer.pin, cells, more=basis_sheets(Basis=basis))
+    assert export_values(path).notes == []
+
+
+def test_a_basis_file_of_another_total_is_named(write, tmp_path):
+    (tmp_path / "plan (basis).xlsx").write_bytes(basis_workbook(basis_of(write({"A1": LINE}))))
+    assert export_values(write({"A1": LINE})).notes == []
+    (note,) = export_values(write({"A1": DOUBLED})).notes
+    assert note.startswith("plan (basis).xlsx states a total of 1,040.60")
 
 
 def test_a_cell_under_a_shape_is_reported_unless_the_shape_is_clear(write):

@@ -30,6 +30,7 @@ LISTS_NOTE = "Names for the drop-down lists"
 WORKINGS_NOTE = "What the other sheets and their charts read. Change nothing here."
 # Headings of the templates' columns, by which a saved workbook is understood.
 EXEMPT, OWN_UNIT = "Exempt from mark-ups", "Unit on the plans"
+RISK_NOTES = "Owner and response"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},

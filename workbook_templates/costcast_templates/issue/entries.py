@@ -8,6 +8,7 @@ from pathlib import Path
 from costcast.calendar.days import SERIAL_ZERO
 from costcast.formulas.cells import is_blank
 from costcast_templates.issue.records import Row
+from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.workbook import SavedWorkbook, Value
 
 SHEET_NAME = "Basis of Estimate"
@@ -56,9 +57,18 @@ def last_basis_file(estimate: Path) -> Path | None:
     return last_basis_file(estimate.with_stem(copied[1])) if copied else None
 
 
+def basis_sheets(book: SavedWorkbook) -> list[str]:
+    """One that was renamed is known by its title."""
+    return [
+        name
+        for name in book.sheets
+        if name.startswith(SHEET_NAME) or book.values.get(Place(name, 1, 1)) == SHEET_NAME
+    ]
+
+
 def earlier_basis(book: SavedWorkbook) -> dict[str, list[Row]]:
     """The rows under each heading of a workbook's last Basis sheet, if it has one."""
-    sheets = [name for name in book.sheets if name.startswith(SHEET_NAME)]
+    sheets = basis_sheets(book)
     cells = defaultdict[int, dict[int, Value]](dict)
     for place, value in book.values.items():
         if place.sheet in sheets[-1:] and not is_blank(value):

@@ -1,8 +1,6 @@
 """Export Values: a copy for a client, which holds what the estimate shows and nothing else."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +8,8 @@ from costcast.errors import CostcastError, InputError
 from costcast.formulas.cells import is_blank
 from costcast.phrases import some_of
 from costcast.workspace.registry import Choice
-from costcast_templates.issue.basis import EDITION_STATEMENT
+from costcast_templates.builder.book import RISK_NOTES
+from costcast_templates.issue.client_copy.basis_sheets import BasisCheck
 from costcast_templates.issue.client_copy.cells import freeze_cells
 from costcast_templates.issue.client_copy.charts import Charts
 from costcast_templates.issue.client_copy.drawings import clean_drawings, clean_pictures
@@ -21,7 +20,7 @@ from costcast_templates.issue.client_copy.styles import Styles, drop_unused_text
 from costcast_templates.issue.client_copy.visibility import Visibility, hide_spare_rows
 from costcast_templates.issue.estimate import open_estimate, pinned_edition
 from costcast_templates.xlsx.areas import Place
-from costcast_templates.xlsx.calculator import Calculator, on_stored_values
+from costcast_templates.xlsx.calculator import Calculator, Outcome, on_stored_values
 from costcast_templates.xlsx.links import unlink_addin
 from costcast_templates.xlsx.tokens import tokens
 from costcast_templates.xlsx.workbook import SavedWorkbook, Value
@@ -44,18 +43,22 @@ def export_values(path: Path, workspace: Choice = None, suffix: str = ".xlsx") -
         raise InputError(f"A {suffix} file would not open. End the copy's name with .xlsx.")
     calculator = open_estimate(path)
     book = calculator.book
-    notes = _settle_values(calculator, workspace)
+    outcome, notes = _settle_values(calculator, workspace)
+    superseded, about_basis = BasisCheck(calculator, outcome, workspace).superseded()
     try:
-        notes += _strip(calculator, suffix)
+        notes += [*about_basis, *_strip(calculator, suffix, superseded)]
     except (ValueError, LookupError, TypeError) as error:
         raise error if isinstance(error, CostcastError) else book.package.damaged() from None
     frozen = sum(place in book.values for place in book.formula_cells)
     return Export(book.package.to_bytes(), frozen, notes)
 
 
-def _settle_values(calculator: Calculator, workspace: Choice) -> list[str]:
-    """Make sure that every formula has its value, since nothing will work one out in the copy."""
-    book, worked = calculator.book, dict[Place, Value]()
+def _settle_values(calculator: Calculator, workspace: Choice) -> tuple[Outcome | None, list[str]]:
+    """Make sure that every formula has its value, since nothing will work one out in the copy.
+
+    Gives the workbook on its edition, if that is at hand, and notes.
+    """
+    book, worked, outcome = calculator.book, dict[Place, Value](), None
     own = [p for p in book.formulas if calculator.translations[p].calls]
     own_cells = {place for start in own for place in calculator.filled(start)}
     if errors := book.errors(sorted(own_cells)):
@@ -82,24 +85,22 @@ def _settle_values(calculator: Calculator, workspace: Choice) -> list[str]:
             f"{book.path} has no stored value for {some_of(list(map(str, sorted(missing))))}. "
             "Open it with the add-in, recalculate, save it, and export again."
         )
-    return notes
+    return outcome, notes
 
 
 def _is_something(value: Value) -> bool:
     return abs(value) > 1e-6 if isinstance(value, int | float) else not is_blank(value)
 
 
-def _strip(calculator: Calculator, suffix: str) -> list[str]:
-    book, pin = calculator.book, None
-    with suppress(InputError):
-        pin = book.pin
+def _strip(calculator: Calculator, suffix: str, superseded: list[str]) -> list[str]:
+    book = calculator.book
     # The link to the add-in is no news to the user.
     unlink_addin(book)
     removed = some_of(list(removals(book.package)), 8)
     notes = [f"These were removed: {removed}."] if removed else []
     hide_spare_rows(book)
     styles = Styles(book)
-    visibility = Visibility(book, styles)
+    visibility = Visibility(book, styles, superseded)
     shown = [sheet for sheet in book.sheets if sheet not in visibility.sheets]
     if not shown:
         raise InputError(f"Every sheet of {book.path} is hidden. Unhide those that are to be sent.")
@@ -112,7 +113,7 @@ def _strip(calculator: Calculator, suffix: str) -> list[str]:
     notes += clean_drawings(book, visibility)
     for sheet in shown:
         clean_sheet(book, sheet)
-    notes += _surprises(calculator, styles, pin)
+    notes += _surprises(calculator, styles)
     styles.drop_unused()
     drop_unused_texts(book)
     clean_workbook(book, suffix)
@@ -120,7 +121,7 @@ def _strip(calculator: Calculator, suffix: str) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _surprises(calculator: Calculator, styles: Styles, pin: str | None) -> Iterator[str]:
+def _surprises(calculator: Calculator, styles: Styles) -> Iterator[str]:
     """What stays in the copy that its sender might not expect."""
     book = calculator.book
     if errors := book.errors(book.values):
@@ -129,12 +130,13 @@ def _surprises(calculator: Calculator, styles: Styles, pin: str | None) -> Itera
         yield f"These cells have text in the colour of their background: {some_of(faint)}."
     if unprinted := list(map(str, _outside_print_areas(book))):
         yield f"These cells are outside the print area, but in the copy: {some_of(unprinted)}."
-    editions = defaultdict[str, set[str]](set)
-    for place, value in book.values.items():
-        if isinstance(value, str) and (found := EDITION_STATEMENT.match(value)):
-            editions[place.sheet].add(found[1])
-    for sheet in (sheet for sheet, pins in editions.items() if pin not in pins):
-        yield f"The sheet {sheet} is the Basis of another edition's numbers. Make it again."
+    for head in (place for place, value in book.values.items() if value == RISK_NOTES):
+        below = (p for p in book.values if p._replace(row=head.row) == head and p.row > head.row)
+        if written := [str(place) for place in sorted(below) if not is_blank(book.values[place])]:
+            yield (
+                f"Your notes under {RISK_NOTES} are in the copy: {some_of(written)}. If they are "
+                "internal, hide that column and export again."
+            )
     for place, formula in calculator.translations.items():
         if "COMPARABLES" in formula.calls and place in book.values:
             yield f"The sheet {place.sheet} shows the prices of your past projects."

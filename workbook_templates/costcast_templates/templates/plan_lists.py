@@ -8,6 +8,7 @@ from typing import NamedTuple
 from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast_templates.builder.book import (
     EXEMPT,
+    RISK_NOTES,
     Book,
     Sheet,
     SheetColumn,
@@ -37,7 +38,7 @@ _LINES = [
     SheetColumn("Base date", "input date", 11.5),
     SheetColumn("Spending starts", "input date", 11.5),
     SheetColumn("Spending ends", "input date", 11.5),
-    SheetColumn(EXEMPT, "input text indented", 11.5),
+    SheetColumn(EXEMPT, "input text indented", 14),
     SheetColumn("Profile", "row right minor", 7.5),
     SheetColumn(SIMULATED_AMOUNT, "row money minor", 11.5),
     SheetColumn("Escalation", "row money", 11.5),
@@ -61,7 +62,7 @@ _RISKS = [
     SheetColumn("Delay (months)", "input right", 10),
     SheetColumn("Date (may be blank)", "input date", 13),
     SheetColumn("Trade (may be blank)", "input text long indented", 28),
-    SheetColumn("Owner and response", "input text long indented", 40),
+    SheetColumn(RISK_NOTES, "input text long indented", 40),
 ]
 _RISKS_NOTE = (
     "Give each risk a chance, and a cost, a delay or both. Costs are in base prices, without "

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -23,15 +23,18 @@ _SHOWS_NOTHING = re.compile(r'(?:""|" "|\\? |\[\w+\])*')
 
 
 class Visibility:
-    """`sheets`, `rows` and `columns` are the hidden ones, and `cells` all that show no value."""
+    """`sheets`, `rows` and `columns` are the hidden ones, and `cells` all that show no value.
 
-    def __init__(self, book: SavedWorkbook, styles: Styles) -> None:
-        self._book = book
+    left_out: further sheets that the copy goes without, of which the user has been told.
+    """
+
+    def __init__(self, book: SavedWorkbook, styles: Styles, left_out: Collection[str] = ()) -> None:
+        self._book, self._left_out = book, left_out
         shown = {link.target for link in book.package.links(book.part) if link.kind in _SHEET_KINDS}
         self.sheets = [
             name
             for name, part in book.sheets.items()
-            if name in book.hidden_sheets or part not in shown or self._is_helper(name)
+            if name in book.hidden_sheets or part not in shown or self._goes_unsaid(name)
         ]
         self.rows: dict[str, set[int]] = {}
         self.columns: dict[str, set[int]] = {}
@@ -50,7 +53,7 @@ class Visibility:
 
     def notes(self) -> Iterator[str]:
         book = self._book
-        if sheets := [each for each in self.sheets if not self._is_helper(each)]:
+        if sheets := [each for each in self.sheets if not self._goes_unsaid(each)]:
             yield f"Hidden sheets were removed: {some_of(sheets)}."
         rows, columns = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
         others = []
@@ -77,9 +80,10 @@ class Visibility:
         if others:
             yield f"Cells whose value does not show were emptied: {some_of(others)}."
 
-    def _is_helper(self, sheet: str) -> bool:
-        """A template's Lists, which name all of a team's trades, or its Workings."""
-        return self._book.values.get(Place(sheet, 2, 1)) in (LISTS_NOTE, WORKINGS_NOTE)
+    def _goes_unsaid(self, sheet: str) -> bool:
+        """As do a template's Lists, which name all of a team's trades, and its Workings."""
+        is_helper = self._book.values.get(Place(sheet, 2, 1)) in (LISTS_NOTE, WORKINGS_NOTE)
+        return is_helper or sheet in self._left_out
 
     def _is_in_view(self, place: Place) -> bool:
         if place.sheet in self.sheets:
