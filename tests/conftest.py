@@ -119,7 +119,7 @@ def demo_home(made_once):
 
     def fill(home):
         with pytest.MonkeyPatch.context() as patch:
-            patch.delenv("LOKY_MAX_CPU_COUNT")  # This one Refresh has workers, as a user's does.
+            patch.delenv("LOKY_MAX_CPU_COUNT")  # Its indices are fitted with workers.
             try:
                 (home / "printed.txt").write_text(run(home, "demo", "--no-browser"), "utf-8")
             finally:

@@ -54,6 +54,7 @@ class Stemmer:
     """Drops filler words, puts a glossary's phrases in their standard wording, and stems."""
 
     def __init__(self, glossary: Glossary) -> None:
+        self._glossary = glossary
         self._filler = {_root(word) for word, standard in glossary if not standard}
         self._cached_roots = lru_cache(maxsize=16384)(self._token_roots)
         self._phrases = {
@@ -62,6 +63,10 @@ class Stemmer:
             if standard
         }
         self._longest = {phrase[0]: len(phrase) for phrase in sorted(self._phrases, key=len)}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A model goes from process to process in a Refresh, and the cache of roots cannot."""
+        return stemmer_for, (self._glossary,)
 
     def __call__(self, text: str) -> list[str]:
         """Each stem once, in the text's order."""
@@ -108,5 +113,7 @@ def _stems(roots: Sequence[str]) -> list[str]:
     return [root[:_STEM_LETTERS] for root in roots]
 
 
-# Every attribute of every model from one release has the same glossary.
-stemmer_for = lru_cache(maxsize=4)(Stemmer)
+@lru_cache(maxsize=4)
+def stemmer_for(glossary: Glossary) -> Stemmer:
+    """Every attribute of every model from one release has the same glossary."""
+    return Stemmer(glossary)
