@@ -36,6 +36,7 @@ def test_a_view_is_drawn_as_it_is_typed_and_keeps_comments_and_a_colleagues_chan
     expect(line).not_to_have_attribute("points", before)
 
     fill(colleague, "views", "Save the view", rate="6.5")
+    expect(colleague.locator("#views > table")).to_contain_text("6.50% a year: ")
     fill(page, "views", "Save the view")
     assert "a colleague has just changed it" in page.get_by_role("alert").inner_text()
     assert workspace.settings().views["Concrete"].rate == 0.065

@@ -92,6 +92,14 @@ class View(Frozen):
             raise ValueError("give either a rate (rate, rates or both) or index values (values)")
         return self
 
+    @property
+    def in_words(self) -> str:
+        parts = [f"{value:g} in {period}" for period, value in self.values.items()]
+        parts += [f"{rate:.2%} in {year}" for year, rate in sorted(self.rates.items())]
+        if self.rate is not None:
+            parts.append(f"{self.rate:.2%} a year" + " otherwise" * bool(self.rates))
+        return ", ".join(parts)
+
 
 class Settings(Frozen):
     """`country` is where the team's projects are, which says whose general index they may take."""

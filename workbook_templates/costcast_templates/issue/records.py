@@ -10,7 +10,6 @@ from costcast.escalation.trades import FittedPanel, Trade
 from costcast.phrases import counted, some_of
 from costcast.starter import CREDIT
 from costcast.workspace.datasets import IndexData
-from costcast.workspace.settings import View
 from costcast_templates.issue.usage import Usage
 
 Row = tuple[str, str]
@@ -55,7 +54,7 @@ def judgements(usage: Usage) -> Iterator[Row]:
         if trade.view:
             yield (
                 f"House view: {_title(trade)}",
-                f"{_path(trade.view)}, in place of the model's P50. The back-test does not cover "
+                f"{trade.view.in_words}, in place of the model's P50. The back-test does not cover "
                 f"it. Reason: {trade.view.reason}",
             )
     for dataset, settings in {m.dataset.title: m.settings for m in usage.models}.items():
@@ -107,11 +106,3 @@ def _trade_record(trade: Trade, last: When) -> str:
     whose = "Its series' mean" if trade.members else "Mean"
     text += f" {whose} back-test error {counted(tested, unit)} ahead: {error:.1f}%"
     return text + ("." if tested == ahead else "; not tested further ahead.")
-
-
-def _path(view: View) -> str:
-    parts = [f"{value:g} in {period}" for period, value in view.values.items()]
-    parts += [f"{rate:.2%} in {year}" for year, rate in sorted(view.rates.items())]
-    if view.rate is not None:
-        parts.append(f"{view.rate:.2%} a year" + " otherwise" * bool(view.rates))
-    return ", ".join(parts)
