@@ -17,6 +17,7 @@ from costcast_templates.builder.checks import (
     STRAY_LINE,
     STRAY_RISK,
     TEXT_AMOUNT,
+    TYPED_OVER,
     UNCLEAR_EXEMPTION,
 )
 from costcast_templates.issue import basis_of, export_values
@@ -57,6 +58,7 @@ EDITS = {
         "Risks!C6": 1e6,
     },
     "an exempt line": {"Cost plan!I8": "yes"},
+    "land": line(18, "Land", 3e6) | {"Cost plan!B18": "Fixed price", "Cost plan!I18": "Yes"},
     "no lines": {"Cost plan!A6:H16": ""},
     "an unclear exemption": {"Cost plan!I8": "x"},
     "a misspelt trade": {"Cost plan!B8": "Concret"},
@@ -161,6 +163,24 @@ def test_an_exempt_line_has_escalation_and_risk_and_no_mark_ups(after, demo_home
     assert shown.budget == approx(simulated(demo_home, "COSTRISK", "P80", exempt=2))
     replay, saved = "repeat what they did after 2020-Q4", shown.lines[7][14] * (MARK_UPS - 1)
     assert shown[replay] == approx(before[replay] - saved)
+
+
+def test_land_at_a_fixed_price_adds_its_own_cost_and_no_more(after):
+    shown, before = after["land"], after["nothing"]
+    assert (shown.warning, *shown.lines[17][11:13]) == ("", approx(0), approx(3e6))
+    for label in (
+        "Base cost",
+        "Escalated cost",
+        "repeat what they did after 2020-Q4",
+    ):
+        assert shown[label] == approx(before[label] + 3e6)
+    # Any new line gives the smaller ones other draws.
+    assert shown.budget == approx(before.budget + 3e6, rel=1e-4)
+
+
+def test_a_price_that_is_typed_over_is_pointed_out(after):
+    assert after["a price typed over"].warning == TYPED_OVER
+    assert after["a subtotal copied across"].warning == after["an exempt line"].warning == ""
 
 
 def test_the_choices_reach_every_figure(after, demo_home):

@@ -14,6 +14,7 @@ from costcast_templates.builder.checks import (
     BARE_TRADE,
     STRAY_ROW,
     TEXT_AMOUNT,
+    TYPED_OVER,
 )
 from costcast_templates.templates.attributes import asked_of_contract
 from costcast_templates.templates.catalogue import TEMPLATES
@@ -188,6 +189,18 @@ def test_a_buildings_range_follows_a_typed_price_and_a_text_budget_has_no_chance
     shown = values(office.recalculate(edited(path, entries), demo_home))
     assert shown["Concept", "B19"] < shown["Concept", "E13"] < shown["Concept", "B20"]
     assert shown["Concept", "B18"] == "#N/A"
+    assert (made.get(("Concept", "A15"), ""), shown["Concept", "A15"]) == ("", TYPED_OVER)
+
+
+def test_a_building_unlike_the_past_ones_has_a_note_beside_the_entry(real_home, office, tmp_path):
+    made = values(path := new(real_home, "building-concept", tmp_path / "concept.xlsx"))
+    row = next(cell[1:] for (_, cell), text in made.items() if text == " Choose from the list")
+    entries = {f"Outline!B{row}": "Ofice", "Outline!B7": 9e7}
+    shown = values(office.recalculate(edited(path, entries), real_home))
+    assert shown["Outline", f"C{row}"].startswith(' No past project has "Ofice".')
+    assert "far outside the history" in shown["Outline", "C7"]
+    assert "note in red" in shown["Concept", "C4"]
+    assert not made.get(("Concept", "C4"))
 
 
 def test_a_building_that_is_not_escalated_has_its_models_own_range(demo_home, office, tmp_path):

@@ -1,6 +1,5 @@
 """All the trades of an edition: its panels' series, with the team's baskets and house views."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -8,14 +7,14 @@ from functools import cache, lru_cache, partial
 from costcast import remedies
 from costcast.errors import InputError, about, quoted
 from costcast.escalation.curves import Curve, future_paths
+from costcast.escalation.divisions import check_one_meaning, division_of
+from costcast.escalation.fixed_price import FIXED_NAMES, fixed_price
 from costcast.escalation.trades import FittedPanel, Trade, basket
 from costcast.escalation.views import with_view
 from costcast.names import Directory, plain
 from costcast.workspace.settings import Settings, View
 
 _READY = "Costcast's ready basket, with model-labelled weights"
-# A section of CSI MasterFormat, such as "03 30 00" or "03 31 13.13 Heavyweight Concrete".
-_SECTION = re.compile(r"(.+/)?(\d\d) \d\d ?\d\d(?:\.\d\d)?(?: .*)?")
 
 
 class TradeCatalogue:
@@ -31,15 +30,22 @@ class TradeCatalogue:
         self.trades = [*series, *(_viewed(each, views) for each in _baskets(series, settings))]
         self.directory = _directory(self.trades, settings)
         self.find = lru_cache(maxsize=4096)(self._find)
+        self.find_or_fixed = lru_cache(maxsize=4096)(self._find_or_fixed)
         self.curve = cache(partial(Curve, lru_cache(maxsize=96)(future_paths), early_rules))
         self.replay = lru_cache(maxsize=1024)(Curve.replay)
 
     def _find(self, name: str) -> Trade:
-        """A section's code that is no trade's own name finds its division."""
-        if (section := _SECTION.fullmatch(plain(name))) and not self.directory.matches(name):
-            division = f"{section[1] or ''}{section[2]} 00 00"
-            name = division if self.directory.matches(division) else name
+        """A CSI code that is no trade's own name finds its division."""
+        division = None if self.directory.matches(name) else division_of(name)
+        if division and self.directory.matches(division):
+            check_one_meaning(name)
+            name = division
         return self.directory.find(name)
+
+    def _find_or_fixed(self, name: str) -> Trade:
+        """A cost's trade. The fixed price is in no data set, and gives way to a team's own name."""
+        is_fixed = plain(name) in FIXED_NAMES and not self.directory.matches(name)
+        return fixed_price() if is_fixed else self.find(name)
 
 
 def _directory(trades: list[Trade], settings: Settings) -> Directory[Trade]:

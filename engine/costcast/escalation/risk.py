@@ -239,8 +239,14 @@ class Simulation:
 
     @cached_property
     def _plan_factors(self) -> Floats:
-        """(paths,): what one unit of cost comes to, if it is shared as the lines' costs are."""
-        sizes = np.abs(self._costs) if self._costs.any() else np.ones(len(self._costs))
+        """(paths,): what one unit of cost comes to, if it is shared as the lines' costs are.
+
+        Lines at a fixed price have no share, unless there are no others.
+        """
+        escalates = np.array([not line.curve.trade.is_fixed for line in self.plan.lines])
+        counted = escalates if escalates.any() else ~escalates
+        sizes = np.abs(self._costs) * counted
+        sizes = sizes if sizes.any() else counted.astype(float)
         factors: Floats = sizes / sizes.sum() @ self._factors
         return factors
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -162,6 +162,7 @@ class Trade:
     members: tuple[Member, ...] = ()
     view: View | None = None
     remark: str = ""
+    is_fixed: ClassVar[bool] = False
 
     @property
     def full_name(self) -> str:

@@ -14,7 +14,9 @@ def _choice(name: str, text: str, *choices: str) -> Argument:
 
 
 COST = Argument("cost", "number", "The cost, in the prices of base_date.")
-TRADE = Argument("trade", "name", "A series, its label or a team's basket, such as us/WPU1333.")
+TRADE = Argument(
+    "trade", "name", "A series, its label or a team's basket, such as us/WPU1333, or Fixed price."
+)
 BASE_DATE = Argument("base_date", "date", "The date of the cost's prices, such as 2026-Q2.")
 TARGET_DATE = Argument("target_date", "date", "The date to carry the cost to.")
 END_DATE = Argument(

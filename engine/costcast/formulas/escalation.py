@@ -40,7 +40,7 @@ def curve_of(
     """A replay starts at the base date, or else at the latest published period."""
     catalogue = edition.catalogue
     if not scenario.startswith(REPLAY):
-        return catalogue.curve(catalogue.find(trade).dated, scenario, basis)
+        return catalogue.curve(catalogue.find_or_fixed(trade).dated, scenario, basis)
     curve = curve_of(trade, SCENARIOS[0], basis, edition)
     base = curve.column(base_date) if base_date else curve.certain
     return catalogue.replay(curve, base, read_date(scenario.removeprefix(REPLAY).strip()))

@@ -170,15 +170,19 @@ def _working(model: RiskModel, own_rows: Table, edition: Edition) -> Table:
 
 def _price_rows(plan: Plan) -> Table:
     trades = {line.curve.trade for line in plan.lines}
-    ends = [trade.panel.published_period(trade.span[1]) for trade in trades]
-    oldest = min(ends, key=lambda period: (period.middle_month, period.per_year))
+    ends = [trade.panel.published_period(trade.span[1]) for trade in trades if not trade.is_fixed]
+    oldest = min(ends, key=lambda period: (period.middle_month, period.per_year), default=None)
     return [
         [
             YEARLY_RATE,
             _yearly_rate(plan),
             "Compounded from the base dates to the mean spending date",
         ],
-        [DATA_END, str(oldest), "The last period that is published for all of the plan's trades"],
+        [
+            DATA_END,
+            str(oldest or "No index is used"),
+            "The last period that is published for all of the plan's trades",
+        ],
     ]
 
 

@@ -204,6 +204,8 @@ class _PlanDefaults:
     """A plan as a whole, which supplies whatever a risk does not state about its prices."""
 
     def __init__(self, lines: Collection[PlanRow], edition: Edition) -> None:
+        find = edition.catalogue.find_or_fixed
+        lines = [line for line in lines if not find(line.trade).is_fixed] or lines
         self._lines, self._edition = lines, edition
         self._first = min((line.start_date for line in lines), key=lambda when: when.start)
         self._last = max((line.end_date or line.start_date for line in lines), key=lambda w: w.end)

@@ -69,7 +69,9 @@ def page_of_trade(caller: Caller, trade: str) -> str:
 
 
 def _trade_page(edition: Edition, name: str) -> str:
-    trade = edition.catalogue.find(name)
+    trade = edition.catalogue.find_or_fixed(name)
+    if trade.is_fixed:
+        return f"/{edition.pin}/"
     query = urlencode({"trade": trade.full_name})
     return f"/{edition.pin}/indices/{quote(trade.panel.name)}?{query}"
 

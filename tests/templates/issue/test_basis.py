@@ -65,6 +65,14 @@ def test_a_remake_keeps_the_estimators_entries_and_doubts_an_old_sign_off(first,
     assert "1,500,000 at 2025-Q4 prices" in dict(stated)["Roof"]
 
 
+def test_a_fixed_price_is_stated_and_is_no_source(first, tmp_path):
+    path = plan(tmp_path / "a.xlsx", first, E3="Fixed price", D6="Fixed price")
+    sections = {heading: dict(rows) for heading, rows in basis_of(path).sections.items()}
+    roof = "1,000,000: 1,000,000 at 2025-Q4 prices, on Fixed price, spent 2027-Q4."
+    assert sections["Lines and their trades"]["Roof"] == roof
+    assert "Fixed price" not in sections["Appendix A: Sources"]
+
+
 def test_a_remake_keeps_an_edited_name_until_the_project_is_renamed(first, tmp_path):
     earlier = tmp_path / "basis.xlsx"
     earlier.write_bytes(basis_workbook(basis_of(plan(tmp_path / "a.xlsx", first))))

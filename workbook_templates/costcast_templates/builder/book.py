@@ -69,6 +69,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "fraction": {"num_format": "#,##0.0##", "align": "right"},
     "price": {"num_format": "#,##0.00##", "align": "right"},
     "link": {"font_color": "#0B4FA8", "underline": 1},
+    "doubtful": {"bold": True, "font_color": RED},
     "flagged": {"bold": True, "bg_color": "#FCE3B8"},
 }
 

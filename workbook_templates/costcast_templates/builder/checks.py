@@ -19,6 +19,11 @@ LARGE_MARK_UP = "A mark-up is 100% or more. Give its rate as 5% or 0.05."
 PAST_LAST_ROW = "The schedule runs past its 500th row. Delete blank rows and subtotals above it."
 UNCLEAR_EXEMPTION = "Under Exempt from mark-ups, a cell is neither Yes, No nor blank. Correct it."
 REPEATED_LUMP_SUM = "A lump sum would count twice. Delete the repeat, or give each its own price."
+# A warning, with which the total still stands.
+TYPED_OVER = (
+    "An escalated cost is typed over, so it does not follow its base cost. For a cost that does "
+    "not escalate, restore the formula and choose Fixed price."
+)
 FAULTS = (
     *(PAST_LAST_ROW, UNCLEAR_EXEMPTION, REPEATED_LUMP_SUM),
     *(STRAY_LINE, MOVED_LINE, STRAY_ROW, TEXT_AMOUNT, BARE_TRADE),

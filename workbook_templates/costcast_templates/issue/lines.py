@@ -185,7 +185,7 @@ class TotalReader:
     def _trade(self, pricing: Pricing) -> str:
         if not (typed := pricing.arguments.get("trade")):
             return ""
-        trade = self._edition.catalogue.find(typed)
+        trade = self._edition.catalogue.find_or_fixed(typed)
         return trade.label or trade.name
 
     def _label(self, place: Place, subject: str, choices: Collection[str] = ()) -> str:

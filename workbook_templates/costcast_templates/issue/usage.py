@@ -67,7 +67,8 @@ class Usage:
         self.risk_models.add(model)
         self.given["basis"].add("nominal")
         for line, _ in (each for risk in model.risks for each in risk.carried):
-            self.trades[edition.catalogue.find(line.curve.trade.full_name)] = edition
+            if not line.curve.trade.is_fixed:
+                self.trades[edition.catalogue.find(line.curve.trade.full_name)] = edition
 
     def _add_project(self, job: Job) -> None:
         self.models[job.model] = job.edition
@@ -81,6 +82,7 @@ class Usage:
                 self.given[name].add(value)
         edition = named["edition"]
         for name in filter(None, named.get("trades", [named.get("trade")])):
-            trade = edition.catalogue.find(read_name(name))
-            self.trades[trade] = edition
-            self.reach[trade] = max(*dates, self.reach.get(trade, dates[0]))
+            trade = edition.catalogue.find_or_fixed(read_name(name))
+            if not trade.is_fixed:
+                self.trades[trade] = edition
+                self.reach[trade] = max(*dates, self.reach.get(trade, dates[0]))

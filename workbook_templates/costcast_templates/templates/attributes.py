@@ -1,13 +1,14 @@
 """A history's attributes and contract types, as a template's input cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from costcast.editions.histories import Model
 from costcast.names import plain
 from costcast.phrases import column_label
 from costcast.projects.attributes import Attribute
-from costcast_templates.builder.book import Sheet, SheetColumn
+from costcast_templates.builder.book import Sheet, SheetColumn, match
+from costcast_templates.xlsx.tokens import text_constant
 
 _LONGEST_LIST = 500
 _UNSEEN = "No past project has this, so it tells the model little. Keep it?"
@@ -69,6 +70,21 @@ def write_down(sheet: Sheet, row: int, attributes: Sequence[Attribute]) -> range
         sheet.labelled(place, column_label(attribute.name), None, style, _hint(attribute))
         offer_categories(sheet, range(place, place + 1), 1, attribute)
     return rows
+
+
+def show_warnings(sheet: Sheet, entries: Mapping[int, Attribute], working: str) -> str:
+    """Beside each row's entry, EXPLAIN's warning in place of the hint. Gives a test for any.
+
+    A drop-down list asks nothing about a value that is pasted, or written by another program.
+    """
+    tests = []
+    for row, attribute in entries.items():
+        label, hint = sheet.cell(row, 0), text_constant(f" {_hint(attribute)}")
+        found = f'" "&INDEX({working},{match(label, f"INDEX({working},0,2)")},3)'
+        text = f'IF({sheet.cell(row, 1)}="",{hint},IFERROR({found},{hint}))'
+        tests.append(f"{sheet.formula(row, 2, text, 'note')}<>{hint}")
+        sheet.highlight(range(row, row + 1), range(2, 3), f"$C${row + 1}<>{hint}", "doubtful")
+    return f"OR({','.join(tests)})"
 
 
 def known_down(sheet: Sheet, rows: range) -> Known:

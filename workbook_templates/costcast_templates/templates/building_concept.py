@@ -23,13 +23,20 @@ from costcast_templates.builder.book import (
     unless_blank,
 )
 from costcast_templates.builder.charts import chart
-from costcast_templates.builder.checks import BARE_TRADE, block_tests, show_fault, unless_faulty
+from costcast_templates.builder.checks import (
+    BARE_TRADE,
+    TYPED_OVER,
+    block_tests,
+    show_fault,
+    unless_faulty,
+)
 from costcast_templates.templates import attributes, subjects
 from costcast_templates.templates.outcomes import Outcomes, s_curve
 from costcast_templates.templates.subjects import trade_name
 from costcast_templates.xlsx.tokens import text_constant
 
 _BASIS = "Base costs are in the prices of the price date. All else is in money of the day."
+_SEE_OUTLINE = "The past buildings say little about an entry. See the note in red on the Outline."
 _TRADES = [
     SheetColumn("Trade", "left", 32),
     SheetColumn("Price index", "text", 32),
@@ -51,12 +58,14 @@ class _Outline(NamedTuple):
     """`dates` are the price date, and the start and end of construction.
 
     `location_factor` is None if the model itself takes the place, or the team has no places.
+    `has_warning` is a test of whether any entry is outside the history's experience.
     """
 
     building: tuple[str | None, ...]
     dates: tuple[str, str, str]
     budget: str
     location_factor: str | None
+    has_warning: str
 
 
 def building_concept(edition: Edition, history: str | None) -> bytes:
@@ -67,11 +76,12 @@ def building_concept(edition: Edition, history: str | None) -> bytes:
     book = Book(edition)
     sheet = Sheet(book, "Concept", _BASIS, [column.width for column in _TRADES])
     sheet.page.fit_to_pages(1, 1)
-    outline = _write_outline(Sheet(book, "Outline", _BASIS, [36, 30, 44]), model)
+    outline = _write_outline(Sheet(book, "Outline", _BASIS, [36, 30, 90]), model)
     assert isinstance(model.predictor, SubcostPredictor)
     names = model.predictor.costs
     rows = range(5, 5 + len(names))
     sheet.put(3, 0, "Enter the building, its dates and its budget on the Outline sheet.", "note")
+    sheet.formula(3, 2, f'IF({outline.has_warning},"{_SEE_OUTLINE}","")', "warning")
     sheet.heads(4, _TRADES)
     sheet.page.freeze_panes(5, 0)
     split = call("SUBCOSTS", *outline.building)
@@ -88,7 +98,7 @@ def building_concept(edition: Edition, history: str | None) -> bytes:
         price = call("ESCALATE", cost, trade, base, start, None, end)
         escalated = sheet.formula(row, 4, unless_blank(price, trade), "row money", fixed=False)
         sheet.formula(row, 3, unless_blank(f"{escalated}-{cost}", trade), "row money")
-    sheet.offer(rows, 1, book.choices("Trades", [trade_name(edition, each) for each in trades]))
+    sheet.offer(rows, 1, book.choices("Trades", subjects.offered_trades(edition, trades)))
     book.name(TOTAL_NAME, _write_totals(sheet, rows, split))
     _write_chance(sheet, Workings(book), rows, outline)
     _write_price_basis(sheet, rows[-1] + 11, outline)
@@ -156,7 +166,10 @@ def _write_outline(sheet: Sheet, model: Model) -> _Outline:
     example = 1.25 * model.predictor.quantiles([model.predictor.project(size, day, {})], [0.5])[0]
     budget = sheet.labelled(10, "Budget", float(f"{example:.2g}"), "input money")
     factor = _write_place(sheet, known.stop + 1, model)
-    return _Outline(building, (price_date, start, end), budget, factor)
+    entries = {6: model.predictor.size, **dict(zip(known, model.predictor.attributes, strict=True))}
+    working = call_about("EXPLAIN", "SUBCOSTS", *building)
+    has_warning = attributes.show_warnings(sheet, entries, working)
+    return _Outline(building, (price_date, start, end), budget, factor, has_warning)
 
 
 def _write_place(sheet: Sheet, row: int, model: Model) -> str | None:
@@ -214,6 +227,7 @@ def _write_chance(sheet: Sheet, workings: Workings, rows: range, outline: _Outli
     lines = (sheet.cells(rows, _COST), sheet.cells(rows, 1), base, start)
     typed = f"IF({is_whole},{escalated}-SUM({call('ESCALATE', *lines, None, end)}),NA())"
     typed = workings.figure("Typed over escalated costs", f'IF({escalated}="",0,{typed})')
+    sheet.formula(top - 1, 0, f'IF(IFERROR(ABS({typed}),0)>0.5,"{TYPED_OVER}","")', "warning")
     outcomes = Outcomes("Plan_Lines", None, "1", typed)
     sheet.heads(top, [SheetColumn("Against the budget", "left"), SheetColumn("", "right")], 16)
     budget = unless_blank(outline.budget, outline.budget)

@@ -11,7 +11,7 @@ from costcast_templates.builder.book import TOTAL_NAME, Book, Workings
 from costcast_templates.templates.plan_lists import EXAMPLE, Lines, PlanLine, PlanRisk, Register
 from costcast_templates.templates.plan_setup import Setup, SetupSheet
 from costcast_templates.templates.plan_summary import Summary
-from costcast_templates.templates.subjects import forecast_trades, trade_name
+from costcast_templates.templates.subjects import forecast_trades, offered_trades, trade_name
 
 __all__ = ["PlanLine", "PlanRisk", "Setup", "cost_plan", "example_lines", "example_plan"]
 
@@ -33,7 +33,7 @@ def cost_plan(
     book = Book(edition)
     summary, choices = Summary(book), SetupSheet(book, project, setup or Setup())
     plan, register = Lines(book, lines, choices), Register(book, risks)
-    trades = book.choices("Trades", [trade_name(edition, t) for t in edition.catalogue.trades])
+    trades = book.choices("Trades", offered_trades(edition, edition.catalogue.trades))
     for each in (plan, register):
         each.sheet.offer(each.rows, each.TRADE, trades)
     budget = summary.write(Workings(book), choices, plan, register)

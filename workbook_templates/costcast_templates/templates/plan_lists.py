@@ -5,6 +5,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from costcast.escalation.fixed_price import FIXED_PRICE
 from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast_templates.builder.book import (
     EXEMPT,
@@ -51,7 +52,7 @@ _COST, _BASE, _START, _END, _EXEMPT, _PROFILE, _SIMULATED = 2, *range(5, 11)
 _ESCALATION, _ESCALATED, _SUBTOTAL, _REPLAYED, _PER_AREA = range(11, 16)
 _LINES_NOTE = (
     "Leave mark-ups out. Low and High may be blank. A row with no trade and no dates is a heading "
-    "or a subtotal."
+    f"or a subtotal. For a cost that does not escalate, choose the trade {FIXED_PRICE}."
 )
 _RISKS = [
     SheetColumn("Risk", "input text long", 40),

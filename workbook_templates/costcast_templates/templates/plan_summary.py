@@ -14,7 +14,7 @@ from costcast_templates.builder.book import (
     unless_blank,
 )
 from costcast_templates.builder.charts import stretching_columns
-from costcast_templates.builder.checks import FALSE_SUBTOTAL, LINE_AS_TOTAL, first_fault
+from costcast_templates.builder.checks import FALSE_SUBTOTAL, LINE_AS_TOTAL, TYPED_OVER, first_fault
 from costcast_templates.builder.line_list import LineList
 from costcast_templates.templates.outcomes import Outcomes, s_curve, table_row, tornado
 from costcast_templates.templates.plan_lists import EXAMPLE, Lines, Register
@@ -140,6 +140,7 @@ class Summary:
             _BAD_YEAR: f"IFERROR({self._years},0)<1",
             _BAD_AREA: f"ISTEXT({self._setup.area})",
             _BAD_FUNDING: f"ISERROR({chance})",
+            TYPED_OVER: f"ABS({self._outcomes.typed})>0.5",
         }
         warning = f"IF({self._is_sound},{first_fault(mistakes)},{self._reason})"
         sheet.formula(_TROUBLE_ROW, 0, warning, "warning wrap")

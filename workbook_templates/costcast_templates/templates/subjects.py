@@ -6,6 +6,7 @@ from costcast import remedies
 from costcast.editions.edition import Edition
 from costcast.editions.histories import Model
 from costcast.errors import UnavailableError
+from costcast.escalation.fixed_price import FIXED_PRICE
 from costcast.escalation.trades import Trade
 from costcast.kinds import KINDS
 
@@ -22,6 +23,12 @@ def trade_name(edition: Edition, trade: Trade) -> str:
         if name and edition.catalogue.directory.matches(name) == [trade]:
             return name
     return trade.full_name
+
+
+def offered_trades(edition: Edition, trades: list[Trade]) -> list[str]:
+    """The names for a drop-down list, after the fixed price unless the team has taken its name."""
+    fixed = [FIXED_PRICE] * (not edition.catalogue.directory.matches(FIXED_PRICE))
+    return [*fixed, *(trade_name(edition, trade) for trade in trades)]
 
 
 def required_models(edition: Edition, kind: str, name: str | None) -> list[Model]:

@@ -50,7 +50,9 @@ def price_index(
     last = min(source.span[1] for source in curve.sources)
     latest = curve.levels[last]
     known: list[Cell] = [latest, _when(curve, Spending(last), percentile)]
-    if math.isnan(latest):
+    if curve.trade.is_fixed:
+        known = [latest, "The same in every period"]
+    elif math.isnan(latest):
         known = ["", "The series and the CPI share no published period"]
     return [
         ["Series", curve.trade.full_name, curve.trade.description],
@@ -119,7 +121,7 @@ def _when(curve: Curve, spending: Spending, rank: int) -> str:
     periods = f"{first}" if first == last else f"Mean of {first} to {last} by time spent"
     if curve.panel.is_yearly and first == last and spending.first % MONTHLY == JULY:
         periods = f"Average of {curve.panel.published_period(spending.first)}"
-    if curve.replayed is not None:
+    if curve.replayed is not None and not curve.trade.is_fixed:
         return (
             f"{periods}, with prices that repeat those after {curve.panel.period(curve.replayed)}"
         )
@@ -152,11 +154,12 @@ def _forecast(curve: Curve, column: int) -> Table:
     """What made the forecast for a column, its error that far ahead, and a basket's series."""
     trade = curve.trade
     members: Table = [["Basket share", m.share, m.trade.full_name] for m in trade.members]
-    if curve.replayed is not None:
+    if curve.replayed is not None and not trade.is_fixed:
         note = "Published changes, repeated from the base date, and after them the P50 forecast's"
         return [["Model", "Replay", note], ["Back-test error", "", ""], *members]
     if column <= trade.span[1]:
-        return [["Model", "None", "Published values"], ["Back-test error", "", ""], *members]
+        note = "A fixed price" if trade.is_fixed else "Published values"
+        return [["Model", "None", note], ["Back-test error", "", ""], *members]
     ahead, tested, error = trade.backtest_error(column)
     note = "The series is too short for a back-test"
     unit = curve.panel.horizon_unit[0]

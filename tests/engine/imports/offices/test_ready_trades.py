@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+from costcast import InputError, calc
 from costcast.errors import UnavailableError
 from costcast.imports.offices import genesis
 from costcast.names import plain
@@ -79,10 +80,23 @@ def test_a_sections_code_finds_its_division(tmp_path):
     find = publish(tmp_path, {"us": outlook(["Cement", "03 40 00"])}, baskets).catalogue.find
     for code in ("03 30 00", "03 3000", "us/03 31 13.13", "03 30 00 Cast-in-Place Concrete"):
         assert find(code).name == "03 00 00"
+    for code in ("033000", "33000", "33113.1", "03-30-00", "Div 3", "DIV.03", "Division 3: Slabs"):
+        assert find(code).name == "03 00 00"
     assert find("03 40 00").name == "03 40 00"
-    for code in ("04 20 00", "033000"):
+    for code in ("04 20 00", "042000", "03300", "3300", "Div 4", "Div 300"):
         with pytest.raises(UnavailableError, match=f'named "{code}"'):
             find(code)
+
+
+def test_a_code_that_became_a_number_is_found_unless_it_could_be_of_1995(tmp_path):
+    publish(tmp_path, {"us": outlook(["05 00 00", "01 00 00"])})
+
+    def escalated(code):
+        return calc("ESCALATE", 100, code, "2025-Q3", "2025-Q4", workspace=tmp_path)
+
+    assert [escalated(51200.0), escalated("016100")] == pytest.approx([101, 102])
+    with pytest.raises(InputError, match="01 61 00, or in division 16 of the 1995"):
+        escalated(16100)
 
 
 def test_with_two_german_data_sets_a_formula_says_which_it_means(offices, team):
