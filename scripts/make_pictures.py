@@ -92,7 +92,7 @@ def draw_highway_estimate() -> None:
     costcast("new", "highway-estimate", "blank.xlsx", *DEMO)
     book = openpyxl.load_workbook("blank.xlsx")
     for number, row in enumerate([*SCHEDULE, *[(None, None, None)] * 20], 6):
-        for column, value in zip("ABC", row, strict=True):
+        for column, value in zip("ABD", row, strict=True):
             book["Items"][f"{column}{number}"] = value
     book.save("road.xlsx")
     draw_sheet("road.xlsx", "Items", "highway-items", 0.45)

@@ -1,6 +1,7 @@
 """The highway estimate on unit prices. That of lump sums alone is in test_templates.py."""
 
 import math
+import re
 from functools import partial
 
 import openpyxl
@@ -13,10 +14,13 @@ from costcast.editions.pins import Pins
 from costcast.errors import InputError
 from costcast.unitprices.reader import read_bid_tab
 from costcast_templates.builder.checks import (
+    MULTIPLIED_LUMP_SUM,
+    NUMBER_AS_UNIT,
     PAST_LAST_ROW,
     REPEATED_LUMP_SUM,
     STRAY_LINE,
 )
+from costcast_templates.issue.basis import basis_of
 from costcast_templates.issue.export import export_values
 from costcast_templates.issue.pin import pinned_copy
 from costcast_templates.issue.reconciliation import ADDED, REMOVED, REPRICED, reconcile
@@ -28,13 +32,14 @@ from needs import shared
 from workbooks import assert_same_values, values
 
 TAB, DAY = "data/formats/bid_tabs/michigan_2024-12-06.xlsx", "2025-06-15"
+LINES = "Lines and their trades"
 
 
-def pasted(template, rows, path):
-    """The rows in place of the example's."""
+def pasted(template, rows, path, columns="ABDC"):
+    """The rows, of an item, quantity, own price and unit, in place of the example's."""
     book = openpyxl.load_workbook(template)
     for number, row in enumerate([*rows, *[()] * 20], 6):
-        for column, value in zip("ABCD", (*row, *[None] * 4), strict=False):
+        for column, value in zip(columns, (*row, *[None] * 4), strict=False):
             book["Items"][f"{column}{number}"] = value
     book.save(path)
     return path
@@ -109,6 +114,13 @@ def test_a_michigan_contract_has_the_same_numbers_everywhere(michigan_home, offi
     assert printed.strip() == f"{bid:.2f}"
     (tmp_path / "pinned.xlsx").write_bytes(pinned_copy(path, workspace=workspace).workbook)
     assert_same_values(tmp_path / "pinned.xlsx", saved)
+    sections = basis_of(saved, workspace).sections
+    owned = [quantity * price for _, quantity, price in rows if price]
+    (_, summary), *named = sections["Own prices"]
+    assert f"on {len(owned)} of 357 lines. That is {sum(owned):,.0f}, or " in summary
+    assert len(named) == len(owned)
+    stated = [float(text.split()[0].strip(":").replace(",", "")) for _, text in sections[LINES]]
+    assert (len(stated), sum(stated)) == (41, pytest.approx(sum(amounts.values()), abs=21))
 
 
 SCHEDULE = [
@@ -146,18 +158,28 @@ result = {
     "unknown": typed(A16="Guardrale", B16="100"),
     "text": typed(B8="'40,000"),
     "no quantity": typed(B8=""),
-    "another unit": typed(D8="TON"),
+    "another unit": typed(C8="TON"),
     "no item": typed(B16="100"),
     "subtotal": typed(B10="1"),
     "twice": typed(A16="151-100", B16="1"),
+    "amount as quantity": typed(B15="8000"),
+    "two": typed(B15="2"),
+    "price as unit": typed(C8="12.5"),
     "below": typed(A507="Milling", B507="5"),
     "start": state(),
 }
+cell("B8").Value = 4e8
+state()
+result["far"] = [cell("M8").String, summary.getCellRangeByName("A8").String]
+cell("B8").Value = 4e4
+day = document.Sheets.getByName("Project").getCellRangeByName("B6")
+was, day.Formula = day.Value, ""
+result["no date"], day.Value = state(), was
 items.Rows.insertByIndex(8, 1)
 result["gap"], result["inserted"] = state(), typed(A9="Flagging", B9="100")
 items.Rows.removeByIndex(8, 1)
 items.Rows.removeByIndex(10, 1)
-items.moveRange(cell("A20").CellAddress, cell("A8:C8").RangeAddress)
+items.moveRange(cell("A20").CellAddress, cell("A8:D8").RangeAddress)
 result["moved"] = state()
 document.close(True)
 """
@@ -165,15 +187,22 @@ document.close(True)
 
 def test_no_edit_leaves_a_wrong_total(template, demo_home, office, tmp_path):
     found = office.script(EDITS, demo_home, pasted(template, SCHEDULE, tmp_path / "road.xlsx"))
+    note, doubts = found.pop("far")
+    assert note.startswith("Check: 400,000,000 is far outside the item's past quantities")
+    assert "The largest is row 8 (milling): 400,000,000 is far outside" in doubts
     total, why = found.pop("start")
     assert (total > 5200 * 118 + 900 * 60, why) == (True, "")
     assert [found.pop("gap"), found.pop("moved")] == [[pytest.approx(total), ""]] * 2
-    reasons = {"unknown": "Did you mean", "text": "is text", "no quantity": "is blank"}
+    reasons = {"unknown": "Did you mean", "no quantity": "is blank"}
+    reasons |= dict.fromkeys(("amount as quantity", "two"), MULTIPLIED_LUMP_SUM)
     reasons |= {
         "another unit": 'no bids for "milling (TON)"',
         "no item": "Name the item",
         "subtotal": "reads as a subtotal",
         "twice": REPEATED_LUMP_SUM,
+        "text": 'See Items, row 8 (milling). quantities: "40,000" is text',
+        "price as unit": f"row 8 (milling). {NUMBER_AS_UNIT}",
+        "no date": "See the Project sheet. The letting date is blank.",
     }
     reasons |= {"below": PAST_LAST_ROW, "inserted": STRAY_LINE}
     assert {n: (t, reasons[n] in why or why) for n, (t, why) in found.items()} == dict.fromkeys(
@@ -200,7 +229,7 @@ def test_an_untidy_schedule_is_described_issued_and_compared(template, demo_home
     assert openpyxl.load_workbook(copy)["Items"].row_dimensions[16].hidden
     assert "Noise wall: The history lacks this item" in run(demo_home, "basis", old)
     basis = values(old.with_name("old (basis).xlsx"))
-    assert "613,600: a quantity times its unit price." in basis.values()
+    assert "613,600: 5,200 TON at 118.00, the estimator's own price." in basis.values()
     rows = [*SCHEDULE[:3], (402310, 6200, 118), ("Tack coat", 1000, 4), SCHEDULE[-1]]
     new = office.recalculate(pasted(template, rows, tmp_path / "new.xlsx"), demo_home)
     causes = {line.name: line.causes for line in reconcile(old, new, None, workspace).lines}
@@ -255,3 +284,97 @@ def test_a_printed_cap_holds_in_a_new_workbook_on_an_early_edition(michigan_home
 def test_an_estimate_is_not_taken_for_a_bid_tab(template):
     with pytest.raises(InputError, match="This is an estimate and not a record of bids"):
         read_bid_tab(template)
+
+
+EARTH, MOBILIZATION = ("Excavation, Earth", 250, "Cyd"), ("Mobilization, Max$59,700.00", 1)
+
+
+@pytest.fixture(scope="module")
+def michigan_template(michigan_home, tmp_path_factory):
+    return made(michigan_home / "workspace", tmp_path_factory.mktemp("michigan"))
+
+
+@pytest.fixture
+def worked_out(michigan_template, michigan_home, tmp_path):
+    """Gives the total, why there is none, the doubts and the notes, for rows pasted at A6."""
+
+    def work_out(rows, day=DAY):
+        book = openpyxl.load_workbook(pasted(michigan_template, rows, tmp_path / "a.xlsx", "ABCD"))
+        book["Project"]["B6"] = day
+        book.save(path := tmp_path / "road.xlsx")
+        edition = Pins(michigan_home / "workspace").edition()
+        shown = Calculator(SavedWorkbook(path)).on(edition).values
+        notes = [shown[Place("Items", 6 + place, 12)] for place in range(len(rows))]
+        return *(shown[Place("Estimate", *cell)] for cell in ((11, 2), (7, 1), (8, 1))), notes
+
+    return work_out
+
+
+def test_an_unusual_quantity_is_counted_with_a_note(worked_out):
+    rows = [EARTH, ("Excavation, Earth", 2_500_000), ("excavation earth", 0.001, "CY", 20)]
+    rows += [("Project Cleanup", 2), ("Minor Traf Devices", 0.5), ("Gazebo", 5, "LSUM", 400)]
+    total, why, doubts, notes = worked_out(rows)
+    assert (total > 2_500_000, why) == (True, "")
+    assert [note.partition(", which")[0] for note in notes] == [
+        "",
+        "Check: 2,500,000 is far outside the item's past quantities",
+        "Check: 0.001 is far outside the item's past quantities",
+        "Check: 2 is not 1, and the item is a lump sum.",
+        "Check: 0.5 is not 1, and the item is a lump sum.",
+        "Check: a lump sum's quantity is not 1",
+    ]
+    assert "Items sheet: 5. The largest is row 7 (Excavation, Earth): 2,500,000 is" in doubts
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        (("Project Cleanup", 8000), MULTIPLIED_LUMP_SUM),
+        (("Project Cleanup", 8000, "LS", 8000), MULTIPLIED_LUMP_SUM),
+        (("Minor Traf Devices", 2), MULTIPLIED_LUMP_SUM),
+        (("Embankment, CIP", "Cyd", 250), NUMBER_AS_UNIT),
+        (("Subtotal", 1, None, 500), '"michigan/Subtotal" reads as a subtotal'),
+    ],
+)
+def test_a_refused_line_is_named_by_its_row_and_item(worked_out, row, reason):
+    total, why, _, _ = worked_out([EARTH, (), row, MOBILIZATION])
+    assert str(total) == "#N/A"
+    assert why.startswith(f"No total. See Items, row 8 ({row[0]}). {reason}")
+
+
+@pytest.mark.parametrize(
+    ("day", "reason"),
+    [(None, "The letting date is blank"), ("soon", "Letting date: "), ("2099-01-01", "2099")],
+)
+def test_a_fault_in_the_letting_date_points_to_the_project_sheet(worked_out, day, reason):
+    _, why, doubts, notes = worked_out([EARTH, MOBILIZATION], day)
+    assert why.startswith(f"No total. See the Project sheet. {reason}")
+    assert notes == ["Fix the Project sheet"] * 2
+    assert "Mobilization" not in doubts
+
+
+def test_the_project_sheet_does_not_ask_what_the_schedule_tells(michigan_template):
+    shown = values(michigan_template)
+    labels = [text for (sheet, cell), text in shown.items() if sheet == "Project" and "A" in cell]
+    assert [text for text in labels if text][-2:] == ["Project", "Letting date"]
+
+
+def test_the_basis_tells_own_prices_from_the_models(template, demo_home, tmp_path):
+    def sections(rows, **typed_over):
+        book = openpyxl.load_workbook(pasted(template, rows, tmp_path / "pasted.xlsx"))
+        for cell, value in typed_over.items():
+            book["Items"][cell] = value
+        book.save(path := tmp_path / "road.xlsx")
+        path.write_bytes(pinned_copy(path, workspace=demo_home / "demo").workbook)
+        return basis_of(path, demo_home / "demo").sections
+
+    rows = [("Milling", 40_000), ("Noise wall", 900, 60.125, "SF"), ("Tack coat", 1000)]
+    found = sections(rows, J8=4)
+    (_, summary), *named = found["Own prices"]
+    assert "on 2 of 3 lines. That is 58,112, or " in summary
+    assert named == [
+        ("Noise wall", "54,112: 900 SF at 60.1250."),
+        ("Tack coat", "4,000: 1,000 GAL at 4.00."),
+    ]
+    assert re.fullmatch(r"[\d,]+: 40,000 SY at [\d.]+, the model's price.", found[LINES][0][1])
+    assert sections(rows[:1])["Own prices"] == [("None", "Every unit price is the model's.")]

@@ -98,7 +98,7 @@ def test_in_the_templates_on_histories(tmp_path):
 
     book = openpyxl.load_workbook(io.BytesIO(new_workbook("highway-estimate", edition)))
     for row, item in enumerate([*texts, "Mobil*"], 6):
-        for column, value in enumerate((item, 10, 5 if item == "Mobil*" else None), 1):
+        for column, value in enumerate((item, 10, None, 5 if item == "Mobil*" else None), 1):
             book["Items"].cell(row, column).value = value
         book["Items"].cell(row, 1).data_type = "s"
     book.save(path := tmp_path / "pasted.xlsx")

@@ -21,7 +21,7 @@ from costcast.unitprices.schedule import Letting, Line
 from costcast.unitprices.similar_contracts import GENERAL_KERNELS, attribute_terms
 
 MODEL = "item curves + neural networks"
-_FEW_CONTRACTS, _FAR_FACTOR = 3, 5
+_FEW_CONTRACTS, _FAR_FACTOR, _QUANTITY_FACTOR = 3, 5, 2
 
 
 def working(
@@ -110,7 +110,7 @@ def line_warnings(
 
 def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -> dict[str, str]:
     """By field, where the history says little. `modelled` is the P50 without the own price."""
-    past, found = predictor.past, {}
+    found = {}
     if (item := predictor.catalogue.match(line.item, line.unit, line.description)) is None:
         return {"item": "The history lacks this item, so its own price is the only source."}
     if item.contracts < _FEW_CONTRACTS:
@@ -123,12 +123,13 @@ def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -
             "The history has this code only with other descriptions, such as "
             f"{quoted(item.description)}."
         )
-    quantities = past.quantity[past.lines(item.item)]
-    low, high = float(quantities.min()), float(quantities.max())
-    if not low / 2 <= line.quantity <= 2 * high:
-        found["quantity"] = (
-            f"{line.quantity:,.10g} is far outside the item's past quantities, which run from "
-            f"{low:,.10g} to {high:,.10g}."
+    least, most = usual_quantities(predictor, item)
+    if not least <= line.quantity <= most:
+        found["quantity"] = f"{line.quantity:,.10g} " + (
+            "is not 1, and the item is a lump sum."
+            if least == most
+            else "is far outside the item's past quantities, which run from "
+            f"{least * _QUANTITY_FACTOR:,.10g} to {most / _QUANTITY_FACTOR:,.10g}."
         )
     own = line.own_price or math.nan
     if abs(math.log(own / modelled)) > math.log(_FAR_FACTOR):
@@ -136,6 +137,17 @@ def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -
             f"The own price, {own:,.2f}, is far from the history's {modelled:,.2f}. Check its unit."
         )
     return found
+
+
+def usual_quantities(predictor: UnitPricePredictor, item: PayItem) -> tuple[float, float]:
+    """The least and the most that get no warning.
+
+    A lump sum's is 1, unless the agency mostly bids it in fractions or in dollars.
+    """
+    quantities = predictor.past.quantity[predictor.past.lines(item.item)]
+    if item.is_lump_sum and 2 * np.count_nonzero(quantities == 1) > len(quantities):
+        return 1, 1
+    return float(quantities.min()) / _QUANTITY_FACTOR, float(quantities.max()) * _QUANTITY_FACTOR
 
 
 def letting_warnings(predictor: UnitPricePredictor, letting: Letting) -> dict[str, str]:

@@ -65,7 +65,9 @@ def whole_bid(
     model = history_for(edition, "", schedule)
     lines, numbers, problems, *_ = model.contract(schedule)
     for number, problem in problems.items():
-        raise problem.within(f"Line {number}")
+        item = next(model.item_name(row.item) for row in schedule.rows if row.number == number)
+        is_named = not item or quoted(item) in problem.cause
+        raise problem.within(f"Line {number}" if is_named else f"Line {number}, {quoted(item)}")
     if not lines:
         raise InputError(NO_LINES)
     question = AskedLines(lines, None, model.letting(letting_date.day, attribute_values), numbers)

@@ -124,13 +124,14 @@ def test_a_bad_line_fails_alone_and_fails_the_total(ask, item, quantity, own, re
     assert good == column(ask("UNITPRICE", ITEMS, QUANTITIES, DAY, **SCHEDULE))
     assert isinstance(bad, CostcastError)
     assert reason in bad.for_cell
-    with pytest.raises(CostcastError, match=r"^Line 6: "):
+    with pytest.raises(CostcastError, match=r"^Line 6[:,] ") as failure:
         ask("BIDTOTAL", *schedule.values(), DAY, own_prices=own_prices)
+    assert not isinstance(item, str) or str(failure.value).count(f'"{item}"') == 1
 
 
 @pytest.mark.parametrize(("item", "own"), [("Traffic control", None), ("Field office", 9000)])
 def test_an_item_without_its_quantity_is_no_heading(ask, item, own):
-    with pytest.raises(InputError, match=r"Line 6: quantities: .* Give 1 for a lump sum"):
+    with pytest.raises(InputError, match=f'Line 6, "{item}": quantities: .* Give 1 for a lump'):
         ask("BIDTOTAL", [*ITEMS, item], [*QUANTITIES, None], DAY, own_prices=[*[None] * 5, own])
 
 

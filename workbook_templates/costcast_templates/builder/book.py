@@ -136,7 +136,7 @@ class Book:
         font = {"default_format_properties": {"font_name": "Arial", "font_size": 10}}
         self.file = xlsxwriter.Workbook(self._buffer, options | font)
         self._formats: dict[str, Any] = {}
-        self._lists: list[tuple[str, Sequence[str]]] = []
+        self._lists: list[tuple[str, Sequence[str | float]]] = []
 
     def name(self, name: str, cells: str) -> None:
         self.file.define_name(name, f"={cells}")
@@ -147,7 +147,7 @@ class Book:
             self._formats[style] = self.file.add_format({"valign": "vcenter"} | _looks(style))
         return self._formats[style]
 
-    def choices(self, heading: str, names: Sequence[str]) -> str:
+    def choices(self, heading: str, names: Sequence[str | float]) -> str:
         """Put names on the Lists sheet, and give their range, for a drop-down list."""
         self._lists.append((heading, names))
         first, last = (

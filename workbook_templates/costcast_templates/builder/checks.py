@@ -24,8 +24,14 @@ TYPED_OVER = (
     "An escalated cost is typed over, so it does not follow its base cost. For a cost that does "
     "not escalate, restore the formula and choose Fixed price."
 )
+MULTIPLIED_LUMP_SUM = (
+    "A lump sum would be multiplied by its quantity. Give 1, and put any amount under Own price."
+)
+NUMBER_AS_UNIT = (
+    "A number stands where the unit belongs. The columns are item, quantity, unit and own price."
+)
 FAULTS = (
-    *(PAST_LAST_ROW, UNCLEAR_EXEMPTION, REPEATED_LUMP_SUM),
+    *(PAST_LAST_ROW, UNCLEAR_EXEMPTION, REPEATED_LUMP_SUM, MULTIPLIED_LUMP_SUM, NUMBER_AS_UNIT),
     *(STRAY_LINE, MOVED_LINE, STRAY_ROW, TEXT_AMOUNT, BARE_TRADE),
     *(STRAY_RISK, FALSE_SUBTOTAL, LINE_AS_TOTAL, ADDED_MARK_UP, LARGE_MARK_UP),
 )

@@ -28,7 +28,12 @@ from costcast_templates.issue.entries import (
 from costcast_templates.issue.estimate import open_estimate, pinned_edition
 from costcast_templates.issue.lines import EstimateLine, TotalReader
 from costcast_templates.issue.records import Row
-from costcast_templates.issue.statements import escalation_rows, line_rows, risk_rows
+from costcast_templates.issue.statements import (
+    escalation_rows,
+    line_rows,
+    own_price_rows,
+    risk_rows,
+)
 from costcast_templates.issue.totals import inferred_total, labelled, named_total
 from costcast_templates.issue.usage import Usage
 from costcast_templates.xlsx.answers import MovedPins
@@ -93,6 +98,7 @@ def basis_of(
         "Estimate class": own["Estimate class"],
         "Pricing basis": list(_dates(usage, lines)),
         "Lines and their trades": list(line_rows(lines, amounts)),
+        "Own prices": list(own_price_rows(lines, amounts)),
         "Escalation by year": list(escalation_rows(lines, usage, edition)),
         "Risks": list(risk_rows(usage)),
         "What the ranges leave out": list(_left_out(usage)),

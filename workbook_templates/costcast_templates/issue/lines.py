@@ -21,6 +21,7 @@ from costcast.names import plain
 from costcast_templates.builder.book import EXEMPT, OWN_UNIT
 from costcast_templates.issue.costs import MONEY, CostReader
 from costcast_templates.issue.mark_ups import exempt_rows, rate_behind
+from costcast_templates.issue.measures import Measure, MeasureReader
 from costcast_templates.issue.totals import Total
 from costcast_templates.xlsx.answers import MovedPins
 from costcast_templates.xlsx.areas import Area, Place
@@ -57,6 +58,7 @@ class EstimateLine:
         "formula" such as a mark-up.
     rank: the percentile of the plan's total, for the allowance.
     terms: a mark-up's rate and what it is of, or that a line is exempt from mark-ups.
+    measure: the quantity and the unit price of a highway estimate's line.
     """
 
     name: str
@@ -68,6 +70,7 @@ class EstimateLine:
     base_cost: float = 0
     rank: int | None = None
     terms: str = ""
+    measure: Measure | None = None
 
 
 class TotalReader:
@@ -101,8 +104,10 @@ class TotalReader:
                 for cell, weight in cells.items():
                     line.cells[cell] = line.cells.get(cell, 0) + weight
         lines, exempt = list(rows.values()), exempt_rows(self._book)
+        measures = MeasureReader(self._calculator, self._outcome)
         for line in lines:
             place = next(iter(line.cells))
+            line.measure = measures.of(place)
             if line.kind == "formula":
                 line.terms = rate_behind(self._calculator, place)
             elif place[:2] in exempt:

@@ -22,6 +22,8 @@ from costcast_templates.issue.usage import Usage
 
 # A longer estimate is stated by trade, apart from its mark-ups and the lines exempt from them.
 _MOST_LINES = 150
+# A highway estimate has no trades, so a longer one is stated by this many of its largest lines.
+_LARGEST_LINES = 40
 _KINDS = {
     "priced": "a quantity times its unit price",
     "typed": "typed in, and not escalated",
@@ -35,6 +37,12 @@ def line_rows(lines: Sequence[EstimateLine], amounts: Sequence[float]) -> Iterat
     if len(stated) <= _MOST_LINES:
         yield from (_line_row(line, amount) for line, amount in stated)
         return
+    measured = sorted((each for each in stated if each[0].measure), key=lambda each: -each[1])
+    yield from (_line_row(line, amount) for line, amount in measured[:_LARGEST_LINES])
+    if rest := [amount for _, amount in measured[_LARGEST_LINES:]]:
+        summed = f"{math.fsum(rest):,.0f} in {counted(len(rest), 'line')}"
+        yield "Smaller lines", f"{summed}, whose quantities and prices are in the workbook."
+    stated = [each for each in stated if not each[0].measure]
     groups = defaultdict[str, list[float]](list)
     for line, amount in stated:
         if not line.terms:
@@ -44,7 +52,28 @@ def line_rows(lines: Sequence[EstimateLine], amounts: Sequence[float]) -> Iterat
     yield from (_line_row(line, amount) for line, amount in stated if line.terms)
 
 
+def own_price_rows(lines: Sequence[EstimateLine], amounts: Sequence[float]) -> Iterator[Row]:
+    """Of a highway estimate: their count and amount, and then each line, the largest first."""
+    pairs = zip(lines, amounts, strict=True)
+    measured = [(amount, line.name, line.measure) for line, amount in pairs if line.measure]
+    own = sorted((each for each in measured if each[2].is_own), reverse=True)
+    if own:
+        summed, total = math.fsum(each[0] for each in own), math.fsum(amounts)
+        share = f", or {summed / total:.1%} of the total" if total > 0 else ""
+        yield (
+            "In all",
+            f"The estimator's own price stands in place of the model's on {len(own):,} of "
+            f"{counted(len(measured), 'line')}. That is {summed:,.0f}{share}.",
+        )
+    elif measured:
+        yield "None", "Every unit price is the model's."
+    yield from ((name, f"{amount:,.0f}: {measure}.") for amount, name, measure in own)
+
+
 def _line_row(line: EstimateLine, amount: float) -> Row:
+    if line.measure:
+        whose = "the estimator's own" if line.measure.is_own else "the model's"
+        return line.name, f"{amount:,.0f}: {line.measure}, {whose} price."
     return line.name, f"{amount:,.0f}: {', '.join(filter(None, (_source(line), line.terms)))}."
 
 

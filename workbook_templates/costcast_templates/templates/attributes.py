@@ -12,6 +12,11 @@ from costcast_templates.xlsx.tokens import text_constant
 
 _LONGEST_LIST = 500
 _UNSEEN = "No past project has this, so it tells the model little. Keep it?"
+# An import of bid tabs works these out from each contract's lines.
+_OF_SCHEDULE = {
+    plain("n_items"): "The number of pay items, if you know it",
+    plain("top_items"): "The three costliest measured items, if known",
+}
 # A formula's attribute_names and attribute_values.
 Known = tuple[str, str] | tuple[None, None]
 
@@ -29,14 +34,22 @@ class Asked(NamedTuple):
     contract_type: int | None
 
 
-def asked_of_contract(items: Sequence[Model], bids: Sequence[Model]) -> Asked:
-    """The low bid takes its type as an argument, and the bidders are known only afterwards."""
+def asked_of_contract(
+    items: Sequence[Model], bids: Sequence[Model], has_schedule: bool = False
+) -> Asked:
+    """The low bid takes its type as an argument, and the bidders are known only afterwards.
+
+    has_schedule: whether the formulas are given the schedule, so that nobody need sum it up.
+    """
     kind, bidders = (
         getattr(bids[0].predictor, role, None) if bids else None
         for role in ("contract_type", "bidders")
     )
     of_items = _shared(items)
     of_bids = {key: each for key, each in _shared(bids).items() if each.name not in (kind, bidders)}
+    for key in _OF_SCHEDULE if has_schedule else ():
+        of_items.pop(key, None)
+        of_bids.pop(key, None)
     keys = sorted(of_items | of_bids, key=lambda key: (key in of_bids) - (key in of_items))
     return Asked(
         [(of_bids | of_items)[key] for key in keys],
@@ -92,6 +105,8 @@ def known_down(sheet: Sheet, rows: range) -> Known:
 
 
 def _hint(attribute: Attribute) -> str:
+    if meaning := _OF_SCHEDULE.get(plain(attribute.name)):
+        return meaning
     if attribute.kind == "number":
         return f"Past projects: {attribute.low:,.7g} to {attribute.high:,.7g}"
     return "Choose from the list" if attribute.kind == "category" else "Paste the text"

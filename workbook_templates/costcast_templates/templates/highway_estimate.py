@@ -18,8 +18,10 @@ from costcast_templates.templates.highway_concept import highway_concept
 from costcast_templates.templates.highway_lump_sums import LumpSumTable, lump_sums_sheet
 from costcast_templates.templates.highway_schedule import LettingCells, PricedSchedule, items_sheet
 from costcast_templates.templates.outcomes import table_row
+from costcast_templates.xlsx.tokens import text_constant
 
 _COMPARABLES = 10
+_NO_DATE = "The letting date is blank. Enter the day on which the bids will be opened."
 _COMPARED = [
     SheetColumn("Past contract", "left", 30),
     SheetColumn("Let on", "left", 14),
@@ -45,7 +47,9 @@ def _priced_schedule(book: Book, history: PublishedUnitPrices) -> bytes:
     models = subjects.companion_models(book.edition, "lumpsums", history)
     singles = highway_pay_items.single_lump_sums(history, models)
     summary = highway_summary.summary_sheet(book)
-    letting, of_lump_sums = _write_project(book, summary, history, models)
+    basis = "Enter the project here, and its schedule on Items."
+    project = Sheet(book, "Project", basis, [36, 44, 40])
+    letting, of_lump_sums = _write_project(project, summary, history, models)
     items = items_sheet(book, history)
     single_sheet = lump_sums_sheet(book) if singles else None
     basis = "The low bidders' prices on the past lines that are most like one of yours."
@@ -54,11 +58,12 @@ def _priced_schedule(book: Book, history: PublishedUnitPrices) -> bytes:
     lump_sums = (
         LumpSumTable(single_sheet, schedule, singles, of_lump_sums) if single_sheet else None
     )
-    low_bids, reason = highway_summary.write_low_bids(schedule, letting)
-    schedule.write(letting, lump_sums.cells if lump_sums else None, low_bids[1])
+    fault = _write_project_fault(project, schedule, letting, of_lump_sums, models)
+    low_bids, failures = highway_summary.write_low_bids(schedule, letting, fault)
+    schedule.write(letting, lump_sums.cells if lump_sums else None, low_bids[1], failures)
     total = highway_summary.write_totals(summary, schedule, low_bids)
     missing = lump_sums.missing if lump_sums else '""'
-    highway_summary.write_warnings(summary, schedule, reason, missing)
+    highway_summary.write_warnings(summary, schedule, failures, missing)
     widest = highway_summary.write_main_lines(summary, schedule, total)
     highway_summary.write_sections(summary, schedule, total)
     _write_comparables(comparables, schedule, letting, widest)
@@ -66,25 +71,44 @@ def _priced_schedule(book: Book, history: PublishedUnitPrices) -> bytes:
 
 
 def _write_project(
-    book: Book, summary: Sheet, history: PublishedUnitPrices, models: list[Model]
+    sheet: Sheet, summary: Sheet, history: PublishedUnitPrices, models: list[Model]
 ) -> tuple[LettingCells, LettingCells]:
     """Gives the letting as the unit prices take it, and as the lump sums do."""
-    sheet = Sheet(
-        book, "Project", "Enter the project here, and its schedule on Items.", [36, 44, 40]
-    )
     title = sheet.labelled(4, "Project", None, "input text")
     day = sheet.labelled(
-        5, "Letting date", subjects.example_day(book.edition, history), "input date"
+        5, "Letting date", subjects.example_day(sheet.book.edition, history), "input date"
     )
     summary.formula(4, 0, unless_blank(title, title), "heading")
-    summary.labelled_formula(5, "Letting date", day, "row date")
-    asked = attributes.asked_of_contract(models, [history])
+    summary.labelled_formula(5, "Letting date", unless_blank(day, day), "row date")
+    asked = attributes.asked_of_contract(models, [history], has_schedule=True)
     rows = attributes.write_down(sheet, 7, asked.attributes)
     for_prices, for_lump_sums = (
         LettingCells(day, attributes.known_down(sheet, rows[part]))
         for part in (asked.for_bids, asked.for_items)
     )
     return for_prices, for_lump_sums
+
+
+def _write_project_fault(
+    sheet: Sheet,
+    schedule: PricedSchedule,
+    letting: LettingCells,
+    of_lump_sums: LettingCells,
+    models: list[Model],
+) -> str:
+    """Gives its cell. The date and the attributes are tried on lines that are otherwise sound."""
+    item = text_constant(f"{schedule.history.dataset.name}/Any item")
+    day, known = letting
+    trials = [call_about("EXPLAIN", "UNITPRICE", item, "1", day, *known, own_prices="1")]
+    for model in models[:1]:
+        lump_sum = text_constant(model.full_name), f"{subjects.typical_size(model):.0f}"
+        trials.append(call_about("EXPLAIN", "LSPRICE", *lump_sum, day, *of_lump_sums.known))
+    reason = '""'
+    for trial in reversed(trials):
+        # #N/A says that the edition lacks something, which no entry on this sheet can mend.
+        reason = f'IF(INDEX({trial},1,2)="#VALUE!",INDEX({trial},2,2),{reason})'
+    reason = f'SUBSTITUTE({reason},"letting_date:","Letting date:")'
+    return sheet.formula(3, 0, f'IF(TRIM({day}&"")="","{_NO_DATE}",{reason})', "warning")
 
 
 def _write_comparables(

@@ -8,6 +8,7 @@ Inserting, deleting, sorting and cutting then leave every price beside its own i
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from costcast.unitprices.explain import usual_quantities
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_templates.builder.book import (
     OWN_UNIT,
@@ -22,6 +23,8 @@ from costcast_templates.builder.book import (
 )
 from costcast_templates.builder.checks import (
     MOVED_LINE,
+    MULTIPLIED_LUMP_SUM,
+    NUMBER_AS_UNIT,
     PAST_LAST_ROW,
     REPEATED_LUMP_SUM,
     STRAY_LINE,
@@ -38,16 +41,26 @@ _BASIS = (
     f"Paste up to {SCHEDULE_ROWS} rows of items, quantities and units, as values. A row with no "
     "quantity is a heading. To print no spare rows, filter the blanks out."
 )
-_ITEM, _QUANTITY, _OWN, _OWN_UNIT = range(4)
+_ITEM, _QUANTITY, _OWN_UNIT, _OWN = range(4)
 _FIELDS = (
     *("Item", "As typed", "Own price as typed", "Role", "Name", "Quantity", "Own price"),
     *PERCENTILES,
     *("Listed", "Unit", "Description", "Lump sum", "Before lump sums", "Heading", "Section"),
     *("Amount", "Range", "Note", "Number", "Unit as typed", "Listed in that unit"),
+    *("Doubt on the quantity", "Amount to check"),
 )
 _NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or reword the heading."
 _WAITING = "Fix the other lines, or its cap"
-_REPEATED = "This lump sum is repeated"
+_REPEATED, _MULTIPLIED = "This lump sum is repeated", "Give this lump sum a quantity of 1"
+_MISPLACED = "The unit is a number"
+# The notes that leave the sheet with no total, each with the fault that says so.
+REFUSALS = {
+    _MISPLACED: NUMBER_AS_UNIT,
+    _MULTIPLIED: MULTIPLIED_LUMP_SUM,
+    _REPEATED: REPEATED_LUMP_SUM,
+}
+# A lump sum may be bid once for each of a few sites. A larger quantity is an amount of money.
+_MOST_SITES = 10
 # The notes that the Estimate sheet counts start with this.
 CHECK = "Check: "
 
@@ -57,6 +70,18 @@ class LettingCells(NamedTuple):
 
     day: str
     known: attributes.Known
+
+
+class Failures(NamedTuple):
+    """The cells that say why there is no low bid. Each is empty text where it does not apply.
+
+    project: what is wrong on the Project sheet.
+    line, reason: the first line that has no price, by its place below the headings, and why.
+    """
+
+    project: str
+    line: str
+    reason: str
 
 
 class LumpSumCells(NamedTuple):
@@ -75,6 +100,8 @@ class _Names(NamedTuple):
     codes: str
     units: str
     descriptions: str
+    least_quantities: str
+    most_quantities: str
 
 
 class PricedSchedule:
@@ -122,12 +149,18 @@ class PricedSchedule:
         fields = {"items": "Name", "quantities": "Quantity", "own_prices": "Own price"}
         return {argument: self.cells(field) for argument, field in fields.items()}
 
-    def write(self, letting: LettingCells, lump_sums: LumpSumCells | None, low_bid: str) -> None:
+    def write(
+        self,
+        letting: LettingCells,
+        lump_sums: LumpSumCells | None,
+        low_bid: str,
+        failures: Failures,
+    ) -> None:
         """`low_bid` fails for a line that the sum would pass over, and the total fails with it."""
         workings, top = self.workings, self.rows[0]
         at = {field: workings.cell(top, c, fixed=False) for c, field in enumerate(_FIELDS)}
-        formulas = self._read(at) | self._identified(at, letting, lump_sums)
-        formulas |= self._summed(at, lump_sums) | {"Note": self._note(at, letting, lump_sums)}
+        formulas = self._read(at) | self._identified(at, lump_sums) | self._summed(at, lump_sums)
+        formulas["Note"] = self._note(at, letting, lump_sums, failures)
         for field, formula in formulas.items():
             workings.fill_down(self.rows, _FIELDS.index(field), formula)
         for number, row in enumerate(self.rows, 1):
@@ -165,12 +198,16 @@ class PricedSchedule:
             "Own price": f'IF({role}="Line",{at["Own price as typed"]},"")',
         }
 
-    def _identified(
-        self, at: dict[str, str], letting: LettingCells, lump_sums: LumpSumCells | None
-    ) -> dict[str, str]:
-        """A listed spelling is looked up. For any other, EXPLAIN says which item it is."""
+    def _identified(self, at: dict[str, str], lump_sums: LumpSumCells | None) -> dict[str, str]:
+        """A listed spelling is looked up. For any other, EXPLAIN says which item it is.
+
+        It also judges each quantity that the lists do not show to be usual. It is asked about a
+        fixed day, so that a fault in the letting date leaves every item known.
+        """
         names, listed, unit = self._names, at["Listed in that unit"], at["Unit as typed"]
-        working = call_about("EXPLAIN", "UNITPRICE", at["Name"], "1", letting.day, own_prices="1")
+        quantity, day = at["Quantity"], text_constant(self.history.predictor.dates[1])
+        asked = f"IF(N({quantity})>0,{quantity},1)"
+        working = call_about("EXPLAIN", "UNITPRICE", at["Name"], asked, day, own_prices="1")
 
         def fact(cells: str, row: int, column: int) -> str:
             explained = f'IFERROR(INDEX({working},{row},{column})&"","")'
@@ -187,7 +224,13 @@ class PricedSchedule:
             place = f'IFERROR({match(code, lump_sums.codes)},"")'
         row = at["Listed"]
         is_same_unit = f'OR({unit}="",{unit}=INDEX({names.units},{row})&"")'
+        least, most = (
+            f"INDEX({each},{listed})" for each in (names.least_quantities, names.most_quantities)
+        )
+        is_usual = f"IF({listed}=0,FALSE,AND({asked}>={least},{asked}<={most}))"
+        warning = f'INDEX({working},MATCH("Quantity",INDEX({working},0,2),0),3)'
         return {
+            "Doubt on the quantity": for_line(f'IF({is_usual},"",IFERROR({warning},""))'),
             "Listed": f'IF({at["Item"]}="",0,IFERROR({match(at["Item"], names.names)},0))',
             "Listed in that unit": f"IF({row}=0,0,IF({is_same_unit},{row},0))",
             "Unit": for_line(fact(names.units, 3, 3)),
@@ -205,7 +248,9 @@ class PricedSchedule:
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         # A fraction that falls from row to row tells equal ranges apart.
         spread = f"ROUND({at['Quantity']}*({high}-{low}),0)+(1-{number}/1000)"
+        is_noted = f'LEFT({at["Note"]},{len(CHECK)})="{CHECK}"'
         return {
+            "Amount to check": f'IF({is_noted},IFERROR({at["Amount"]},0),"")',
             "Before lump sums": f'IF({role}="Line",{cost},"")',
             "Heading": f'IF({role}="Heading",{number},N({above}))',
             "Section": f'IF({role}="Line",{at["Heading"]},"")',
@@ -213,23 +258,52 @@ class PricedSchedule:
             "Range": f'IF({role}="Line",IFERROR({spread},""),"")',
         }
 
+    def _is_lump_sum(self, unit: str) -> str:
+        units = self._lump_sum_units
+        return f"ISNUMBER({match(unit, units)})" if units else "FALSE"
+
+    def _lump_sum_refusals(
+        self, at: dict[str, str], lump_sums: LumpSumCells | None
+    ) -> dict[str, str]:
+        """By note. A history that bids an item in dollars has no doubt on such a quantity."""
+        quantity, place = f"N({at['Quantity']})", at["Lump sum"]
+        is_odd = f'AND({self._is_lump_sum(at["Unit"])},{at["Doubt on the quantity"]}<>"")'
+        is_amount = f"AND({is_odd},{quantity}>{_MOST_SITES})"
+        if not lump_sums:
+            return {_MULTIPLIED: is_amount}
+
+        def if_priced_once(test: str) -> str:
+            return f'IF(OR({place}="",N({at["Own price"]})>0),FALSE,{test})'
+
+        is_multiple = f"AND({quantity}>1.001,OR({is_odd},{place}<={lump_sums.modelled}))"
+        has_twin = f"COUNTIF({self.cells('Lump sum')},{place})>1"
+        is_repeated = f"AND({has_twin},INDEX({lump_sums.quantities},{place})>1.001)"
+        return {
+            _MULTIPLIED: f"OR({is_amount},{if_priced_once(is_multiple)})",
+            _REPEATED: if_priced_once(is_repeated),
+        }
+
     def _note(
-        self, at: dict[str, str], letting: LettingCells, lump_sums: LumpSumCells | None
+        self,
+        at: dict[str, str],
+        letting: LettingCells,
+        lump_sums: LumpSumCells | None,
+        failures: Failures,
     ) -> str:
         name, quantity, own, unit = (at[f] for f in ("Name", "Quantity", "Own price", "Unit"))
-        number, place, is_repeated = at["Number"], at["Lump sum"], "FALSE"
-        if lump_sums:
-            is_repeated = f'IF({place}="",FALSE,INDEX({lump_sums.quantities},{place})>1.001)'
-        units = self._lump_sum_units
-        is_lump_sum = f"ISNUMBER({match(unit, units)})" if units else "FALSE"
+        number, doubt = at["Number"], at["Doubt on the quantity"]
         twins = f"IFERROR(COUNTIF({self.cells('Name')},{without_wildcards(name)}),1)>1"
         is_unknown = f'AND({unit}="",{at["Listed in that unit"]}=0)'
         typed = self.shown("Item", number)
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
-        tests = {
+        is_new_lump_sum = f"AND({is_unknown},{self._is_lump_sum(at['Unit as typed'])})"
+        first = {
             _NO_QUANTITY: _is_blank(quantity),
-            _REPEATED: f"IF(N({own})>0,FALSE,{is_repeated})",
-            f"{CHECK}a repeated lump sum": f"IF({is_lump_sum},{twins},FALSE)",
+            **self._lump_sum_refusals(at, lump_sums),
+            f"{CHECK}a repeated lump sum": f"IF({self._is_lump_sum(unit)},{twins},FALSE)",
+        }
+        tests = {
+            f"{CHECK}a lump sum's quantity is not 1": f"AND({is_new_lump_sum},{quantity}<>1)",
             f"{CHECK}the code is a number": f"IF(ISNUMBER({typed}),MOD({typed},1)>0,FALSE)",
             f"{CHECK}past bids have another unit": f"AND({is_unknown},{at['Listed']}>0)",
             "Not in the history": is_unknown,
@@ -239,11 +313,16 @@ class PricedSchedule:
             "Own price below the range": f"IFERROR({own}<{low}-0.005,FALSE)",
         }
         working = call_about("EXPLAIN", "UNITPRICE", name, quantity, letting.day, own_prices=own)
-        reason = f'IF(INDEX({working},1,1)="Error",INDEX({working},2,2),"{_WAITING}")'
+        reason = f'IF({failures.line}={number},{failures.reason},"{_WAITING}")'
+        reason = f'IF(INDEX({working},1,1)="Error",INDEX({working},2,2),{reason})'
+        reason = first_fault({"Fix the Project sheet": f'{failures.project}<>""'}, reason)
         other = f'IF(OR({at["Role"]}="",{at["Role"]}="Heading"),"","Not counted")'
-        of_line = (
-            f"IF(ISERROR({self.shown('Expected (P50)', number)}),{reason},{first_fault(tests)})"
-        )
+        note = first_fault(first, f'IF({doubt}="",{first_fault(tests)},"{CHECK}"&{doubt})')
+        note = f"IF(ISERROR({self.shown('Expected (P50)', number)}),{reason},{note})"
+        # A column that is formatted as text turns a typed number into text.
+        is_misplaced = f'ISNUMBER(VALUE(TRIM({self.shown(OWN_UNIT, number)}&"")))'
+        is_misplaced = f'IF({self.shown(OWN_UNIT, number)}&""="",FALSE,{is_misplaced})'
+        of_line = first_fault({_MISPLACED: is_misplaced}, note)
         return f'IF({at["Role"]}="Line",{of_line},{other})'
 
     def _write_prices(self, letting: LettingCells) -> None:
@@ -304,7 +383,7 @@ class PricedSchedule:
             PAST_LAST_ROW: f"{typed}-1>{copied}",
             STRAY_LINE: f"{counted}>COUNT({amounts})",
             MOVED_LINE: f"COUNT({amounts})>{counted}",
-            REPEATED_LUMP_SUM: f'COUNTIF({notes},"{_REPEATED}")>0',
+            **{fault: f'COUNTIF({notes},"{note}")>0' for note, fault in REFUSALS.items()},
         }
         lines.fault = show_fault(self.sheet, amounts, tests)
         self.sheet.put_total_row(lines.totals_row, len(lines.columns))
@@ -325,8 +404,8 @@ def _columns(is_described: bool) -> list[SheetColumn]:
     return [
         SheetColumn("Item", "input text", 25 if is_described else 58),
         SheetColumn("Quantity", "input right", 11),
-        SheetColumn("Own price", "input price", 13),
         SheetColumn(OWN_UNIT, "input text indented", 10),
+        SheetColumn("Own price", "input price", 13),
         *[SheetColumn("Description", "row left indented", 42)] * is_described,
         SheetColumn("Unit", "row left indented", 8),
         SheetColumn("Low (P10)", "row cents minor", 14),
@@ -343,7 +422,9 @@ def _write_names(book: Book, history: PublishedUnitPrices) -> _Names:
     listed = highway_pay_items.listed_names(history)
     codes, units, descriptions = zip(*(item[:3] for item in listed.values()), strict=True)
     columns = {"Pay items": list(listed), "Codes": codes, "Units": units}
-    columns["Descriptions"] = descriptions
+    usual = (usual_quantities(history.predictor, item) for item in listed.values())
+    least, most = zip(*usual, strict=True)
+    columns |= {"Descriptions": descriptions, "Least quantities": least, "Most quantities": most}
     return _Names(*(book.choices(*each).removeprefix("=") for each in columns.items()))
 
 

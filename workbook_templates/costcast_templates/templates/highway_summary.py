@@ -17,6 +17,8 @@ from costcast_templates.templates.highway_pay_items import EXAMPLE_END
 from costcast_templates.templates.highway_schedule import (
     CHECK,
     PERCENTILES,
+    REFUSALS,
+    Failures,
     LettingCells,
     PricedSchedule,
 )
@@ -35,8 +37,10 @@ def summary_sheet(book: Book) -> Sheet:
     return sheet
 
 
-def write_low_bids(schedule: PricedSchedule, letting: LettingCells) -> tuple[list[str], str]:
-    """Gives their cells on the Workings sheet, by percentile, and the cell with any failure."""
+def write_low_bids(
+    schedule: PricedSchedule, letting: LettingCells, project_fault: str
+) -> tuple[list[str], Failures]:
+    """Gives their cells on the Workings sheet, by percentile, and the cells with any failure."""
     items, quantities, own_prices = schedule.ranges.values()
     contract, bids = (items, quantities, letting.day, *letting.known), []
     for level in PERCENTILES:
@@ -45,29 +49,75 @@ def write_low_bids(schedule: PricedSchedule, letting: LettingCells) -> tuple[lis
         bids.append(schedule.workings.figure(f"Low bid, {level}", bid))
     working = call_about("EXPLAIN", "BIDTOTAL", *contract, None, own_prices)
     reason = f'IF(ISERROR({bids[1]}),INDEX({working},2,2),"")'
-    return bids, schedule.workings.figure("Why there is none", reason, "left")
+    figure = schedule.workings.figure
+    reason = figure("Why there is none", reason, "left")
+    # A line's failure starts with `Line 47: ` or `Line 47, "Milling": `.
+    digits = f'MID({reason},6,FIND(":",SUBSTITUTE({reason},",",":"))-6)'
+    line = figure("The line at fault", f'IF(LEFT({reason},5)="Line ",VALUE({digits}),"")')
+    start = f'IF(MID({reason},6+LEN({line}),1)=",",FIND(""": ",{reason})+3,8+LEN({line}))'
+    cause = figure("Its fault", f'IF({line}="",{reason},MID({reason},{start},999))', "left")
+    return bids, Failures(project_fault, line, cause)
 
 
-def write_warnings(sheet: Sheet, schedule: PricedSchedule, reason: str, missing: str) -> None:
+def _row_of(schedule: PricedSchedule, place: str) -> str:
+    """A line as the user finds it: by its row on the Items sheet, and its item."""
+    item = f"INDEX({schedule.cells('Item')},{place})"
+    return f'"row "&({place}+ROW({schedule.heads}))&IF({item}="",""," ("&LEFT({item},60)&")")'
+
+
+def _why_no_total(schedule: PricedSchedule, failures: Failures) -> str:
+    """The first cause that holds, with the place where it can be fixed."""
+    fault, (project, line, reason) = schedule.lines.fault, failures
+    causes = {
+        f'AND({project}<>"",ISERROR({schedule.total}))': f'"See the Project sheet. "&{project}'
+    }
+    for note, refusal in REFUSALS.items():
+        found = f'IFERROR(MATCH("{note}",{schedule.cells("Note")},0),0)'
+        place = schedule.workings.figure(f"First line noted: {note}", found)
+        causes[f"{place}>0"] = f'"See Items, "&{_row_of(schedule, place)}&". {refusal}"'
+    causes |= {
+        f'{line}<>""': f'"See Items, "&{_row_of(schedule, line)}&". "&{reason}',
+        f'{reason}<>""': f'"See Items. "&{reason}',
+        f'{fault}<>""': fault,
+        f"ISERROR({schedule.total})": '"Fix the errors on the Items and Lump sums sheets."',
+    }
+    why = '""'
+    for test, words in reversed(causes.items()):
+        why = f'IF({test},"No total. "&{words},{why})'
+    return why
+
+
+def _notes_to_check(schedule: PricedSchedule) -> str:
+    """How many there are, and the one on the largest amount."""
+    amounts = schedule.cells("Amount to check")
+    found = f"IF(COUNT({amounts})=0,0,MATCH(MAX({amounts}),{amounts},0))"
+    place = schedule.workings.figure("Largest line to check", found)
+    note = f"MID(INDEX({schedule.cells('Note')},{place}),{len(CHECK) + 1},999)"
+    return (
+        f'IF({place}=0,"","Lines with a note to check on the Items sheet: "&COUNT({amounts})&'
+        f'". The largest is "&{_row_of(schedule, place)}&": "&{note}&'
+        f'IF(RIGHT({note})="."," ",". "))'
+    )
+
+
+def write_warnings(
+    sheet: Sheet, schedule: PricedSchedule, failures: Failures, missing: str
+) -> None:
     """Why there is no total, and then what may make it wrong."""
-    notes, fault = schedule.cells("Note"), schedule.lines.fault
-    unpriced = '"No total. Fix the errors on the Items and Lump sums sheets."'
-    why = f'IF({reason}<>"","No total. On the Items sheet, counting from its headings: "&{reason},'
-    why += f'IF({fault}<>"","No total. "&{fault},IF(ISERROR({schedule.total}),{unpriced},"")))'
-    checks = f'COUNTIF({notes},"{CHECK}*")'
+    why = _why_no_total(schedule, failures)
     items = schedule.cells("Item")
     examples = f'COUNTIF({items},"{EXAMPLE_END}")+COUNTIF({items},"Example:*")'
     unchecked = schedule.workings.figure("Lines with no unit", schedule.unchecked_units)
     doubts = [
         f'IF({examples}>0,"The Items sheet still has rows of the example. Clear them. ","")',
         f'IF({missing}="","","Most past contracts have "&{missing}&", and this one does not. ")',
-        f'IF({checks}>0,"Lines with a note to check on the Items sheet: "&{checks}&". ","")',
+        _notes_to_check(schedule),
         f'IF({unchecked}>0,"{_NO_UNIT}"&{unchecked}&".","")',
     ]
     for row, formula in enumerate((why, "&".join(doubts)), _WARNINGS_ROW):
         sheet.put_across(row, range(6), "", "warning wrap")
         sheet.formula(row, 0, formula, "warning wrap")
-        sheet.page.set_row(row, 36)
+        sheet.page.set_row(row, 36 if row == _WARNINGS_ROW else 50)
 
 
 def write_totals(sheet: Sheet, schedule: PricedSchedule, low_bids: list[str]) -> str:

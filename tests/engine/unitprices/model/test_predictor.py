@@ -177,6 +177,14 @@ def test_the_working_warns_where_the_history_says_little(predictor):
     assert explain.working(predictor, Line("Gazebo", 1, 50), letting).rule == "own price"
 
 
+def test_a_lump_sum_has_a_quantity_of_one_unless_past_bids_had_others(predictor):
+    item = next(each for each in predictor.catalogue.search("") if each.is_lump_sum)
+    assert explain.usual_quantities(predictor, item) == (1, 1)
+    quantity = replace(predictor.past.quantity, distinct=predictor.past.quantity.distinct * 8000)
+    in_dollars = replace(predictor, past=replace(predictor.past, quantity=quantity))
+    assert explain.usual_quantities(in_dollars, item) == (4000, 16_000)
+
+
 def test_past_bids_are_the_low_bids_exactly(predictor, bids):
     given = split(bids)[0].query("item == '202-100' and bidder_rank == 1")
     found = explain.past_bids(predictor, predictor.catalogue.find("202-100"))
