@@ -103,7 +103,7 @@ def kinds(home: Path) -> None:
     print("A first Refresh of each kind (target: 4 s for 200 projects)")
     for number, (kind, label, table) in enumerate(cases()):
         (own := home / str(number)).mkdir()
-        imported(own, kind, table)
+        imported(own, kind, table, "--accept")  # The jitter can look like a change of base.
         refreshed(own, f"{kind:12}{label}")
 
 
