@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 
 import openpyxl
@@ -21,19 +22,19 @@ from pypdf import PdfReader
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 DEMO = ("--workspace", "demo")
 SCHEDULE = [
-    ("ROADWAY", None, None),
-    ("Milling", 40_000, None),
-    ("Tack coat", 3_400, None),
-    ("Asphalt base course", 4_100, None),
-    ("402-310", 5_200, 118),
-    ("Guardrail", 1_800, None),
-    ("TRAFFIC", None, None),
-    ("Flagging", 640, None),
-    ("Thermoplastic stripe, 5 in", 36_000, None),
-    ("Noise wall", 900, 60),
-    ("LUMP SUMS", None, None),
-    ("Mobilization", 1, None),
-    ("Traffic control", 1, None),
+    ("ROADWAY",),
+    ("Milling", 40_000, "SY"),
+    ("Tack coat", 3_400, "GAL"),
+    ("Asphalt base course", 4_100, "TON"),
+    ("402-310", 5_200, "TON", 118),
+    ("Guardrail", 1_800, "LF"),
+    ("TRAFFIC",),
+    ("Flagging", 640, "HR"),
+    ("Thermoplastic stripe, 5 in", 36_000, "LF"),
+    ("Noise wall", 900, "SF", 60),
+    ("LUMP SUMS",),
+    ("Mobilization", 1, "LS"),
+    ("Traffic control", 1, "LS"),
 ]
 _HEADINGS = {
     "contract": "Contract",
@@ -91,8 +92,8 @@ def draw_cost_plan() -> None:
 def draw_highway_estimate() -> None:
     costcast("new", "highway-estimate", "blank.xlsx", *DEMO)
     book = openpyxl.load_workbook("blank.xlsx")
-    for number, row in enumerate([*SCHEDULE, *[(None, None, None)] * 20], 6):
-        for column, value in zip("ABD", row, strict=True):
+    for number, row in enumerate([*SCHEDULE, *[()] * 20], 6):
+        for column, value in zip_longest("ABCD", row):
             book["Items"][f"{column}{number}"] = value
     book.save("road.xlsx")
     draw_sheet("road.xlsx", "Items", "highway-items", 0.45)

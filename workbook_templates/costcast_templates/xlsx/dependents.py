@@ -10,7 +10,7 @@ from costcast_templates.xlsx.areas import Area, Place
 from costcast_templates.xlsx.translation import Translation, Translator
 from costcast_templates.xlsx.workbook import CellFormula, ErrorValue, SavedWorkbook, Value
 
-# Ranges are filed by bands of rows, so that a cell is compared with few of them.
+# Ranges are filed by column and by bands of rows, so that a cell is compared with few of them.
 _BAND = 16
 _CHECK = re.compile(r"\bISERROR\([^()\"]*\)")
 _LOOKUPS = {"INDEX", "LOOKUP", "HLOOKUP", "VLOOKUP", "XLOOKUP"}
@@ -45,12 +45,12 @@ class Dependents:
 
     def _steps(self, waiting: list[Place]) -> Iterator[tuple[Place, Place]]:
         """Each cell that is reached, with each formula that reads it."""
-        bands, met, seen = self._bands(), set[Area](), set(waiting)
+        bands, met, seen = self._bands(waiting), set[Area](), set(waiting)
         while waiting:
             source = waiting.pop()
             filled = self._formulas[source].area if source in self._formulas else source.area
             for cell in filled.places():
-                band = bands[cell.sheet, cell.row // _BAND]
+                band = bands[cell.sheet, cell.column, cell.row // _BAND]
                 areas = [area for area in band if area.holds(cell)]
                 band.difference_update(areas)
                 for area in {cell.area, *areas} - met:
@@ -61,13 +61,19 @@ class Dependents:
                             seen.add(reader)
                             waiting.append(reader)
 
-    def _bands(self) -> dict[tuple[str, int], set[Area]]:
-        last = max((formula.area.bottom for formula in self._formulas.values()), default=0)
-        bands = defaultdict[tuple[str, int], set[Area]](set)
+    def _bands(self, cells: list[Place]) -> dict[tuple[str, int, int], set[Area]]:
+        """The ranges that are read, as far as they may hold one of these cells or a formula."""
+        filled = [formula.area for formula in self._formulas.values()] + [p.area for p in cells]
+        last = max((area.bottom for area in filled), default=0)
+        columns = {(a.sheet, column) for a in filled for column in range(a.left, a.right + 1)}
+        bands = defaultdict[tuple[str, int, int], set[Area]](set)
         for area in self._readers:
             if area.shape != (1, 1):
-                for band in range(area.top // _BAND, min(area.bottom, last) // _BAND + 1):
-                    bands[area.sheet, band].add(area)
+                rows = range(area.top // _BAND, min(area.bottom, last) // _BAND + 1)
+                for sheet, column in columns:
+                    if sheet == area.sheet and area.left <= column <= area.right:
+                        for band in rows:
+                            bands[sheet, column, band].add(area)
         return bands
 
 
