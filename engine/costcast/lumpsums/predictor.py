@@ -126,7 +126,11 @@ def _warning(schedule: MatchedSchedule | None) -> str | None:
     if not schedule.unknown:
         return None
     names = some_of([quoted(name) for name in schedule.unknown], 2)
-    lacking = f"{len(schedule.unknown):,} of its {counted(len(schedule.items), 'pay item')}"
+    # The history of unit prices may well have them, from contracts without this lump sum.
+    lacking = (
+        f"past contracts of a lump sum lack {len(schedule.unknown):,} of the schedule's "
+        f"{counted(len(schedule.items), 'pay item')}"
+    )
     if schedule.is_familiar:
-        return f"The history lacks {lacking}, which count only by their families: {names}."
-    return f"It is not used, since the history lacks {lacking}: {names}."
+        return f"The {lacking}, which count towards that lump sum only by their families: {names}."
+    return f"It is not used, since the {lacking}: {names}."

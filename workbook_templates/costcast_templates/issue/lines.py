@@ -80,6 +80,7 @@ class TotalReader:
         self._calculator, self._book = calculator, calculator.book
         self._outcome, self._edition = outcome, outcome.edition
         self._sums = CostReader(calculator, outcome)
+        self._measures = MeasureReader(calculator, outcome)
         self._in_row = defaultdict[tuple[str, int], list[Pricing]](list)
         self._plans: dict[Place, Pricing] = {}
         self._units = self._book.columns_headed("Unit", OWN_UNIT)
@@ -104,10 +105,9 @@ class TotalReader:
                 for cell, weight in cells.items():
                     line.cells[cell] = line.cells.get(cell, 0) + weight
         lines, exempt = list(rows.values()), exempt_rows(self._book)
-        measures = MeasureReader(self._calculator, self._outcome)
         for line in lines:
             place = next(iter(line.cells))
-            line.measure = measures.of(place)
+            line.measure = self._measures.of(place)
             if line.kind == "formula":
                 line.terms = rate_behind(self._calculator, place)
             elif place[:2] in exempt:
@@ -162,7 +162,9 @@ class TotalReader:
         return EstimateLine(name, "priced", pricing=pricing, trade=self._trade(pricing))
 
     def _is_extension(self, place: Place) -> bool:
-        """Whether the cell multiplies a quantity by a unit price."""
+        """Whether the cell multiplies a quantity by a unit price, or is typed in its place."""
+        if self._measures.of(place):
+            return True
         own = self._calculator.translations.get(place)
         return bool(self._rates and own and "*" in own.text) and self._takes_rate(place, 0)
 

@@ -53,6 +53,7 @@ _NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or rewo
 _WAITING = "Fix the other lines, or its cap"
 _REPEATED, _MULTIPLIED = "This lump sum is repeated", "Give this lump sum a quantity of 1"
 _MISPLACED = "The unit is a number"
+_TYPED_OVER = "typed over, so the low bid and lump sums ignore it. Undo that, and use Own price."
 # The notes that leave the sheet with no total, each with the fault that says so.
 REFUSALS = {
     _MISPLACED: NUMBER_AS_UNIT,
@@ -297,10 +298,13 @@ class PricedSchedule:
         typed = self.shown("Item", number)
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         is_new_lump_sum = f"AND({is_unknown},{self._is_lump_sum(at['Unit as typed'])})"
+        amount = f"{quantity}*{_price(own, _expected(at['P50'], at['Lump sum'], lump_sums, 1))}"
+        is_typed_over = f"IFERROR(ABS({at['Amount']}-{amount})>0.005,FALSE)"
         first = {
             _NO_QUANTITY: _is_blank(quantity),
             **self._lump_sum_refusals(at, lump_sums),
             f"{CHECK}a repeated lump sum": f"IF({self._is_lump_sum(unit)},{twins},FALSE)",
+            f"{CHECK}{_TYPED_OVER}": is_typed_over,
         }
         tests = {
             f"{CHECK}a lump sum's quantity is not 1": f"AND({is_new_lump_sum},{quantity}<>1)",
@@ -341,10 +345,7 @@ class PricedSchedule:
         lines, here = self.lines, self._at_this_row
         formulas = {field: here(field) for field in ("Description", "Unit", "Note")}
         for place, heading in enumerate(("Low (P10)", "Expected (P50)", "High (P90)")):
-            price = here(PERCENTILES[place])
-            if lump_sums:
-                own = f"INDEX({lump_sums.prices[place]},{here('Lump sum')})"
-                price = f'IF({here("Lump sum")}="",{price},{own})'
+            price = _expected(here(PERCENTILES[place]), here("Lump sum"), lump_sums, place)
             formulas[heading] = f'IF({here("Role")}="Line",{price},"")'
         section = f"SUMIF({self.cells('Section')},{here('Heading')},{self.cells('Amount')})"
         is_section = f"COUNTIF({self.cells('Section')},{here('Heading')})>0"
@@ -434,6 +435,13 @@ def _is_blank(cell: str) -> str:
 
 def _has(word: str, cell: str) -> str:
     return f'ISNUMBER(SEARCH("{word}",{cell}))'
+
+
+def _expected(unit_price: str, lump_sum: str, lump_sums: LumpSumCells | None, level: int) -> str:
+    """The model's price at one of the percentiles. `lump_sum` is the line's place among those."""
+    if not lump_sums:
+        return unit_price
+    return f'IF({lump_sum}="",{unit_price},INDEX({lump_sums.prices[level]},{lump_sum}))'
 
 
 def _price(own: str, expected: str) -> str:
