@@ -24,7 +24,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     for each in known:
         distinct.setdefault(plain(each), each)
     typed = plain(name[:100])
-    near = process.extract(typed, list(distinct), scorer=fuzz.WRatio, score_cutoff=70, limit=3)
+    # A code of one or two characters is part of almost any longer name.
+    keys = [key for key in distinct if len(key) > 2 or len(typed) <= 3]
+    near = process.extract(typed, keys, scorer=fuzz.WRatio, score_cutoff=70, limit=3)
     names = [f'"{distinct[each]}"' for each, score, _ in near if score == near[0][1]]
     return f" Did you mean {' or '.join(names)}?" if names else ""
 

@@ -131,6 +131,14 @@ def test_a_file_feeds_every_kind_that_it_can(pages):
     assert pages.preview("michigan.csv", b"".join(rows[:60]))[1] == ["lumpsums", "bids"]
 
 
+def test_a_faulty_file_for_a_stored_history_gets_that_historys_message(pages):
+    buildings = shared("data/buildings/cambridge.csv").read_bytes()
+    pages.save(*pages.preview("city.csv", buildings), accept="on")
+    renamed = buildings.replace(b"gross_floor_area_sqft", b"Gross SF")
+    assert pages.preview("city.csv", renamed) == ("city", ["subcosts"])
+    assert "their units may differ" in pages.text
+
+
 def test_a_data_set_is_replaced_only_after_a_preview_of_that(pages):
     pages.save(*pages.preview("city.csv", LETTINGS.format("A-1").encode()))
     chosen = pages.preview("city.csv", LETTINGS.format("B-1").encode())

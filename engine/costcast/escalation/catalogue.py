@@ -35,7 +35,7 @@ class TradeCatalogue:
         self.replay = lru_cache(maxsize=1024)(Curve.replay)
 
     def _find(self, name: str) -> Trade:
-        """A CSI code that is no trade's own name finds its division."""
+        """A code that is no trade's own name finds its division or group."""
         division = None if self.directory.matches(name) else division_of(name)
         if division and self.directory.matches(division):
             check_one_meaning(name)

@@ -153,7 +153,8 @@ def _add(
     if dropped := _withdrawn(file, ledger):
         file.effects.append(f"No longer in the history: {', '.join(name for _, name in dropped)}.")
     values = values.model_copy(update={"dropped": dropped, "mapping": saved.model_dump()})
-    before = len(ledger.rows), len(ledger.changes), ledger.names("amount")
+    names = ledger.names("amount"), ledger.names("attribute")
+    before = len(ledger.rows), len(ledger.changes), *names
     update = reader_of(kind).check(ledger, values, ledger.apply(values, date.today()), *before)
     check_projects(len(ledger.rows), "The history would hold")
     pending.files.append(file.path.name)

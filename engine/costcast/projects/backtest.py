@@ -1,6 +1,7 @@
 """Forecasting past projects from other past projects."""
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -53,12 +54,27 @@ def plan_backtest(history: History, scored: Array | None = None) -> tuple[bool, 
     if count >= _FEWEST_IN_TIME and cuts[0] >= count / 5 and not has_unseen_trade:
         spans = zip(cuts, [*cuts[1:], count], strict=True)
         return True, [Fold(everything[: starts[a]], scored[a:b][:_TESTED_ROWS]) for a, b in spans]
-    family = _families(history)
-    fold = np.random.default_rng(0).permutation(family.max() + 1)[family] % _BLOCKS
+    fold = _folds(history)
     return False, [
         Fold(np.flatnonzero(fold != k), scored[fold[scored] == k][-_TESTED_ROWS // _BLOCKS :])
         for k in np.unique(fold[scored])
     ]
+
+
+def _folds(history: History) -> Array:
+    """(n,): each row's fold. Siblings share one.
+
+    Families are shuffled by a checksum of their date and their place among that day's projects. A
+    project that is added or corrected then moves few others, and the weights stay much the same.
+    """
+    _, firsts, family = np.unique(_families(history), return_index=True, return_inverse=True)
+    places = firsts - np.searchsorted(history.rows.year, history.rows.year[firsts])
+    keys = [
+        sha256(f"{history.days[row]} {place}".encode()).hexdigest()
+        for row, place in zip(firsts, places, strict=True)
+    ]
+    ranks = np.argsort(np.argsort(keys, kind="stable"))
+    return np.asarray(ranks[family] * _BLOCKS // len(firsts))
 
 
 def _scorable(history: History) -> Array:

@@ -25,13 +25,14 @@ _LEAST_PRESENT = 0.8
 class Recipes(Frozen):
     """One country's baskets. Each one's name is its code, a space and its title.
 
-    code_forms: the ways to write a code that is a number.
+    code_forms: the ways to write a code that is a number. synonyms: further names, by code.
     """
 
     presets: list[str]
     base: str
     code_forms: list[str]
     blends: dict[str, Shares] = {}  # noqa: RUF012
+    synonyms: dict[str, list[str]] = {}  # noqa: RUF012
     baskets: dict[str, Shares]
 
     def shares(self, name: str) -> Shares:
@@ -65,15 +66,16 @@ def recipes() -> dict[str, Recipes]:
 def with_ready_trades(settings: Settings, datasets: Mapping[Key, Data]) -> Settings:
     """A ready trade takes no name that a series or a team's basket has.
 
-    A team's basket with one of its names replaces it, and answers to the others too.
+    A team's basket with one of its names replaces it, and answers to the others too. One that is
+    named like a synonym only takes that name, since drywall is not all of the finishes.
     """
     panels = {key.name: data for key, data in datasets.items() if isinstance(data, IndexData)}
     own = {plain(each): name for name, b in settings.baskets.items() for each in (name, *b.aliases)}
     taken = {*own, *(name for data in panels.values() for name in _series_by_name(data))}
     offered = [(name, *each) for name, data in panels.items() for each in _offered(name, data)]
-    counts, baskets = Counter(names[0] for _, names, _ in offered), dict(settings.baskets)
-    for dataset, names, basket in offered:
-        free = [name for name in names if plain(name) not in taken]
+    counts, baskets = Counter(names[0] for _, names, *_ in offered), dict(settings.baskets)
+    for dataset, names, synonyms, basket in offered:
+        free = [name for name in (*names, *synonyms) if plain(name) not in taken]
         replacement = next((own[plain(name)] for name in names if plain(name) in own), None)
         if counts[names[0]] > 1:
             # As with series, a formula must then say which data set it means.
@@ -101,8 +103,8 @@ def _ready_names(settings: Settings) -> list[str]:
     return [each for name, basket in ready for each in (name, *basket.aliases)]
 
 
-def _offered(dataset: str, data: IndexData) -> Iterator[tuple[list[str], Basket]]:
-    """Each basket that the data set has the series for, with its names."""
+def _offered(dataset: str, data: IndexData) -> Iterator[tuple[list[str], list[str], Basket]]:
+    """Each basket that the data set has the series for, with its names and its synonyms."""
     # The starter data has no source, and is named after its preset.
     country = recipes().get(data.source.preset if data.source else dataset)
     if country is None:
@@ -122,7 +124,8 @@ def _offered(dataset: str, data: IndexData) -> Iterator[tuple[list[str], Basket]
         seen.update(map(plain, names))
         if (present := round(sum(shares.values()), 6)) >= _LEAST_PRESENT:
             weights = {key: round(share / present, 6) for key, share in shares.items()}
-            yield names, Basket(base=base, weights=weights, ready=True)
+            synonyms = country.synonyms.get(name.split()[0], [])
+            yield names, synonyms, Basket(base=base, weights=weights, ready=True)
 
 
 def _series_by_name(data: IndexData) -> dict[str, str]:

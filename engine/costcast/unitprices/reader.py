@@ -111,7 +111,7 @@ def read_bid_tab(
     with about(str(path)):
         found = file.read(kind, choices or Choices(), SavedRoles(), is_alone=True)
         values = identify(found, ledger, "", is_sparse=False).values
-    check = UnitPriceCheck(ledger, values, ledger.apply(values, date.today()), 0, 0, [])
+    check = UnitPriceCheck(ledger, values, ledger.apply(values, date.today()), 0, 0, [], [])
     data, doubts = ledger.data(), [*cut_off(path), *found.doubts, *check.doubts()]
     return BidTab(bid_table(data, as_written=True), data, file, doubts, found)
 

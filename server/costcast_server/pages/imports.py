@@ -128,22 +128,25 @@ def _name_after(upload: Upload, workspace: Workspace) -> str:
 def _recognised(
     workspace: Workspace, name: str, upload: Upload, choices: Choices
 ) -> "ImportPreview":
-    """The first kind that reads the files, or else the one that knows most of their columns."""
-    tried = []
-    for kinds in _by_likelihood(workspace, name):
+    """The first kind that reads the files, or else the one that knows most of their columns.
+
+    Any column of numbers passes for an index, so a kind that has this data set comes before it.
+    """
+    tried, known = [], [key.kind for key in dataset_keys(workspace) if key.name == name]
+    for kinds in _by_likelihood(known):
         tried.append(preview := _preview(workspace, kinds, name, upload, choices, is_guess=True))
         if not preview.problem:
             preview.unfed = list(map(upload.without_folders, preview.unfed))
             return preview
+    tried = [each for each in tried if each.kinds[0] in known and each.recognised_columns] or tried
     return max(reversed(tried), key=lambda each: each.recognised_columns)
 
 
-def _by_likelihood(workspace: Workspace, name: str) -> Iterator[list[str]]:
+def _by_likelihood(known: list[str]) -> Iterator[list[str]]:
     """Each kind, with the others that the same bid tab would feed.
 
-    The kinds that have a data set of this name come first, and if there are any, only they are fed.
+    The `known` kinds have a data set of this name. They come first, and only they are fed.
     """
-    known = [key.kind for key in dataset_keys(workspace) if key.name == name]
     kinds = dict.fromkeys([UNIT_PRICES.key, *KINDS, "indices"])
     together = [kind for kind in kinds if kind in _BID_KINDS]
     fed = [kind for kind in together if kind in known] or together

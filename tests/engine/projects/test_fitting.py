@@ -42,6 +42,18 @@ def test_the_back_test_learns_from_earlier_days_only(lettings):
     assert all(past.rows.year[b.train].max() < past.rows.year[b.test].min() for b in blocks)
 
 
+def test_a_new_project_moves_few_others_to_another_fold(lettings):
+    def folds(history):
+        past = read_history(history, Roles(("price",), "cost", "let", [], True), None)
+        blocks = plan_backtest(past)[1]
+        return {past.size[row]: k for k, block in enumerate(blocks) for row in block.test}
+
+    history = lettings(100).drop_duplicates("let")
+    before, after = folds(history.drop(history.index[40])), folds(history)
+    assert set(after.values()) == set(range(5))
+    assert sum(after[size] != fold for size, fold in before.items()) <= 4
+
+
 def test_a_fit_repeats_and_scales_with_the_currency(lettings, fit_price, prices):
     def in_yen(table):
         return table.assign(cost=table["cost"] * 147.3, price=table["price"] * 147.3)

@@ -65,6 +65,10 @@ class Cause(Enum):
         remedies.role("ignore"),
     )
     RENAMED = "If it is the same trade, give its column the stored name, or it would count twice."
+    RENAMED_ATTRIBUTE = (
+        "If it is the same attribute, give its column the stored name, or the model would learn "
+        "each from a part of the projects."
+    )
     ESTIMATE_AS_BID = "If those prices are the estimate, add the word Estimate to that name."
     REJECTED_BID = "If that bid did not count, add the word Rejected to the bidder's name."
     SOME_BIDS = "To correct one bid, import all the bids for its contract."

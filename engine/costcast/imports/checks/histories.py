@@ -1,6 +1,6 @@
 """A file's projects, judged against the history's own record."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -13,8 +13,9 @@ from costcast.arrays import Floats, Mask
 from costcast.errors import quoted
 from costcast.imports.checks import Cause, Doubt
 from costcast.imports.checks.indices import OUTLIER_LOG_RATIO
-from costcast.phrases import counted
+from costcast.phrases import counted, some_of
 from costcast.projects import REMAINDER
+from costcast.projects.attributes import category_key
 from costcast.workspace.base_years import relative_gap
 from costcast.workspace.history_ledger import (
     BIDDERS,
@@ -60,8 +61,9 @@ class Limits(NamedTuple):
 class HistoryCheck:
     """A ledger to which one file has just been applied, and what it was before.
 
-    rows: those of the file's projects. stored: how many projects, changes: how many changes, and
-    trades: which amounts it had before. Each kind of history may refine the public methods.
+    rows: those of the file's projects. stored: how many projects, changes: how many changes,
+    trades: which amounts, and attributes: which attributes it had before. Each kind of history may
+    refine the public methods.
     """
 
     ledger: HistoryLedger
@@ -70,6 +72,7 @@ class HistoryCheck:
     stored: int
     changes: int
     trades: list[str]
+    attributes: list[str]
     # An amount over its size that needs no record to be known, and the largest token amount.
     usual_rate: ClassVar[float | None] = None
     token_amount: ClassVar[float] = 1e-300
@@ -90,6 +93,7 @@ class HistoryCheck:
             *self.own_doubts(),
             *self._dates(),
             *self._other_units(),
+            *self._renamed_attributes(),
             *(doubt for doubt, stops in self._outliers if stops),
         ]
 
@@ -210,6 +214,28 @@ class HistoryCheck:
                 finding = f"{quoted(name)} is about {median(new):g} here, and {median(old):g}"
                 yield Doubt(Cause.OTHER_UNIT, f"{finding} in the history.")
 
+    def _renamed_attributes(self) -> Iterator[Doubt]:
+        """A new attribute whose values would suit a stored one that the file lacks.
+
+        A file that only adds columns to stored projects must repeat the stored values.
+        """
+        columns, given = self.ledger.columns, self.given.attributes
+        absent = [n for n in self.attributes if n not in given and ("attribute", n) in columns]
+
+        def are_alike(new: str, old: str) -> bool:
+            stored = columns["attribute", old]
+            if max(self.rows) < self.stored:
+                return given[new] == [stored[row] for row in self.rows]
+            return _mostly_within(given[new][:_MOST_EXAMINED], stored[: self.stored])
+
+        for name in (name for name in given if name not in self.attributes):
+            if alike := [quoted(old) for old in absent if are_alike(name, old)]:
+                yield Doubt(
+                    Cause.RENAMED_ATTRIBUTE,
+                    f"The file has the new attribute {quoted(name)}, and lacks the stored "
+                    f"{some_of(alike, 3)}, with like values.",
+                )
+
     @cached_property
     def _is_changed(self) -> Mask:
         changed = np.arange(len(self.labels)) >= self.stored
@@ -275,3 +301,17 @@ class HistoryCheck:
 
 def _gap(change: Change) -> float:
     return float(abs(np.log(change.now / change.was))) if change.now and change.was else np.inf
+
+
+def _mostly_within(new: Sequence[object], stored: Sequence[object]) -> bool:
+    """Whether most of the new values are stored categories, or within the stored numbers."""
+    stored = stored[-_MOST_EXAMINED:]
+    numbers = [each for each in stored if isinstance(each, float)]
+    categories = {category_key(each) for each in stored if isinstance(each, str)}
+    low, high = min(numbers, default=np.inf), max(numbers, default=-np.inf)
+    fits = [
+        low <= each <= high if isinstance(each, float) else category_key(str(each)) in categories
+        for each in new
+        if each is not None
+    ]
+    return 2 * sum(fits) > len(fits)

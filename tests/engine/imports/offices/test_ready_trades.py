@@ -59,6 +59,22 @@ def test_a_teams_basket_replaces_a_ready_one_under_all_its_names():
     assert {"Concrete", "03 Concrete"} < set(baskets["03"].aliases)
 
 
+def test_a_teams_basket_with_a_synonyms_name_leaves_the_division_as_it_is():
+    assert "Drywall" in with_ready_trades(BARE, STARTER).baskets["09 Finishes"].aliases
+    own = {"Drywall": Basket(base="2021-01", weights={"WPU1333": 1})}
+    baskets = with_ready_trades(BARE.model_copy(update={"baskets": own}), STARTER).baskets
+    assert baskets["Drywall"] == own["Drywall"]
+    assert "Drywall" not in baskets["09 Finishes"].aliases
+
+
+def test_an_elements_code_finds_its_group_and_a_letter_is_no_suggestion_for_a_word(tmp_path):
+    find = publish(tmp_path, {"us": outlook(["A", "B20"])}).catalogue.find
+    assert find("B2010") is find("us/b2010.20 Exterior walls") is find("B20")
+    with pytest.raises(UnavailableError) as refusal:
+        find("Drywall")
+    assert "Did you mean" not in str(refusal.value)
+
+
 def test_other_data_sets_get_none():
     assert with_ready_trades(BARE, {Key("indices", "mine"): starter_values()}) == BARE
 

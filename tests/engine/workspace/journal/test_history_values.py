@@ -59,6 +59,22 @@ def test_a_trade_under_a_new_heading_does_not_count_twice(team, prefix):
     )
 
 
+@pytest.mark.parametrize(("old", "new"), [("Storeys", "Floors"), ("Occupancy", "Use")])
+@pytest.mark.parametrize("prefix", ["", "Q"])
+def test_an_attribute_under_a_new_heading_does_not_split_the_history(team, prefix, old, new):
+    def described(table):
+        places = range(len(table))
+        uses = [("School", "Office")[place % 2] for place in places]
+        return table.assign(Storeys=[1 + place % 5 for place in places], Occupancy=uses)
+
+    team.add("subcosts", csv(described(buildings())))
+    later = described(buildings(len(prefix), prefix=prefix))
+    refusal = team.refusal("subcosts", csv(later.rename(columns={old: new})))
+    assert f'new attribute "{new}", and lacks the stored "{old}"' in refusal
+    unlike = later.drop(columns=old).assign(Frame=["Steel", "Timber"] * (len(later) // 2))
+    assert "Frame" in team.add("subcosts", csv(unlike)).attributes
+
+
 def test_blank_cells_erase_nothing(team):
     head = "Contract,Date,County,Construction cost,Mobilization,Traffic Control\n"
     before = team.add("lumpsums", head + "A,2024-01-31,Luna,90000,5000,3000\n")
