@@ -90,7 +90,7 @@ def test_explain_shows_the_schedules_factor_the_unknown_items_and_the_cap(team):
     assert rows["Before the cap"][0] == pytest.approx(price(team, percentile=80, **given))
     assert rows["Result"][0] == 5000
     assert rows["Not in the history"] == ["Curb and Guter", 'Did you mean "0609-30"?']
-    assert "The past contracts of a lump sum lack 1 of the schedule's" in str(table)
+    assert "The past contracts of a lump sum lack 1 of the schedule" in str(table)
 
 
 def test_no_percentile_passes_a_given_cap(team):
