@@ -124,6 +124,11 @@ def test_the_notes_on_risks_are_named_unless_their_column_is_hidden(plan):
     assert "Do not tell the client" not in values(exported(plan)).values()
 
 
+def notes(path):
+    """Apart from the one on the prompts, which these tests leave as they are."""
+    return [note for note in export_values(path).notes if "nobody filled in" not in note]
+
+
 def basis_sheets(**bases):
     """Adds each Basis as a sheet of that name, laid out as the button does it."""
 
@@ -146,7 +151,7 @@ DOUBLED = (f"ESCALATE(2000,{YEAR})", 2 * COST)
 def test_a_basis_of_another_total_stops_the_copy_until_it_is_made_again(write, names):
     old = basis_of(write({"A1": LINE}, names))
     old.sections["Exclusions"] = [("Not included", "Land")]
-    assert export_values(write({"A1": LINE}, names, basis_sheets(Old=old))).notes == []
+    assert notes(write({"A1": LINE}, names, basis_sheets(Old=old))) == []
 
     path = write({"A1": DOUBLED}, names, basis_sheets(Old=old))
     with pytest.raises(
@@ -155,7 +160,7 @@ def test_a_basis_of_another_total_stops_the_copy_until_it_is_made_again(write, n
         export_values(path)
 
     path = write({"A1": DOUBLED}, names, basis_sheets(Old=old, New=basis_of(path)))
-    assert export_values(path).notes == ["The copy has the sheet New, and leaves out Old."]
+    assert notes(path) == ["The copy has the sheet New, and leaves out Old."]
     copy = values(exported(path))
     assert "Land" in copy.values()
     assert not [each for each in copy.values() if "1,040.60" in str(each)]
@@ -178,13 +183,13 @@ def test_a_basis_of_the_edition_typed_into_the_formulas_is_current(first, dearer
     cells = {"A1": (f'ESCALATE(1000,{YEAR},,,,,"{first.pin}")', COST)}
     basis = basis_of(estimate(tmp_path / "a.xlsx", dearer.pin, cells))
     path = estimate(tmp_path / "a.xlsx", dearer.pin, cells, more=basis_sheets(Basis=basis))
-    assert export_values(path).notes == []
+    assert notes(path) == []
 
 
 def test_a_basis_file_of_another_total_is_named(write, tmp_path):
     (tmp_path / "plan (basis).xlsx").write_bytes(basis_workbook(basis_of(write({"A1": LINE}))))
-    assert export_values(write({"A1": LINE})).notes == []
-    (note,) = export_values(write({"A1": DOUBLED})).notes
+    assert notes(write({"A1": LINE})) == []
+    (note,) = notes(write({"A1": DOUBLED}))
     assert note.startswith("plan (basis).xlsx states a total of 1,040.60")
 
 

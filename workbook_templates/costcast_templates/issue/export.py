@@ -9,10 +9,16 @@ from costcast.formulas.cells import is_blank
 from costcast.phrases import some_of
 from costcast.workspace.registry import Choice
 from costcast_templates.builder.book import RISK_NOTES
+from costcast_templates.issue.client_copy.basis_rows import (
+    drop_prompts,
+    surprises_in_basis,
+    withhold_in_basis,
+)
 from costcast_templates.issue.client_copy.basis_sheets import BasisCheck
 from costcast_templates.issue.client_copy.cells import freeze_cells
 from costcast_templates.issue.client_copy.charts import Charts
 from costcast_templates.issue.client_copy.drawings import clean_drawings, clean_pictures
+from costcast_templates.issue.client_copy.hidden_names import HiddenNames
 from costcast_templates.issue.client_copy.parts import WORKBOOK_TYPES, clean_workbook, removals
 from costcast_templates.issue.client_copy.rules import freeze_rules
 from costcast_templates.issue.client_copy.sheets import clean_sheet
@@ -44,9 +50,10 @@ def export_values(path: Path, workspace: Choice = None, suffix: str = ".xlsx") -
     calculator = open_estimate(path)
     book = calculator.book
     outcome, notes = _settle_values(calculator, workspace)
-    superseded, about_basis = BasisCheck(calculator, outcome, workspace).superseded()
+    basis = BasisCheck(calculator, outcome, workspace)
+    superseded, about_basis = basis.superseded()
     try:
-        notes += [*about_basis, *_strip(calculator, suffix, superseded)]
+        notes += [*about_basis, *_strip(calculator, suffix, basis, superseded)]
     except (ValueError, LookupError, TypeError) as error:
         raise error if isinstance(error, CostcastError) else book.package.damaged() from None
     frozen = sum(place in book.values for place in book.formula_cells)
@@ -92,7 +99,9 @@ def _is_something(value: Value) -> bool:
     return abs(value) > 1e-6 if isinstance(value, int | float) else not is_blank(value)
 
 
-def _strip(calculator: Calculator, suffix: str, superseded: list[str]) -> list[str]:
+def _strip(
+    calculator: Calculator, suffix: str, basis: BasisCheck, superseded: list[str]
+) -> list[str]:
     book = calculator.book
     # The link to the add-in is no news to the user.
     unlink_addin(book)
@@ -101,15 +110,31 @@ def _strip(calculator: Calculator, suffix: str, superseded: list[str]) -> list[s
     hide_spare_rows(book)
     styles = Styles(book)
     visibility = Visibility(book, styles, superseded)
+    hidden = HiddenNames(calculator, visibility)
+    notes += basis.file_notes(hidden)
+    if compared := hidden.comparables_sheets():
+        visibility = Visibility(book, styles, [*superseded, *compared])
+        notes.append(f"The sheet {some_of(compared)} is about a hidden line, and was left out.")
     shown = [sheet for sheet in book.sheets if sheet not in visibility.sheets]
     if not shown:
         raise InputError(f"Every sheet of {book.path} is hidden. Unhide those that are to be sent.")
     notes += visibility.notes()
     notes += freeze_rules(book, shown)
+    withheld = hidden.withhold_in_reports()
+    if basis.kept:
+        withheld += withhold_in_basis(book, basis.kept, hidden)
     Charts(book, visibility, styles).freeze()
+    places = ["charts"] * hidden.withhold_in_charts()
+    places += [str(place) for place in withheld if place not in visibility.cells]
+    if places:
+        notes.append(f"Hidden lines and risks are withheld here too: {some_of(places)}.")
     notes += freeze_cells(calculator, visibility)
     for sheet in visibility.sheets:
         book.remove_sheet(sheet)
+    if basis.kept:
+        notes += drop_prompts(book, basis.kept)
+        notes += surprises_in_basis(book, basis.kept, f"The sheet {basis.kept}")
+    notes += hidden.notes()
     notes += clean_drawings(book, visibility)
     for sheet in shown:
         clean_sheet(book, sheet)
@@ -137,6 +162,10 @@ def _surprises(calculator: Calculator, styles: Styles) -> Iterator[str]:
                 f"Your notes under {RISK_NOTES} are in the copy: {some_of(written)}. If they are "
                 "internal, hide that column and export again."
             )
+    labels = (place for place, value in book.values.items() if value == "House view")
+    reasons = (place._replace(column=place.column + 2) for place in sorted(labels))
+    if explained := [str(place) for place in reasons if place in book.values]:
+        yield f"These cells give your team's reason for a house view: {some_of(explained)}."
     for place, formula in calculator.translations.items():
         if "COMPARABLES" in formula.calls and place in book.values:
             yield f"The sheet {place.sheet} shows the prices of your past projects."

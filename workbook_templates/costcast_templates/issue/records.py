@@ -13,6 +13,8 @@ from costcast.workspace.datasets import IndexData
 from costcast_templates.issue.usage import Usage
 
 Row = tuple[str, str]
+# What leads in to the team's own words, which an export points out.
+REASON = ". Reason: "
 
 
 def sources(usage: Usage) -> Iterator[Row]:
@@ -55,11 +57,11 @@ def judgements(usage: Usage) -> Iterator[Row]:
             yield (
                 f"House view: {_title(trade)}",
                 f"{trade.view.in_words}, in place of the model's P50. The back-test does not cover "
-                f"it. Reason: {trade.view.reason}",
+                f"it{REASON}{trade.view.reason}",
             )
     for dataset, settings in {m.dataset.title: m.settings for m in usage.models}.items():
         for label, reason in settings.exclude.items():
-            yield f"Excluded: {label}", f"Left out of {dataset} by the team. Reason: {reason}"
+            yield f"Excluded: {label}", f"Left out of {dataset} by the team{REASON}{reason}"
     for model in usage.models:
         if outliers := model.outliers:
             cases = some_of([f"{each.label} ({each.action})" for each in outliers])

@@ -1,4 +1,4 @@
-"""A client gets a Basis of Estimate only if it states the workbook's own total and edition."""
+"""A client gets a Basis of Estimate only if it states the workbook's total, edition and names."""
 
 import math
 import re
@@ -9,21 +9,36 @@ from functools import cached_property
 from costcast.errors import CostcastError, InputError
 from costcast.phrases import some_of
 from costcast.workspace.registry import Choice
+from costcast_templates.builder.book import LISTS_NOTE
 from costcast_templates.issue.basis import EDITION_STATEMENT, basis_of
-from costcast_templates.issue.entries import basis_sheets, last_basis_file
+from costcast_templates.issue.client_copy.basis_rows import (
+    basis_rows,
+    surprises_in_basis,
+    withheld_rows,
+)
+from costcast_templates.issue.client_copy.hidden_names import HiddenNames
+from costcast_templates.issue.entries import PROJECT_IN_WORKBOOK, basis_sheets, last_basis_file
+from costcast_templates.issue.records import Row
 from costcast_templates.issue.totals import inferred_total, named_total
+from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.calculator import Calculator, Outcome
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
 _TOTAL_STATEMENT = re.compile(r"(-?[\d,]+\.\d\d), ")
+# Costcast gives these names to lines and risks that have none.
+_MADE_UP_NAME = re.compile(r"Risk allowance|Risk in row \d+|.+![A-Z]+\d+")
 
 
 class BasisCheck:
-    """`outcome` is the workbook on its own edition, if that is at hand."""
+    """`outcome` is the workbook on its own edition, if that is at hand.
+
+    kept: the Basis sheet that goes into the copy, once `superseded` has chosen it.
+    """
 
     def __init__(self, calculator: Calculator, outcome: Outcome | None, workspace: Choice) -> None:
         self._calculator, self._outcome, self._workspace = calculator, outcome, workspace
         self._book = calculator.book
+        self.kept: str | None = None
 
     def superseded(self) -> tuple[list[str], list[str]]:
         """The sheets to leave out, and notes. Each click adds one, and only the last stays."""
@@ -31,7 +46,7 @@ class BasisCheck:
         shown = [name for name in basis_sheets(book) if name not in book.hidden_sheets]
         made = [name for name in shown if _pins(book, name) or _totals(book, name)]
         if not made:
-            return [], list(self._file_notes())
+            return [], []
         *others, kept = made
         if fault := self._fault(book, kept):
             raise InputError(
@@ -39,18 +54,25 @@ class BasisCheck:
                 "click Basis of Estimate again, which keeps what you wrote in it. Or hide that "
                 "sheet, to send the estimate without it."
             )
+        self.kept = kept
         if others:
             return others, [f"The copy has the sheet {kept}, and leaves out {some_of(others)}."]
         return [], []
 
-    def _file_notes(self) -> Iterator[str]:
+    def file_notes(self, hidden: HiddenNames) -> Iterator[str]:
         """The command writes the Basis as a file of its own, which goes out with the copy."""
         with suppress(CostcastError):
-            if path := last_basis_file(self._book.path):
+            if not self.kept and (path := last_basis_file(self._book.path)):
                 other = SavedWorkbook(path)
                 for sheet in basis_sheets(other)[-1:]:
                     if fault := self._fault(other, sheet):
                         yield f"{path.name} {fault}. Make the Basis again before you send it."
+                    if rows := [str(row.place.row) for row in withheld_rows(other, sheet, hidden)]:
+                        yield (
+                            f"{path.name} tells of lines or risks that you hid, in these rows: "
+                            f"{some_of(rows)}. Delete them there before you send it."
+                        )
+                    yield from surprises_in_basis(other, sheet, path.name)
 
     def _fault(self, book: SavedWorkbook, sheet: str) -> str:
         if (pins := _pins(book, sheet)) and self._pin not in pins and pins != self._pins_in_use:
@@ -62,7 +84,35 @@ class BasisCheck:
                 return (
                     f"states a total of {stated:,.2f}, and the workbook's is now {self._total:,.2f}"
                 )
+        rows = list(basis_rows(book, sheet))
+        names = [row.item for row in rows if row.is_line_or_risk]
+        names += [
+            " ".join(row.statement.split()) for row in rows if row.item == PROJECT_IN_WORKBOOK
+        ]
+        if gone := [f'"{name}"' for name in dict.fromkeys(names) if not self._is_current(name)]:
+            return f"names {some_of(gone)}, which the workbook no longer has"
         return ""
+
+    def _is_current(self, name: str) -> bool:
+        if name in self._texts or _MADE_UP_NAME.fullmatch(name):
+            return True
+        return any(name == " ".join(item.split()) for item, _ in self._rows_now)
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        book = self._book
+        lists = (s for s in book.sheets if book.values.get(Place(s, 2, 1)) == LISTS_NOTE)
+        others = {*basis_sheets(book), *lists}
+        values = (value for place, value in book.values.items() if place.sheet not in others)
+        return {" ".join(value.split()) for value in values if isinstance(value, str)}
+
+    @cached_property
+    def _rows_now(self) -> list[Row]:
+        """Those of a Basis made now, if the edition is at hand."""
+        with suppress(CostcastError):
+            sections = basis_of(self._book.path, self._workspace).sections
+            return [row for rows in sections.values() for row in rows]
+        return []
 
     @cached_property
     def _pin(self) -> str | None:
@@ -73,11 +123,7 @@ class BasisCheck:
     @cached_property
     def _pins_in_use(self) -> set[str]:
         """They differ from the workbook's pin if every formula has an edition typed into it."""
-        with suppress(CostcastError):
-            sections = basis_of(self._book.path, self._workspace).sections
-            texts = (text for rows in sections.values() for _, text in rows)
-            return {found[1] for text in texts if (found := EDITION_STATEMENT.match(text))}
-        return set()
+        return {found[1] for _, text in self._rows_now if (found := EDITION_STATEMENT.match(text))}
 
     @cached_property
     def _total(self) -> float | None:
