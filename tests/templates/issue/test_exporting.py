@@ -298,3 +298,10 @@ def test_a_team_template_that_could_run_something_is_refused(first, write, formu
     path = write({"A1": LINE, "A2": (formula, 1)})
     with pytest.raises(InputError, match=reason):
         from_team_template(add_part(path, *part) if part else path, first)
+
+
+def test_a_templates_header_gives_the_title_of_the_edition_that_it_was_moved_to(plan, dearer):
+    plan.write_bytes(pinned_copy(plan).workbook)
+    title = f"{dearer.manifest.title}. Pin: "
+    assert values(exported(plan))["Summary", "A3"] == title + dearer.pin
+    assert f'="{dearer.pin}","{title}"' in openpyxl.load_workbook(plan)["Summary"]["A3"].value

@@ -16,10 +16,12 @@ from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.calculator import Calculator
 from costcast_templates.xlsx.package import add_child, drop, section
 from costcast_templates.xlsx.tokens import text_constant
-from costcast_templates.xlsx.workbook import ErrorValue, SavedWorkbook
+from costcast_templates.xlsx.workbook import ErrorValue, SavedWorkbook, Value
 
 # The start of a workbook's elements, in the order that the format demands.
 _ORDER = ("sheets", "functionGroups", "externalReferences", "definedNames", "calcPr")
+# A template's header gives the title of one edition, for as long as that is the pin.
+_HEADER = re.compile(rf'IF\({PIN_NAME}="[^"]*","[^"]*\. Pin: ","Edition "\)')
 
 
 class Pinned(NamedTuple):
@@ -53,6 +55,7 @@ def move_pin(calculator: Calculator, edition: Edition) -> list[str]:
     for place, value in (outcome.values | dict.fromkeys(empty)).items():
         book.store(place, value)
     _write_pin(book, edition.pin)
+    _retitle_headers(book, edition, outcome.values)
     _forget_other_values(book)
     notes = []
     if empty:
@@ -77,6 +80,15 @@ def _write_pin(book: SavedWorkbook, pin: str) -> None:
         element = add_child(section(root, "definedNames", _ORDER), "definedName")
         element.set("name", PIN_NAME)
         element.text = text_constant(pin)
+
+
+def _retitle_headers(book: SavedWorkbook, edition: Edition, worked: dict[Place, Value]) -> None:
+    title, pin = f"{edition.manifest.title}. Pin: ", edition.pin
+    header = f'IF({PIN_NAME}={text_constant(pin)},{text_constant(title)},"Edition ")'
+    for place, formula in book.formulas.items():
+        if (found := _HEADER.search(formula.text)) and isinstance(shown := worked.get(place), str):
+            book.store(place, shown.replace(f"Edition {pin}", title + pin))
+            book.cells[place].find("{*}f").text = formula.text.replace(found[0], header)
 
 
 def _forget_other_values(book: SavedWorkbook) -> None:
