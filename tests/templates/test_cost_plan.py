@@ -17,7 +17,9 @@ from costcast_templates.builder.checks import (
     STRAY_LINE,
     STRAY_RISK,
     TEXT_AMOUNT,
+    TEXT_RATE,
     TYPED_OVER,
+    UNCLEAR_BASE,
     UNCLEAR_EXEMPTION,
 )
 from costcast_templates.issue import basis_of, export_values
@@ -58,6 +60,16 @@ EDITS = {
         "Risks!C6": 1e6,
     },
     "an exempt line": {"Cost plan!I8": "yes"},
+    "an exempt line in short": {"Cost plan!I8": "Y", "Cost plan!I9": "n"},
+    "a start ten years early": {"Cost plan!G8": 43_160},
+    "an early start as text": {"Cost plan!G9": "'2018-03"},
+    "an early start in words": {"Cost plan!G10": "'Mar 2018"},
+    "an early year": {"Cost plan!G11": 2018},
+    "a start last winter": {"Cost plan!G8": "'2025-12", "Cost plan!G9": 46_000},
+    "an early risk": {"Risks!G7": 43_160},
+    "a rate in words": {"Setup!B19": "'8 pct", "Cost plan!I8": "Yes"},
+    "a mark-up of something else": {"Setup!C19": "Work only"},
+    "an error in a rate": {"Setup!B20": "=1/0"},
     "land": line(18, "Land", 3e6) | {"Cost plan!B18": "Fixed price", "Cost plan!I18": "Yes"},
     "no lines": {"Cost plan!A6:H16": ""},
     "an unclear exemption": {"Cost plan!I8": "x"},
@@ -165,6 +177,26 @@ def test_an_exempt_line_has_escalation_and_risk_and_no_mark_ups(after, demo_home
     assert shown[replay] == approx(before[replay] - saved)
 
 
+def test_y_and_n_stand_for_yes_and_no(after):
+    assert after["an exempt line in short"].rows == after["an exempt line"].rows
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("a start ten years early", "Cost plan, row 8: Spending starts over a year before"),
+        ("an early start as text", "Cost plan, row 9: Spending starts over a year before"),
+        ("an early start in words", "Cost plan, row 10: Spending starts over a year before"),
+        ("an early year", "Cost plan, row 11: Spending starts over a year before"),
+        ("an early risk", "Risks, row 7: The date is over a year before"),
+    ],
+)
+def test_a_start_long_before_the_base_date_is_named_and_still_priced(after, case, words):
+    assert after[case].warning.startswith(words)
+    assert after[case].budget > 0
+    assert after["a start last winter"].warning == after["whole years"].warning == ""
+
+
 def test_land_at_a_fixed_price_adds_its_own_cost_and_no_more(after):
     shown, before = after["land"], after["nothing"]
     assert (shown.warning, *shown.lines[17][11:13]) == ("", approx(0), approx(3e6))
@@ -239,22 +271,25 @@ def test_a_cleared_plan_shows_no_errors(after):
     [
         ("a misspelt trade", 'No trade is named "Concret". Did you mean'),
         ("a text amount", '"4,000,000" is text'),
-        ("an error", "holds an error"),
+        ("an error", "Cost plan, row 8: A cell holds an error"),
+        ("an error in a rate", "Setup, row 20: A cell holds an error"),
+        ("a rate in words", f'Setup, row 19 ("8 pct"): {TEXT_RATE}'),
+        ("a mark-up of something else", f'Setup, row 19 ("Work only"): {UNCLEAR_BASE}'),
         ("a range in percent", "Give Low and High as amounts"),
         ("a risk with no chance", "Its Chance is blank"),
         ("a risk with no chance", 'Risks, row 6 ("'),
         ("a misspelt trade", 'Cost plan, row 8 ("'),
         ("a slip after an inserted row", 'Cost plan, row 15 ("'),
-        ("an unclear exemption", UNCLEAR_EXEMPTION),
+        ("an unclear exemption", f'Cost plan, row 8 ("x"): {UNCLEAR_EXEMPTION}'),
         ("a line past the end", STRAY_LINE),
         ("a line with no formulas", STRAY_LINE),
         ("a line above the first", STRAY_LINE),
-        ("a result with no line", MOVED_LINE),
+        ("a result with no line", f"Cost plan, row 20: {MOVED_LINE}"),
         ("a cost called a total", FALSE_SUBTOTAL),
         ("a total with a trade", LINE_AS_TOTAL),
         ("a risk past the end", STRAY_RISK),
         ("an inserted mark-up", ADDED_MARK_UP),
-        ("a rate of 5", LARGE_MARK_UP),
+        ("a rate of 5", f'Setup, row 18 ("5"): {LARGE_MARK_UP}'),
         ("a text mark-up", TEXT_AMOUNT),
     ],
 )

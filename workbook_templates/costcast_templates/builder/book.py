@@ -31,6 +31,10 @@ WORKINGS_NOTE = "What the other sheets and their charts read. Change nothing her
 # Headings of the templates' columns, by which a saved workbook is understood.
 EXEMPT, OWN_UNIT = "Exempt from mark-ups", "Unit on the plans"
 RISK_NOTES = "Owner and response"
+# What may stand under EXEMPT, in either case.
+YES, NO = ("Yes", "Y"), ("No", "N")
+# The building concept's column that says whether the model still prices a trade.
+PRICED_BY, BY_MODEL, BY_ESTIMATOR = "Priced by", "The model", "The estimator"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},

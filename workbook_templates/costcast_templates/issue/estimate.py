@@ -90,7 +90,9 @@ def open_estimate(path: Path) -> Calculator:
             f"{path} has no Costcast formula. Give the working estimate, not a copy with values "
             "only."
         )
-    for fault in (value for value in calculator.book.values.values() if value in FAULTS):
+    texts = (value for value in calculator.book.values.values() if isinstance(value, str))
+    # A fault may stand behind its sheet and row.
+    for fault in (text for text in texts if text.endswith(FAULTS)):
         raise InputError(f"{path} has no total. {fault} Then save it, and try again.")
     return calculator
 

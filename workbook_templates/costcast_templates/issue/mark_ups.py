@@ -2,7 +2,7 @@
 
 import re
 
-from costcast_templates.builder.book import EXEMPT
+from costcast_templates.builder.book import EXEMPT, YES
 from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.calculator import Calculator
 from costcast_templates.xlsx.workbook import SavedWorkbook
@@ -38,4 +38,4 @@ def exempt_rows(book: SavedWorkbook) -> set[tuple[str, int]]:
     """The sheets and rows that say Yes under the cost plan's heading for that."""
     columns = book.columns_headed(EXEMPT)
     marks = ((p, value) for p, value in book.values.items() if (p.sheet, p.column) in columns)
-    return {(p.sheet, p.row) for p, value in marks if str(value).lower() == "yes"}
+    return {(p.sheet, p.row) for p, value in marks if str(value).title() in YES}

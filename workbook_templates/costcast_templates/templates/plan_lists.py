@@ -9,7 +9,9 @@ from costcast.escalation.fixed_price import FIXED_PRICE
 from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast_templates.builder.book import (
     EXEMPT,
+    NO,
     RISK_NOTES,
+    YES,
     Book,
     Sheet,
     SheetColumn,
@@ -21,7 +23,9 @@ from costcast_templates.builder.checks import (
     STRAY_LINE,
     STRAY_RISK,
     UNCLEAR_EXEMPTION,
+    RowTest,
     first_fault,
+    first_faulty_row,
     show_fault,
 )
 from costcast_templates.builder.line_list import LineList
@@ -113,6 +117,7 @@ class Lines(LineList):
         super().__init__(sheet, _LINES, len(given))
         self._setup = setup
         self.table = self.with_headings(_SIMULATED + 1)
+        self.inputs = sheet.block(self.rows, range(_PROFILE))
         # A line's cost, trade and three dates, in the order that the formulas take them.
         self.arguments = [self.cells(c) for c in (_COST, self.TRADE, _BASE, _START, _END)]
         self.simulated_arguments = [self.cells(_SIMULATED), *self.arguments[1:]]
@@ -133,7 +138,8 @@ class Lines(LineList):
             self.sheet.cell(self.rows[0], column, fixed=False)
             for column in (self.TRADE, _COST, _EXEMPT)
         )
-        amount = f'IF({exempt}="Yes",{cost}/{factor},{cost})'
+        is_exempt = ",".join(f'{exempt}="{each}"' for each in YES)
+        amount = f"IF(OR({is_exempt}),{cost}/{factor},{cost})"
         self.fill_down(_SIMULATED, f'IF(AND({trade}<>"",ISNUMBER({cost})),{amount},"")')
 
     @property
@@ -202,8 +208,9 @@ class Lines(LineList):
         return f'SUMPRODUCT(--({self.cells(self.TRADE)}<>""),{self.cells(column)})'
 
     def _exempt(self, column: int, condition: str = "") -> str:
-        is_exempt = f'{self.cells(self.TRADE)},"<>",{self.cells(_EXEMPT)},"Yes"'
-        return f"SUMIFS({self.cells(column)},{is_exempt}{condition})"
+        lines = f'{self.cells(column)},{self.cells(self.TRADE)},"<>"'
+        sums = (f'SUMIFS({lines},{self.cells(_EXEMPT)},"{each}"{condition})' for each in YES)
+        return f"({'+'.join(sums)})"
 
     def _as_simulated(self, total: str, exempt: str) -> str:
         return f"({total}-{exempt}*(1-1/{self._factor}))"
@@ -212,13 +219,15 @@ class Lines(LineList):
         """Each line must have its result, and each result its line, or no total is shown."""
         sheet, costs, results = self.sheet, self.cells(_COST), self.cells(_ESCALATED)
         bare = f'({self.cells(self.TRADE)}<>"")*({costs}<>"")*(1-ISNUMBER({results}))'
-        answers = "*".join(f'({self.cells(_EXEMPT)}<>"{each}")' for each in ("", "Yes", "No"))
-        tests = {
-            UNCLEAR_EXEMPTION: f"SUMPRODUCT({answers})>0",
-            STRAY_LINE: f"COUNTA({self.watched(_COST)})-1-COUNTA({costs})+SUMPRODUCT({bare})>0",
-            MOVED_LINE: f'SUMPRODUCT(({costs}="")*ISNUMBER({results}))>0',
-        }
-        self.fault = show_fault(sheet, results, tests)
+        answers = self.cells(_EXEMPT)
+        is_unclear = "*".join(f'({answers}<>"{each}")' for each in ("", *YES, *NO))
+        in_rows = [
+            RowTest(sheet, answers, is_unclear, UNCLEAR_EXEMPTION),
+            RowTest(sheet, costs, bare, STRAY_LINE, quotes_cell=False),
+            RowTest(sheet, costs, f'({costs}="")*ISNUMBER({results})', MOVED_LINE, False),
+        ]
+        outside = {STRAY_LINE: f"COUNTA({self.watched(_COST)})-1>COUNTA({costs})"}
+        self.fault = show_fault(sheet, results, outside, first_faulty_row(in_rows))
         sheet.put_total_row(self.totals_row, len(_LINES), "The work")
         totals = {c: self._of_lines(c) for c in (_COST, _ESCALATION, _ESCALATED)}
         for column, total in (
@@ -260,6 +269,7 @@ class Register(LineList):
         sheet = Sheet(book, "Risks", _RISKS_NOTE, [column.width for column in _RISKS])
         super().__init__(sheet, _RISKS, len(risks), _RISK_ROWS)
         self.table = self.with_headings(self.TRADE + 1)
+        self.inputs, self.dates = sheet.block(self.rows, range(self.TRADE + 1)), self.cells(6)
         for place, row in enumerate(self.rows):
             entries = [*(risks[place] if place < len(risks) else ()), *[None] * len(_RISKS)]
             for column in range(len(_RISKS)):

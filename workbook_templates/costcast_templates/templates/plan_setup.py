@@ -11,8 +11,11 @@ from costcast_templates.builder.checks import (
     ADDED_MARK_UP,
     LARGE_MARK_UP,
     TEXT_AMOUNT,
-    holds_text,
-    show_fault,
+    TEXT_RATE,
+    UNCLEAR_BASE,
+    RowTest,
+    first_fault,
+    first_faulty_row,
 )
 
 BASIS = "Base costs are in the prices of their base dates. All else is in money of the day."
@@ -73,6 +76,7 @@ class SetupSheet:
         )
         note = "The stress test repeats what prices did after this period."
         self.replayed = self._ask("Replay prices after", "2020-Q4", "text", note)
+        self.inputs = self.sheet.block(range(4, _MARK_UP_ROWS.stop), range(_RATE, _BASE))
 
     def _ask(
         self, label: str, value: object, style: str, note: str, choices: Sequence[str] = ()
@@ -115,14 +119,25 @@ class SetupSheet:
         sheet.put_total_row(rows.stop, len(_COLUMNS))
         for row, note in enumerate(_NOTES, rows.stop + 1):
             sheet.put(row, 0, note, "note")
+        return own, f"SUM({sheet.cells(rows, _BASE)})", self._show_fault()
+
+    def _show_fault(self) -> str:
+        sheet, rows = self.sheet, _MARK_UP_ROWS
+        rates, bases = sheet.cells(rows, _RATE), sheet.cells(rows, _OF)
         amounts = sheet.cells(range(rows[0] - 1, rows.stop), _BASE)
+        is_unclear = "*".join(f'({bases}<>"{each}")' for each in ("", _OF_SUBTOTAL, _OF_WORK))
+        tests = [
+            RowTest(sheet, rates, f'ISTEXT({rates})*({rates}<>"")', TEXT_RATE),
+            RowTest(sheet, bases, f'({rates}<>"")*{is_unclear}', UNCLEAR_BASE),
+            RowTest(sheet, rates, f"ISNUMBER({rates})*({rates}>=1)", LARGE_MARK_UP),
+            RowTest(sheet, amounts, f'ISTEXT({amounts})*({amounts}<>"")', TEXT_AMOUNT),
+        ]
         framed = sheet.cells(range(rows[0] - 2, rows.stop + 1), 0)
-        tests = {
-            ADDED_MARK_UP: f"ROWS({framed})>{len(rows) + 3}",
-            LARGE_MARK_UP: f"MAX({sheet.cells(rows, _RATE)})>=1",
-            TEXT_AMOUNT: holds_text(amounts),
-        }
-        return own, f"SUM({sheet.cells(rows, _BASE)})", show_fault(sheet, amounts, tests)
+        fault = first_fault(
+            {ADDED_MARK_UP: f"ROWS({framed})>{len(rows) + 3}"}, first_faulty_row(tests)
+        )
+        # The Summary names a cell that holds an error.
+        return sheet.formula(0, 1, f'IFERROR({fault},"")', "warning")
 
     def write_base_cost(self, total: str) -> str:
         return self.sheet.formula(_MARK_UP_ROWS.stop, _BASE, total, "total money")

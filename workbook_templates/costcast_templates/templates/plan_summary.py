@@ -14,7 +14,15 @@ from costcast_templates.builder.book import (
     unless_blank,
 )
 from costcast_templates.builder.charts import stretching_columns
-from costcast_templates.builder.checks import FALSE_SUBTOTAL, LINE_AS_TOTAL, TYPED_OVER, first_fault
+from costcast_templates.builder.checks import (
+    FALSE_SUBTOTAL,
+    LINE_AS_TOTAL,
+    TYPED_OVER,
+    RowTest,
+    first_fault,
+    first_faulty_row,
+)
+from costcast_templates.builder.early_starts import early_start, first_year
 from costcast_templates.builder.line_list import LineList
 from costcast_templates.templates.outcomes import Outcomes, s_curve, table_row, tornado
 from costcast_templates.templates.plan_lists import EXAMPLE, Lines, Register
@@ -27,6 +35,12 @@ _FLOW = ["Base cost", "Escalation", "Contingency", "Spending"]
 _YEARS, _EXPLAINED_ROWS = 10, 16
 _CHART_COLUMN, _CHART_WIDTH, _CHART_HEIGHT = 6, 520, 275
 _ERROR_IN_INPUT = "A cell of the lists or of Setup holds an error, or Costcast is not running."
+_ERROR_IN_ROW = "A cell holds an error. Correct it, or clear it."
+_EARLY_LINE = (
+    "Spending starts over a year before the base date, so the cost is carried back in time. "
+    "Check the year of each."
+)
+_EARLY_RISK = "The date is over a year before every line's base date. Check its year."
 _ERROR_IN_RESULT = "An escalated cost or a mark-up shows an error. Correct that row."
 _NO_LINES = "Enter the work on the Cost plan sheet."
 _EXAMPLES = "Example rows count in these figures. Type over them, or clear them."
@@ -118,6 +132,13 @@ class Summary:
         )
         for fault in reversed(faults):
             reason = f'IF({fault}<>"",{fault},{reason})'
+        errors = [
+            RowTest(each.sheet, each.inputs, f"ISERROR({each.inputs})", _ERROR_IN_ROW, False)
+            for each in (plan, register, self._setup)
+        ]
+        # An error in a cell that no figure reads, such as a note, leaves the budget whole.
+        reason = workings.figure("The first fault", reason, "left")
+        reason = f'IF(IFERROR({reason}="",FALSE),"",{first_faulty_row(errors, reason)})'
         self._reason = workings.figure("Why there is no budget", reason, "left")
         self._is_sound = workings.figure("There is a budget", f'{self._reason}=""', "right")
 
@@ -142,7 +163,11 @@ class Summary:
             _BAD_FUNDING: f"ISERROR({chance})",
             TYPED_OVER: f"ABS({self._outcomes.typed})>0.5",
         }
-        warning = f"IF({self._is_sound},{first_fault(mistakes)},{self._reason})"
+        workings, (_, _, bases, starts, _) = self._workings, self._plan.arguments
+        year, warning = first_year(workings, bases), first_fault(mistakes)
+        warning = early_start(workings, register.sheet, register.dates, year, _EARLY_RISK, warning)
+        warning = early_start(workings, self._plan.sheet, starts, bases, _EARLY_LINE, warning)
+        warning = f"IF({self._is_sound},{warning},{self._reason})"
         sheet.formula(_TROUBLE_ROW, 0, warning, "warning wrap")
 
     def _heads(self, row: int, first: str, *others: str) -> None:

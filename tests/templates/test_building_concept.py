@@ -1,0 +1,98 @@
+"""The building concept as an estimator edits it, in real LibreOffice."""
+
+import pytest
+from pytest import approx
+
+from calc_host import Calc
+from commands import run
+
+# The demo's seven trades are in rows 6 to 12. 43,160 is a day of 2018.
+SIGNED = {f"Concept!B{row}": "Fixed price" for row in range(6, 13)}
+SIGNED |= {f"Concept!C{row}": 2_000_000 for row in range(6, 13)}
+EDITS = {
+    "nothing": {},
+    "one signed": {"Concept!B6": "Fixed price", "Concept!C6": "=11000000+1000000"},
+    "one dropped": {"Concept!C6": 0},
+    "all signed": SIGNED | {"Outline!B11": 14_000_000},
+    "all signed for too much": SIGNED | {"Outline!B11": 13_999_000},
+    "all typed": {cell: cost for cell, cost in SIGNED.items() if "!C" in cell},
+    "an escalated cost": {"Concept!E7": 5_000_000},
+    "a name": {"Outline!B5": "Elm Street"},
+    "an early start": {"Outline!B9": 43_160},
+    "an early trade": {"Concept!G8": 43_160},
+    "an area with its unit": {"Outline!B7": "60,000 SF"},
+    "an area below zero": {"Outline!B7": -5},
+    "an early end": {"Outline!B10": 43_160},
+    "no start": {"Outline!B9": ""},
+    "a budget in words": {"Outline!B11": "20M"},
+    "a misspelt index": {"Concept!B8": "Concret"},
+    "a renamed trade": {"Concept!A9": "Lifts"},
+}
+EDITING = """
+result = {{}}
+for case, edits in {edits}.items():
+    document = load(paths[0])
+    document.enableAutomaticCalculation(False)
+    for address, typed in edits.items():
+        name, cell = address.split("!")
+        document.Sheets[name].getCellRangeByName(cell).setFormula(str(typed))
+    document.calculateAll()
+    rows = document.Sheets["Concept"].getCellRangeByName("A1:I21").getDataArray()
+    result[case] = {{
+        column + str(number): value
+        for number, row in enumerate(rows, 1)
+        for column, value in zip("ABCDEFGHI", row)
+    }}
+    result[case]["Outline"] = document.Sheets["Outline"].getCellRangeByName("A4").String
+    document.close(True)
+"""
+CHANCE, PERCENTILES = "B18", ("B19", "B20", "B21")
+
+
+@pytest.fixture(scope="module")
+def after(demo_home, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("concept")
+    run(demo_home, "new", "--workspace", "demo", "building-concept", folder / "concept.xlsx")
+    return Calc(folder).script(EDITING.format(edits=EDITS), demo_home, folder / "concept.xlsx")
+
+
+def test_a_signed_trade_adds_its_own_cost_to_every_outcome(after):
+    signed, dropped = after["one signed"], after["one dropped"]
+    for cell in PERCENTILES:
+        assert signed[cell] == approx(dropped[cell] + 12e6, rel=1e-3)
+    assert (signed["I6"], signed["I7"]) == ("The estimator", "The model")
+
+
+def test_a_building_that_is_all_signed_is_certain(after):
+    assert [after["all signed"][cell] for cell in PERCENTILES] == approx([14e6] * 3)
+    assert (after["all signed"][CHANCE], after["all signed for too much"][CHANCE]) == (1, 0)
+
+
+def test_a_typed_cost_on_an_index_keeps_only_its_price_risk(after):
+    typed, modelled = (after[case]["B21"] / after[case]["E13"] for case in ("all typed", "nothing"))
+    assert 1 < typed < modelled
+    assert after["an escalated cost"]["I7"] == "The estimator"
+
+
+def test_the_concept_shows_the_projects_name(after):
+    assert (after["a name"]["A4"], after["a name"]["C4"]) == ("Elm Street", "")
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("an early start", "Outline, row 9: Spending starts over a year before"),
+        ("an early trade", "Concept, row 8: Spending starts over a year before"),
+        ("an area with its unit", 'Outline, row 7 ("60,000 SF"): The area is not a number'),
+        ("an area below zero", "-5"),
+        ("an early end", "Outline, row 10: Construction ends before it starts"),
+        ("no start", "Outline, row 9: The date is blank"),
+        ("a budget in words", 'Outline, row 11 ("20M"): The budget cannot be used'),
+        ("a misspelt index", "Concept, row 8 ("),
+        ("a misspelt index", 'No trade is named "Concret"'),
+        ("a renamed trade", 'Concept, row 9 ("Lifts"): The model has no trade of this name'),
+    ],
+)
+def test_a_slip_is_named_on_both_sheets(after, case, words):
+    assert words in after[case]["C4"]
+    assert after[case]["Outline"] == after[case]["C4"]
