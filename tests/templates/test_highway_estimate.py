@@ -196,7 +196,7 @@ def test_no_edit_leaves_a_wrong_total(template, demo_home, office, tmp_path):
     reasons = {"unknown": "Did you mean", "no quantity": "is blank"}
     reasons |= dict.fromkeys(("amount as quantity", "two"), MULTIPLIED_LUMP_SUM)
     reasons |= {
-        "another unit": 'no bids for "milling (TON)"',
+        "another unit": '"milling" is bid in SY, not in "TON"',
         "no item": "Name the item",
         "subtotal": "reads as a subtotal",
         "twice": REPEATED_LUMP_SUM,
@@ -351,6 +351,37 @@ def test_a_fault_in_the_letting_date_points_to_the_project_sheet(worked_out, day
     assert why.startswith(f"No total. See the Project sheet. {reason}")
     assert notes == ["Fix the Project sheet"] * 2
     assert "Mobilization" not in doubts
+
+
+@pytest.mark.parametrize("slip", [0.1, 10])
+def test_a_slipped_decimal_is_judged_without_the_own_price(worked_out, michigan_home, slip):
+    rows = [EARTH, ("Embankment, CIP", 900, "Cyd")]
+    items, quantities, _ = map(list, zip(*rows, strict=True))
+    schedule = {"items": items, "quantities": quantities, "workspace": michigan_home / "workspace"}
+    (earth,), (fill,) = costcast.calc("UNITPRICE", items, quantities, DAY, **schedule)
+    rows = [(*rows[0], slip * earth), (*rows[1], fill), ("Gazebo", 2, "Ea", 400)]
+    _, why, doubts, notes = worked_out(rows)
+    far = f"The own price is far from the history's {round(earth, 2):g}."
+    assert (why, notes) == ("", [f"Check: {far}", "", "Not in the history"])
+    assert f"row 6 (Excavation, Earth): {far}" in doubts
+
+
+YEAR = """
+document = load(paths[0])
+cells = [document.Sheets.getByName(s).getCellRangeByName("B6") for s in ("Project", "Estimate")]
+total, result = document.Sheets[0].getCellRangeByName("B11"), []
+for day in (2025, 45853):
+    cells[0].Value = day
+    document.calculateAll()
+    result.append([*(cell.String for cell in cells), total.Value])
+document.close(True)
+"""
+
+
+def test_a_year_as_the_letting_date_shows_the_day_that_is_priced(template, demo_home, office):
+    year, day = office.script(YEAR, demo_home, template)
+    assert year == day
+    assert (year[:2], year[2] > 0) == (["15 Jul 2025"] * 2, True)
 
 
 def test_the_project_sheet_does_not_ask_what_the_schedule_tells(michigan_template):

@@ -12,7 +12,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
 
 from costcast.arrays import Array
 from costcast.errors import InputError, UnavailableError, quoted
@@ -141,10 +142,10 @@ class Catalogue:
         if not self.reads_free_wording or self._named(name):
             return name, unit, description
         if ending := _UNIT_IN_BRACKETS.fullmatch(name):
-            head, key = ending[1], unit_key(ending[2])
+            head = ending[1]
             if self._named(head):
                 return head, ending[2], description
-            if key in self._units or len(key) <= _LONGEST_UNKNOWN_UNIT:
+            if self._is_unit(ending[2]):
                 name, unit = head, ending[2]
         code, _, words = name.strip().partition(" ")
         is_described = len(code) >= _SHORTEST_CODE and any(map(str.isalpha, words))
@@ -155,12 +156,24 @@ class Catalogue:
 
     def unknown(self, name: str, unit: str | None = None) -> UnavailableError:
         """The error for an item that the history lacks, with the nearest that it has."""
-        near = [self[variant] for variant in self._named(name)]
-        asked = f"{quoted(name)} by the {quoted(unit)}" if near and unit else quoted(name)
-        labels = list(dict.fromkeys(map(_label, near or self._nearest(name[:100]))))
+        bare = name
+        ending = None if self._named(name) else _UNIT_IN_BRACKETS.fullmatch(name)
+        if ending and (self._named(ending[1]) or self._is_unit(ending[2])):
+            bare, unit = ending.groups()
+        known = [self[variant] for variant in self._named(self.split(bare)[0])]
+        if unit and (units := " or ".join(dict.fromkeys(i.unit for i in known if i.unit))):
+            return UnavailableError(
+                f"{quoted(bare)} is bid in {units}, not in {quoted(unit)}. Give its quantity and "
+                f"its unit in {units}, or give an own price."
+            )
+        near = dict[int, PayItem]()
+        for each in known or self._nearest(bare[:100]):
+            near.setdefault(each.item, each)
+        labels = list(map(_label, near.values()))
         hint = f" Did you mean {' or '.join(labels[:3])}?" if labels else ""
         return UnavailableError(
-            f"The history has no bids for {asked}.{hint} Correct the item, or give an own price."
+            f"The history has no bids for {quoted(name)}.{hint} Correct the item, or give an own "
+            "price."
         )
 
     def search(self, text: str, count: int = 20) -> list[PayItem]:
@@ -185,6 +198,10 @@ class Catalogue:
         terms = terms_of(code, self.texts.units[self.item_units[item]], description)
         known = [term for term in terms if term in self._terms]
         return [self._terms[term] for term in known], [terms[term] for term in known]
+
+    def _is_unit(self, bracketed: str) -> bool:
+        key = unit_key(bracketed)
+        return key in self._units or len(key) <= _LONGEST_UNKNOWN_UNIT
 
     def _usual(self, name: str, variants: Sequence[int]) -> PayItem:
         """The commonest of the variants that share a name, unless they differ in unit."""
@@ -251,16 +268,21 @@ class Catalogue:
     def _search_by_spelling(self, name: str) -> list[PayItem]:
         """The most similar names, with their words in the typed order or in any other."""
         words, labels = words_of(name), self._labels
-        typed = " ".join(words)
+        typed, scorer = " ".join(words), Indel.normalized_similarity
         if is_code(name) and len(words) < 3:
-            labels = [label[: len(typed)] for label in labels]
-        searches = (typed, labels), (" ".join(sorted(words)), self._sorted_words)
+            # In a code, two digits that changed places are one slip, as a wrong digit is.
+            labels, scorer = [label[: len(typed)] for label in labels], OSA.normalized_similarity
+        searches = (
+            (typed, labels, scorer),
+            (" ".join(sorted(words)), self._sorted_words, Indel.normalized_similarity),
+        )
         near = sorted(
             (-score, variant)
-            for search in searches
+            for text, choices, each in searches
             for _, score, variant in process.extract(
-                *search, scorer=fuzz.QRatio, score_cutoff=55, limit=20
+                text, choices, scorer=each, score_cutoff=0.55, limit=20
             )
+            if text
         )
         return [self[variant] for variant in dict.fromkeys(variant for _, variant in near)]
 

@@ -21,7 +21,7 @@ from costcast.unitprices.schedule import Letting, Line
 from costcast.unitprices.similar_contracts import GENERAL_KERNELS, attribute_terms
 
 MODEL = "item curves + neural networks"
-_FEW_CONTRACTS, _FAR_FACTOR, _QUANTITY_FACTOR = 3, 5, 2
+_FEW_CONTRACTS, FAR_FACTOR, _QUANTITY_FACTOR = 3, 5, 2
 
 
 def working(
@@ -132,7 +132,7 @@ def _line_warnings(predictor: UnitPricePredictor, line: Line, modelled: float) -
             f"{least * _QUANTITY_FACTOR:,.10g} to {most / _QUANTITY_FACTOR:,.10g}."
         )
     own = line.own_price or math.nan
-    if abs(math.log(own / modelled)) > math.log(_FAR_FACTOR):
+    if abs(math.log(own / modelled)) > math.log(FAR_FACTOR):
         found["own_price"] = (
             f"The own price, {own:,.2f}, is far from the history's {modelled:,.2f}. Check its unit."
         )

@@ -246,7 +246,8 @@ def test_a_code_may_have_a_new_description_but_not_another_items(ask):
     assert ask("UNITPRICE", *reworded) == approx(ask("UNITPRICE", "Milling", 40_000, DAY), rel=0.1)
     assert "only with other descriptions" in str(ask("EXPLAIN", "UNITPRICE", *reworded))
     for name in ("432-500 Guardrail", "432-500 0010", "432-500 Cold planing (m2)"):
-        with pytest.raises(UnavailableError, match="no bids for"):
+        reason = 'is bid in SY, not in "m2"' if "m2" in name else "no bids for"
+        with pytest.raises(UnavailableError, match=reason):
             ask("UNITPRICE", name, 100, DAY)
 
 

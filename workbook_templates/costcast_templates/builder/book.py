@@ -61,7 +61,9 @@ _STYLES: dict[str, dict[str, Any]] = {
     "hundredths": {"num_format": "0.00", "align": "right"},
     "percent": {"num_format": "0.0%", "align": "right"},
     "chance": {"num_format": "0%", "align": "right"},
-    "date": {"num_format": "d mmm yyyy", "align": "right"},
+    # The formulas read a number below 2200 as a year, and price a letting at that year's middle.
+    "date": {"num_format": "[>=2200]d mmm yyyy;0", "align": "right"},
+    "letting": {"num_format": '[>=2200]d mmm yyyy;"15 Jul "0', "align": "right"},
     "year": {"num_format": "yyyy", "align": "right"},
     "numbered": {"num_format": '"No. "d', "align": "right"},
     "rate": {"num_format": "#,##0.00", "align": "right"},

@@ -68,7 +68,7 @@ def _write_contract(sheet: Sheet, model: Model) -> tuple[str, str]:
     cost = sheet.labelled(5, "Cost before lump sums", size, "input money", note)
     sheet.put(7, 0, "Enter what else is known on the Project sheet.", "note")
     sheet.page.freeze_panes(3, 0)
-    return cost, sheet.labelled(6, "Letting date", day, "input date")
+    return cost, sheet.labelled(6, "Letting date", day, "input letting")
 
 
 def _usual_answer(model: Model, commonest: Model) -> str:

@@ -76,10 +76,10 @@ def _write_project(
     """Gives the letting as the unit prices take it, and as the lump sums do."""
     title = sheet.labelled(4, "Project", None, "input text")
     day = sheet.labelled(
-        5, "Letting date", subjects.example_day(sheet.book.edition, history), "input date"
+        5, "Letting date", subjects.example_day(sheet.book.edition, history), "input letting"
     )
     summary.formula(4, 0, unless_blank(title, title), "heading")
-    summary.labelled_formula(5, "Letting date", unless_blank(day, day), "row date")
+    summary.labelled_formula(5, "Letting date", unless_blank(day, day), "row letting")
     asked = attributes.asked_of_contract(models, [history], has_schedule=True)
     rows = attributes.write_down(sheet, 7, asked.attributes)
     for_prices, for_lump_sums = (

@@ -8,7 +8,7 @@ Inserting, deleting, sorting and cutting then leave every price beside its own i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from costcast.unitprices.explain import usual_quantities
+from costcast.unitprices.explain import FAR_FACTOR, usual_quantities
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_templates.builder.book import (
     OWN_UNIT,
@@ -48,6 +48,7 @@ _FIELDS = (
     *("Listed", "Unit", "Description", "Lump sum", "Before lump sums", "Heading", "Section"),
     *("Amount", "Range", "Note", "Number", "Unit as typed", "Listed in that unit"),
     *("Doubt on the quantity", "Amount to check"),
+    *("Quantity of a known item", "P50 without own prices", "Doubt on the own price"),
 )
 _NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or reword the heading."
 _WAITING = "Fix the other lines, or its cap"
@@ -161,6 +162,7 @@ class PricedSchedule:
         workings, top = self.workings, self.rows[0]
         at = {field: workings.cell(top, c, fixed=False) for c, field in enumerate(_FIELDS)}
         formulas = self._read(at) | self._identified(at, lump_sums) | self._summed(at, lump_sums)
+        formulas["Doubt on the own price"] = _doubt_on_own_price(at, lump_sums)
         formulas["Note"] = self._note(at, letting, lump_sums, failures)
         for field, formula in formulas.items():
             workings.fill_down(self.rows, _FIELDS.index(field), formula)
@@ -237,6 +239,7 @@ class PricedSchedule:
             "Unit": for_line(fact(names.units, 3, 3)),
             "Description": for_line(described) if self.is_described else '""',
             "Lump sum": for_line(place),
+            "Quantity of a known item": f'IF({_is_unknown(at)},"",{quantity})',
         }
 
     def _summed(self, at: dict[str, str], lump_sums: LumpSumCells | None) -> dict[str, str]:
@@ -294,7 +297,7 @@ class PricedSchedule:
         name, quantity, own, unit = (at[f] for f in ("Name", "Quantity", "Own price", "Unit"))
         number, doubt = at["Number"], at["Doubt on the quantity"]
         twins = f"IFERROR(COUNTIF({self.cells('Name')},{without_wildcards(name)}),1)>1"
-        is_unknown = f'AND({unit}="",{at["Listed in that unit"]}=0)'
+        is_unknown, far = _is_unknown(at), at["Doubt on the own price"]
         typed = self.shown("Item", number)
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         is_new_lump_sum = f"AND({is_unknown},{self._is_lump_sum(at['Unit as typed'])})"
@@ -321,7 +324,8 @@ class PricedSchedule:
         reason = f'IF(INDEX({working},1,1)="Error",INDEX({working},2,2),{reason})'
         reason = first_fault({"Fix the Project sheet": f'{failures.project}<>""'}, reason)
         other = f'IF(OR({at["Role"]}="",{at["Role"]}="Heading"),"","Not counted")'
-        note = first_fault(first, f'IF({doubt}="",{first_fault(tests)},"{CHECK}"&{doubt})')
+        doubts = f'"{CHECK}"&TRIM({doubt}&" "&{far})'
+        note = first_fault(first, f'IF({doubt}&{far}="",{first_fault(tests)},{doubts})')
         note = f"IF(ISERROR({self.shown('Expected (P50)', number)}),{reason},{note})"
         # A column that is formatted as text turns a typed number into text.
         is_misplaced = f'ISNUMBER(VALUE(TRIM({self.shown(OWN_UNIT, number)}&"")))'
@@ -336,6 +340,13 @@ class PricedSchedule:
         line = self.cells("Name"), self.cells("Quantity")
         prices = call("UNITPRICE", *line, letting.day, *letting.known, levels, **self.ranges)
         self.workings.array(self.rows, columns, f'IF({self.count}=0,"",{prices})', "price")
+        # An own price moves its line's range, so it is judged against a price that has none.
+        known = {"items": line[0], "quantities": self.cells("Quantity of a known item")}
+        prices = call("UNITPRICE", *known.values(), letting.day, *letting.known, **known)
+        is_needed = f"COUNT({self.cells('Own price')})*COUNT({known['quantities']})>0"
+        column = _FIELDS.index("P50 without own prices")
+        prices = f'IF({is_needed},{prices},"")'
+        self.workings.array(self.rows, range(column, column + 1), prices, "price")
 
     def _at_this_row(self, field: str) -> str:
         cells = self.workings.cells(self._padded, _FIELDS.index(field))
@@ -435,6 +446,21 @@ def _is_blank(cell: str) -> str:
 
 def _has(word: str, cell: str) -> str:
     return f'ISNUMBER(SEARCH("{word}",{cell}))'
+
+
+def _is_unknown(at: dict[str, str]) -> str:
+    return f'AND({at["Unit"]}="",{at["Listed in that unit"]}=0)'
+
+
+def _doubt_on_own_price(at: dict[str, str], lump_sums: LumpSumCells | None) -> str:
+    """The Basis warns of the same lines. LSPRICE is never given an own price."""
+    own, usual, place = at["Own price"], at["P50 without own prices"], at["Lump sum"]
+    if lump_sums:
+        modelled = f"INDEX({lump_sums.prices[1]},{place})"
+        usual = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),{modelled},{usual})'
+    is_far = f"ABS(LN({own}/{usual}))>LN({FAR_FACTOR})"
+    words = f'"The own price is far from the history\'s "&ROUND({usual},2)&"."'
+    return f'IF(N({own})>0,IFERROR(IF({is_far},{words},""),""),"")'
 
 
 def _expected(unit_price: str, lump_sum: str, lump_sums: LumpSumCells | None, level: int) -> str:
