@@ -1,10 +1,16 @@
 """The building concept as an estimator edits it, in real LibreOffice."""
 
+from datetime import date
+
+import openpyxl
 import pytest
 from pytest import approx
 
 from calc_host import Calc
 from commands import run
+from costcast_templates.issue import basis_of
+from costcast_templates.issue.reconciliation import reconcile
+from workbooks import values
 
 # The demo's seven trades are in rows 6 to 12. 43,160 is a day of 2018.
 SIGNED = {f"Concept!B{row}": "Fixed price" for row in range(6, 13)}
@@ -50,10 +56,26 @@ CHANCE, PERCENTILES = "B18", ("B19", "B20", "B21")
 
 
 @pytest.fixture(scope="module")
-def after(demo_home, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("concept")
-    run(demo_home, "new", "--workspace", "demo", "building-concept", folder / "concept.xlsx")
-    return Calc(folder).script(EDITING.format(edits=EDITS), demo_home, folder / "concept.xlsx")
+def made(demo_home, tmp_path_factory):
+    path = tmp_path_factory.mktemp("concept") / "concept.xlsx"
+    run(demo_home, "new", "--workspace", "demo", "building-concept", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def after(demo_home, made):
+    return Calc(made.parent).script(EDITING.format(edits=EDITS), demo_home, made)
+
+
+@pytest.fixture(scope="module")
+def revised(made):
+    """It has no stored values, so Costcast works them all out."""
+    book = openpyxl.load_workbook(made)
+    sheet = book["Concept"]
+    sheet["B6"], sheet["C6"], sheet["E7"], sheet["G8"] = "Fixed price", 12e6, 5e6, date(2023, 1, 1)
+    book["Outline"]["B14"] = 2000
+    book.save(path := made.with_stem("revised"))
+    return path
 
 
 def test_a_signed_trade_adds_its_own_cost_to_every_outcome(after):
@@ -96,3 +118,36 @@ def test_the_concept_shows_the_projects_name(after):
 def test_a_slip_is_named_on_both_sheets(after, case, words):
     assert words in after[case]["C4"]
     assert after[case]["Outline"] == after[case]["C4"]
+
+
+def test_the_basis_states_the_building_its_trades_and_its_budget(made, demo_home):
+    basis, shown = basis_of(made, demo_home / "demo"), values(made)
+    sections = {heading: dict(rows) for heading, rows in basis.sections.items()}
+    lines = sections["Lines and their trades"]
+    assert list(lines) == [shown["Concept", f"A{row}"] for row in range(6, 13)]
+    assert f"{shown['Concept', 'C6']:,.0f} at " in lines[shown["Concept", "A6"]]
+    assert sections["The building"][shown["Outline", "A7"]] == f"{shown['Outline', 'B7']:,}"
+    assert sections["Against the budget"]["Budget"] == f"{shown['Outline', 'B11']:,}"
+    assert "at P50" in sections["Pricing basis"]["Percentiles"]
+    assert "The ranges are the model's" in sections["Risks"]["Line ranges"]
+    assert (list(sections["Own prices"]), basis.notes) == (["None"], [])
+
+
+def test_the_basis_states_typed_costs_and_an_early_start(made, revised, demo_home):
+    basis, shown = basis_of(revised, demo_home / "demo"), values(made)
+    sections = {heading: dict(rows) for heading, rows in basis.sections.items()}
+    signed, typed = shown["Concept", "A6"], shown["Concept", "A7"]
+    assert list(sections["Own prices"]) == [signed, typed]
+    assert "12,000,000 is the estimator's own" in sections["Own prices"][signed]
+    assert sections["Lines and their trades"][typed] == "5,000,000: typed in, and not escalated."
+    assert sections["Risks"]["Line ranges"].startswith("5 of 7 lines")
+    assert sections["The building"][shown["Outline", "A14"]] == "2,000"
+    assert any(note.startswith("Concept, row 8: Spending starts") for note in basis.notes)
+
+
+def test_two_concepts_reconcile_by_trade(made, revised, demo_home):
+    found, shown = reconcile(made, revised, workspace=demo_home / "demo"), values(made)
+    lines = {line.name: line for line in found.lines if line.name != "Rounding"}
+    assert list(lines) == [shown["Concept", f"A{row}"] for row in range(6, 13)]
+    assert lines[shown["Concept", "A6"]].after == 1_200_000_000
+    assert lines[shown["Concept", "A8"]].causes["Moved in time"] < 0

@@ -8,6 +8,7 @@ from pytest import approx
 
 import costcast
 from calc_host import Calc
+from costcast.errors import InputError
 from costcast_templates.builder.checks import (
     ADDED_MARK_UP,
     FALSE_SUBTOTAL,
@@ -375,6 +376,18 @@ def test_the_basis_gives_the_rates_and_the_exempt_lines(edition, tmp_path):
     fee = 0.075 * shown["Cost plan", "M6"]
     assert stated["Fee"] == f"{fee:,.0f}: worked out in the workbook, at 7.5% of all above."
     assert [name for name, text in stated.items() if "exempt from mark-ups" in text] == ["Roof"]
+
+
+def test_the_basis_takes_y_for_yes_and_refuses_a_fault_in_a_named_row(edition, tmp_path):
+    book = openpyxl.load_workbook(path := written(tmp_path / "a.xlsx", cost_plan(edition, LINES)))
+    book["Cost plan"]["I7"] = "y"
+    book.save(path)
+    stated = dict(basis_of(path, edition.workspace.folder).sections["Lines and their trades"])
+    assert "exempt from mark-ups" in stated["Roof"]
+    book["Setup"]["B1"] = f'Setup, row 18 ("8 pct"): {TEXT_RATE}'
+    book.save(path)
+    with pytest.raises(InputError, match="Setup, row 18"):
+        basis_of(path, edition.workspace.folder)
 
 
 def test_a_clients_charts_have_only_the_points_in_use(edition, tmp_path):

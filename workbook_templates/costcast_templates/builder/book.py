@@ -35,6 +35,9 @@ RISK_NOTES = "Owner and response"
 YES, NO = ("Yes", "Y"), ("No", "N")
 # The building concept's column that says whether the model still prices a trade.
 PRICED_BY, BY_MODEL, BY_ESTIMATOR = "Priced by", "The model", "The estimator"
+# Its other labels, by which a saved concept is understood.
+TRADE_COST, AGAINST_BUDGET = "Base cost (P50)", "Against the budget"
+OUTLINE_DATES = ("Price date", "Construction starts", "Construction ends")
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 16, "bold": True, "font_color": NAVY},
     "note": {"font_size": 9, "font_color": GREY},

@@ -6,6 +6,13 @@ The formulas take it as meant, and carry the cost back in time. So a template wa
 from costcast_templates.builder.book import Sheet, Workings
 from costcast_templates.builder.checks import PAST_ALL_ROWS, at_row
 
+EARLY_LINE = (
+    "Spending starts over a year before the base date, so the cost is carried back in time. "
+    "Check the year of each."
+)
+EARLY_TRADE = EARLY_LINE.replace("base date", "price date")
+EARLY_RISK = "The date is over a year before every line's base date. Check its year."
+EARLY_STARTS = (EARLY_LINE, EARLY_TRADE, EARLY_RISK)
 # A smaller number is a year, and a larger one is a spreadsheet's count of days.
 LAST_YEAR = 3000
 

@@ -13,8 +13,10 @@ from costcast.indices.outlook import level_of
 from costcast.phrases import column_label, counted, some_of
 from costcast.workspace.registry import Choice
 from costcast_templates.builder.book import TOTAL_NAME, Book, Sheet
+from costcast_templates.builder.early_starts import EARLY_STARTS
 from costcast_templates.builder.report import row_height
 from costcast_templates.issue import records
+from costcast_templates.issue.concept import concept_of
 from costcast_templates.issue.entries import (
     ESTIMATE,
     PROJECT_IN_WORKBOOK,
@@ -86,7 +88,7 @@ def basis_of(
         raise InputError(f"No Costcast formula in {path} gives a number. {reason}")
     earlier = earlier_basis(SavedWorkbook(entries) if entries else book)
     project, (total, lines, amounts) = project_name(book), _total(calculator, outcome)
-    own = own_sections(earlier, project)
+    own, concept = own_sections(earlier, project), concept_of(calculator, outcome)
     named = [("Workbook", title or path.name), *[(PROJECT_IN_WORKBOOK, project)] * bool(project)]
     notes = [*_warnings(calculator, outcome, bool(total)), *_doubts(usage)]
     notes += _signed_for_another(earlier, total)
@@ -95,13 +97,15 @@ def basis_of(
         ESTIMATE: [*named, *total, *_estimate(usage)],
         "To check before issue": [("Warning", each) for each in notes],
         "Scope": own["Scope"],
+        "The building": concept.building if concept else [],
         "Estimate class": own["Estimate class"],
-        "Pricing basis": list(_dates(usage, lines)),
+        "Pricing basis": list(_dates(usage, lines, bool(concept))),
         "Lines and their trades": list(line_rows(lines, amounts)),
-        "Own prices": list(own_price_rows(lines, amounts)),
+        "Own prices": concept.own_costs if concept else list(own_price_rows(lines, amounts)),
+        "Against the budget": concept.budget if concept else [],
         "Escalation by year": list(escalation_rows(lines, usage, edition)),
-        "Risks": list(risk_rows(usage)),
-        "What the ranges leave out": list(_left_out(usage)),
+        "Risks": list(risk_rows(usage, bool(concept))),
+        "What the ranges leave out": list(_left_out(usage, bool(concept))),
         "House views and past projects left out": list(records.judgements(usage))
         or [("None", "No forecast was overridden, and no past project was left out.")],
         "Assumptions": own["Assumptions"],
@@ -177,6 +181,10 @@ def _estimate(usage: Usage) -> Iterator[Row]:
 
 def _warnings(calculator: Calculator, outcome: Outcome, has_total: bool) -> Iterator[str]:
     yield from calculator.doubts(outcome)
+    texts = (
+        each for each in (calculator.book.values | outcome.values).values() if isinstance(each, str)
+    )
+    yield from dict.fromkeys(text for text in texts if text.endswith(EARLY_STARTS))
     if calculator.book.name(TOTAL_NAME) and not has_total:
         yield f"The cell named {TOTAL_NAME} holds no number, so this sheet states no total."
     if outcome.failures:
@@ -195,7 +203,7 @@ def _doubts(usage: Usage) -> Iterator[str]:
         yield f"{column_label(name)}: {first}{more}"
 
 
-def _dates(usage: Usage, lines: list[EstimateLine]) -> Iterator[Row]:
+def _dates(usage: Usage, lines: list[EstimateLine], is_concept: bool) -> Iterator[Row]:
     given = usage.given
     for label, names in _DATES.items():
         if dates := [when for name in names for when in given[name]]:
@@ -210,7 +218,9 @@ def _dates(usage: Usage, lines: list[EstimateLine]) -> Iterator[Row]:
         )
     if "PRICEADJUST" in usage.formulas:
         yield "Price basis", "Contract adjustments use published index values only."
-    if ranks := sorted(given["percentile"]):
+    if is_concept:
+        yield "Percentiles", "The total is the sum of the trades at P50, with no contingency."
+    elif ranks := sorted(given["percentile"]):
         first, last = percentile_label(ranks[0]), percentile_label(ranks[-1])
         labels = ", ".join(map(percentile_label, ranks))
         labels = labels if len(ranks) <= _SHOWN_PERCENTILES else f"From {first} to {last}"
@@ -231,8 +241,8 @@ def _beyond(rank: int) -> str:
     return f"{1 - level_of(rank):.1%}".replace(".0", "")
 
 
-def _left_out(usage: Usage) -> Iterator[Row]:
-    if usage.risk_models:
+def _left_out(usage: Usage, is_concept: bool) -> Iterator[Row]:
+    if usage.risk_models and not is_concept:
         yield (
             "Other risks",
             "The allowance covers prices and the ranges and risks above, and no others.",

@@ -143,8 +143,10 @@ class TotalReader:
                 self._in_row[start.sheet, start.row + number // width].append(Pricing(formula, row))
 
     def _is_listed(self, start: Place, results: int) -> bool:
-        """Whether each of a call's results has a cell, unlike a range inside a SUM."""
-        return results == 1 or len(self._calculator.filled(start)) > 1
+        """Whether each of a call's results has a cell, unlike one inside a SUM or a remark."""
+        shown = self._outcome.at(start, self._book)
+        is_remark = isinstance(shown, str) and bool(shown)
+        return (results == 1 and not is_remark) or len(self._calculator.filled(start)) > 1
 
     def _line(self, place: Place) -> EstimateLine:
         own = self._calculator.translations.get(place)
@@ -213,7 +215,9 @@ class TotalReader:
         if not isinstance(value := self._outcome.at(place, self._book), float):
             return
         own = self._calculator.translations.get(place)
-        may_be_sum = own and not own.calls and not self._is_extension(place)
+        # A building concept's total calls SUBCOSTS only to check that no trade is missing.
+        is_own_work = own and (not own.calls or (own.calls == {"SUBCOSTS"} and "SUM" in own.others))
+        may_be_sum = is_own_work and not self._is_extension(place)
         addends = self._addends(place, value) if may_be_sum and depth < _DEEPEST else []
         for each in addends:
             yield from self._parts(each, depth + 1)

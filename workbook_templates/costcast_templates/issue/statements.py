@@ -129,18 +129,23 @@ def _growth(plan: Plan, last_month: int) -> float:
     return end / start - 1
 
 
-def risk_rows(usage: Usage) -> Iterator[Row]:
+def risk_rows(usage: Usage, is_concept: bool) -> Iterator[Row]:
     """Of the fullest plan that the workbook simulates."""
     if not usage.risk_models:
         yield "Risks", "The workbook draws no line ranges, risk events or delays."
         return
     model = max(usage.risk_models, key=lambda each: len(each.lines) + len(each.risks))
     ranged = [line for line in model.lines if line.cost.low < line.cost.high]
+    source = "Ranges and risks are the estimator's judgement, which no back-test covers."
+    if is_concept:
+        source = (
+            "The ranges are the model's: the spread of whole buildings like this one. Appendix B "
+            "gives its back-test."
+        )
     yield (
         "Line ranges",
         f"{len(ranged):,} of {counted(len(model.lines), 'line')} have a range, with a correlation "
-        f"of {model.correlation:g}. Ranges and risks are the estimator's judgement, which no "
-        "back-test covers.",
+        f"of {model.correlation:g}. {source}",
     )
     yield from ((risk.name, _described(risk)) for risk in model.risks)
 

@@ -11,12 +11,15 @@ from costcast.formulas.explain.projects import DATA_AGE, PRICE_INDEX
 from costcast.phrases import column_label
 from costcast.subcosts.predictor import SubcostPredictor
 from costcast_templates.builder.book import (
+    AGAINST_BUDGET,
     BY_ESTIMATOR,
     BY_MODEL,
     NAVY,
+    OUTLINE_DATES,
     PRICED_BY,
     TEAL,
     TOTAL_NAME,
+    TRADE_COST,
     Book,
     Sheet,
     SheetColumn,
@@ -35,7 +38,7 @@ from costcast_templates.builder.checks import (
     show_fault,
     unless_faulty,
 )
-from costcast_templates.builder.early_starts import LAST_YEAR, early_start
+from costcast_templates.builder.early_starts import EARLY_TRADE, LAST_YEAR, early_start
 from costcast_templates.templates import attributes, subjects
 from costcast_templates.templates.outcomes import Outcomes, s_curve
 from costcast_templates.templates.subjects import trade_name
@@ -43,10 +46,6 @@ from costcast_templates.xlsx.tokens import text_constant
 
 _BASIS = "Base costs are in the prices of the price date. All else is in money of the day."
 _SEE_OUTLINE = "The past buildings say little about an entry. See the note in red on the Outline."
-_EARLY = (
-    "Spending starts over a year before the price date, so the cost is carried back in time. "
-    "Check the year of each."
-)
 _BAD_AREA = "The area is not a number. Type it without its unit."
 _NO_DATE = "The date is blank. Enter one."
 _EARLY_END = "Construction ends before it starts. Check both dates."
@@ -56,7 +55,7 @@ _NO_ANSWER = "A cell holds an error, or Costcast is not running."
 _TRADES = [
     SheetColumn("Trade", "left", 32),
     SheetColumn("Price index", "text", 32),
-    SheetColumn("Base cost (P50)", "money", 16),
+    SheetColumn(TRADE_COST, "money", 16),
     SheetColumn("Escalation", "money", 15),
     SheetColumn("Escalated cost", "money", 15),
     SheetColumn("Price date", "date", 12),
@@ -169,8 +168,8 @@ def _write_warning(
     doubt = f'IF({is_bad_budget},{about(outline.budget, _BAD_BUDGET, True)}&" ","")'
     doubt += f'&IF({outline.has_warning},"{_SEE_OUTLINE}","")'
     bases, starts, _ = (sheet.cells(rows, column) for column in _DATES)
-    doubt = early_start(workings, sheet, starts, bases, _EARLY, doubt)
-    doubt = early_start(workings, outline.sheet, start, price_date, _EARLY, doubt)
+    doubt = early_start(workings, sheet, starts, bases, EARLY_TRADE, doubt)
+    doubt = early_start(workings, outline.sheet, start, price_date, EARLY_TRADE, doubt)
     fails = f"ISERROR(SUM({sheet.block(rows, range(_COST, _ESCALATED + 1))}))"
     text = f'IF({fails},IFERROR({failure},"{_NO_ANSWER}"),{doubt})'
     for each, columns in ((sheet, range(2, len(_TRADES))), (outline.sheet, range(3))):
@@ -231,13 +230,10 @@ def _write_outline(sheet: Sheet, model: Model) -> _Outline:
     history = sheet.labelled(5, "History", model.full_name, "row right")
     size = subjects.typical_size(model)
     area = sheet.labelled(6, column_label(model.predictor.size.name), size, "input right")
-    price_date = sheet.labelled(7, "Price date", day, "input date")
-    start, end = (
+    days = (day, date(day.year + 2, 1, 1), date(day.year + 3, 6, 30))
+    price_date, start, end = (
         sheet.labelled(row, label, when, "input date")
-        for row, label, when in (
-            (8, "Construction starts", date(day.year + 2, 1, 1)),
-            (9, "Construction ends", date(day.year + 3, 6, 30)),
-        )
+        for row, label, when in zip(range(7, 10), OUTLINE_DATES, days, strict=True)
     )
     known = attributes.write_down(sheet, 12, model.predictor.attributes)
     building = (history, area, price_date, *attributes.known_down(sheet, known))
@@ -313,7 +309,7 @@ def _write_chance(sheet: Sheet, workings: Workings, rows: range, outline: _Outli
     typed = workings.figure("Typed over escalated costs", f'IF({escalated}="",0,{typed})')
     sheet.formula(top - 1, 0, f'IF(IFERROR(ABS({typed}),0)>0.5,"{TYPED_OVER}","")', "warning")
     outcomes = Outcomes("Plan_Lines", None, "1", typed)
-    sheet.heads(top, [SheetColumn("Against the budget", "left"), SheetColumn("", "right")], 16)
+    sheet.heads(top, [SheetColumn(AGAINST_BUDGET, "left"), SheetColumn("", "right")], 16)
     budget = unless_blank(outline.budget, outline.budget)
     budget = sheet.labelled_formula(top + 1, "Budget", budget, "row money")
     sheet.put(top + 2, 0, "Chance of staying in it", "total")

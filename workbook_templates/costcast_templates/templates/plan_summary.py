@@ -22,7 +22,7 @@ from costcast_templates.builder.checks import (
     first_fault,
     first_faulty_row,
 )
-from costcast_templates.builder.early_starts import early_start, first_year
+from costcast_templates.builder.early_starts import EARLY_LINE, EARLY_RISK, early_start, first_year
 from costcast_templates.builder.line_list import LineList
 from costcast_templates.templates.outcomes import Outcomes, s_curve, table_row, tornado
 from costcast_templates.templates.plan_lists import EXAMPLE, Lines, Register
@@ -36,11 +36,6 @@ _YEARS, _EXPLAINED_ROWS = 10, 16
 _CHART_COLUMN, _CHART_WIDTH, _CHART_HEIGHT = 6, 520, 275
 _ERROR_IN_INPUT = "A cell of the lists or of Setup holds an error, or Costcast is not running."
 _ERROR_IN_ROW = "A cell holds an error. Correct it, or clear it."
-_EARLY_LINE = (
-    "Spending starts over a year before the base date, so the cost is carried back in time. "
-    "Check the year of each."
-)
-_EARLY_RISK = "The date is over a year before every line's base date. Check its year."
 _ERROR_IN_RESULT = "An escalated cost or a mark-up shows an error. Correct that row."
 _NO_LINES = "Enter the work on the Cost plan sheet."
 _EXAMPLES = "Example rows count in these figures. Type over them, or clear them."
@@ -165,8 +160,8 @@ class Summary:
         }
         workings, (_, _, bases, starts, _) = self._workings, self._plan.arguments
         year, warning = first_year(workings, bases), first_fault(mistakes)
-        warning = early_start(workings, register.sheet, register.dates, year, _EARLY_RISK, warning)
-        warning = early_start(workings, self._plan.sheet, starts, bases, _EARLY_LINE, warning)
+        warning = early_start(workings, register.sheet, register.dates, year, EARLY_RISK, warning)
+        warning = early_start(workings, self._plan.sheet, starts, bases, EARLY_LINE, warning)
         warning = f"IF({self._is_sound},{warning},{self._reason})"
         sheet.formula(_TROUBLE_ROW, 0, warning, "warning wrap")
 
