@@ -14,9 +14,10 @@ from costcast_templates.builder.book import (
     unless_blank,
 )
 from costcast_templates.templates import attributes, highway_pay_items, highway_summary, subjects
+from costcast_templates.templates.highway_cells import LettingCells
 from costcast_templates.templates.highway_concept import highway_concept
 from costcast_templates.templates.highway_lump_sums import LumpSumTable, lump_sums_sheet
-from costcast_templates.templates.highway_schedule import LettingCells, PricedSchedule, items_sheet
+from costcast_templates.templates.highway_schedule import PricedSchedule, items_sheet
 from costcast_templates.templates.outcomes import table_row
 from costcast_templates.xlsx.tokens import text_constant
 

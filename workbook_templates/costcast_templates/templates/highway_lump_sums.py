@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 
 from costcast_templates.builder.book import Book, Sheet, SheetColumn, call
+from costcast_templates.templates.highway_cells import LettingCells, LumpSumCells
 from costcast_templates.templates.highway_pay_items import USUAL, LumpSum
-from costcast_templates.templates.highway_schedule import (
-    PERCENTILES,
-    LettingCells,
-    LumpSumCells,
-    PricedSchedule,
-)
+from costcast_templates.templates.highway_schedule import PERCENTILES, PricedSchedule
 
 _BASIS = "A lump sum counts only as a line of the Items sheet, which takes its price from here."
 _COLUMNS = [

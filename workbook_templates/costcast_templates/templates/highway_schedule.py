@@ -5,10 +5,9 @@ by position and prices it in one call, and each row of Items takes its results b
 Inserting, deleting, sorting and cutting then leave every price beside its own item.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from costcast.unitprices.explain import FAR_FACTOR, usual_quantities
+from costcast.unitprices.explain import usual_quantities
 from costcast.unitprices.published import PublishedUnitPrices
 from costcast_templates.builder.book import (
     OWN_UNIT,
@@ -19,20 +18,30 @@ from costcast_templates.builder.book import (
     call,
     call_about,
     match,
-    without_wildcards,
 )
 from costcast_templates.builder.checks import (
     MOVED_LINE,
-    MULTIPLIED_LUMP_SUM,
-    NUMBER_AS_UNIT,
     PAST_LAST_ROW,
-    REPEATED_LUMP_SUM,
     STRAY_LINE,
-    first_fault,
     show_fault,
 )
 from costcast_templates.builder.line_list import LineList
-from costcast_templates.templates import attributes, highway_pay_items
+from costcast_templates.templates import highway_pay_items
+from costcast_templates.templates.highway_cells import (
+    LettingCells,
+    LumpSumCells,
+    expected_price,
+    is_blank,
+    lacks_item,
+    unit_price,
+)
+from costcast_templates.templates.highway_notes import (
+    CHECK,
+    REFUSALS,
+    Failures,
+    LineNotes,
+    doubt_on_own_price,
+)
 from costcast_templates.xlsx.tokens import text_constant
 
 SCHEDULE_ROWS = 500
@@ -50,49 +59,6 @@ _FIELDS = (
     *("Doubt on the quantity", "Amount to check"),
     *("Quantity of a known item", "P50 without own prices", "Doubt on the own price"),
 )
-_NO_QUANTITY = "Give a quantity: 1 for a lump sum, or 0 to leave it out. Or reword the heading."
-_WAITING = "Fix the other lines, or its cap"
-_REPEATED, _MULTIPLIED = "This lump sum is repeated", "Give this lump sum a quantity of 1"
-_MISPLACED = "The unit is a number"
-_TYPED_OVER = "typed over, so the low bid and lump sums ignore it. Undo that, and use Own price."
-# The notes that leave the sheet with no total, each with the fault that says so.
-REFUSALS = {
-    _MISPLACED: NUMBER_AS_UNIT,
-    _MULTIPLIED: MULTIPLIED_LUMP_SUM,
-    _REPEATED: REPEATED_LUMP_SUM,
-}
-# A lump sum may be bid once for each of a few sites. A larger quantity is an amount of money.
-_MOST_SITES = 10
-# The notes that the Estimate sheet counts start with this.
-CHECK = "Check: "
-
-
-class LettingCells(NamedTuple):
-    """The cells of the letting date, and of the attributes that a history takes."""
-
-    day: str
-    known: attributes.Known
-
-
-class Failures(NamedTuple):
-    """The cells that say why there is no low bid. Each is empty text where it does not apply.
-
-    project: what is wrong on the Project sheet.
-    line, reason: the first line that has no price, by its place below the headings, and why.
-    """
-
-    project: str
-    line: str
-    reason: str
-
-
-class LumpSumCells(NamedTuple):
-    """The ranges of the lump sums that a contract has once. LSPRICE prices the first `modelled`."""
-
-    codes: str
-    quantities: str
-    prices: Sequence[str]
-    modelled: int
 
 
 class _Names(NamedTuple):
@@ -122,7 +88,8 @@ class PricedSchedule:
             workings.formula(self._padded[-1], column, '""')
         self._names = _write_names(sheet.book, history)
         units = sorted({item.unit for item in highway_pay_items.lump_sum_items(history)} - {""})
-        self._lump_sum_units = units and sheet.book.choices("Units of lump sums", units)[1:]
+        listed = sheet.book.choices("Units of lump sums", units)[1:] if units else ""
+        self._notes = LineNotes(self.cells, self.shown, listed)
         self.heads = sheet.cell(self.lines.heads_row, 0)
         self.count = workings.figure("Lines", f'COUNTIF({self.cells("Role")},"Line")')
 
@@ -162,8 +129,8 @@ class PricedSchedule:
         workings, top = self.workings, self.rows[0]
         at = {field: workings.cell(top, c, fixed=False) for c, field in enumerate(_FIELDS)}
         formulas = self._read(at) | self._identified(at, lump_sums) | self._summed(at, lump_sums)
-        formulas["Doubt on the own price"] = _doubt_on_own_price(at, lump_sums)
-        formulas["Note"] = self._note(at, letting, lump_sums, failures)
+        formulas["Doubt on the own price"] = doubt_on_own_price(at, lump_sums)
+        formulas["Note"] = self._notes.note(at, letting, lump_sums, failures)
         for field, formula in formulas.items():
             workings.fill_down(self.rows, _FIELDS.index(field), formula)
         for number, row in enumerate(self.rows, 1):
@@ -195,7 +162,7 @@ class PricedSchedule:
             "Unit as typed": f'TRIM({unit}&"")' if has_units else '""',
             "As typed": f'IF({quantity}&""="","",{quantity})',
             "Own price as typed": f'IF(TRIM({own}&"")="","",{own})',
-            "Role": f"IF({_is_blank(typed)},{bare},{filled})",
+            "Role": f"IF({is_blank(typed)},{bare},{filled})",
             "Name": f'IF({is_left_out},"",{prefix}&{name}&IF({is_named_so},""," "&{ending}))',
             "Quantity": f'IF({role}="Line",{typed},"")',
             "Own price": f'IF({role}="Line",{at["Own price as typed"]},"")',
@@ -239,14 +206,14 @@ class PricedSchedule:
             "Unit": for_line(fact(names.units, 3, 3)),
             "Description": for_line(described) if self.is_described else '""',
             "Lump sum": for_line(place),
-            "Quantity of a known item": f'IF({_is_unknown(at)},"",{quantity})',
+            "Quantity of a known item": f'IF({lacks_item(at)},"",{quantity})',
         }
 
     def _summed(self, at: dict[str, str], lump_sums: LumpSumCells | None) -> dict[str, str]:
         """What the lump sums, the sections and the lines that matter most are worked from."""
         role, own, place, number = (at[f] for f in ("Role", "Own price", "Lump sum", "Number"))
         above = self.workings.cell(self.rows[0] - 1, _FIELDS.index("Heading"), fixed=False)
-        cost = f"{at['Quantity']}*{_price(own, at['P50'])}"
+        cost = f"{at['Quantity']}*{unit_price(own, at['P50'])}"
         if lump_sums:
             cost = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),"",{cost})'
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
@@ -261,77 +228,6 @@ class PricedSchedule:
             "Amount": f'IF({role}="Line",N({self.shown("Amount", number)}),"")',
             "Range": f'IF({role}="Line",IFERROR({spread},""),"")',
         }
-
-    def _is_lump_sum(self, unit: str) -> str:
-        units = self._lump_sum_units
-        return f"ISNUMBER({match(unit, units)})" if units else "FALSE"
-
-    def _lump_sum_refusals(
-        self, at: dict[str, str], lump_sums: LumpSumCells | None
-    ) -> dict[str, str]:
-        """By note. A history that bids an item in dollars has no doubt on such a quantity."""
-        quantity, place = f"N({at['Quantity']})", at["Lump sum"]
-        is_odd = f'AND({self._is_lump_sum(at["Unit"])},{at["Doubt on the quantity"]}<>"")'
-        is_amount = f"AND({is_odd},{quantity}>{_MOST_SITES})"
-        if not lump_sums:
-            return {_MULTIPLIED: is_amount}
-
-        def if_priced_once(test: str) -> str:
-            return f'IF(OR({place}="",N({at["Own price"]})>0),FALSE,{test})'
-
-        is_multiple = f"AND({quantity}>1.001,OR({is_odd},{place}<={lump_sums.modelled}))"
-        has_twin = f"COUNTIF({self.cells('Lump sum')},{place})>1"
-        is_repeated = f"AND({has_twin},INDEX({lump_sums.quantities},{place})>1.001)"
-        return {
-            _MULTIPLIED: f"OR({is_amount},{if_priced_once(is_multiple)})",
-            _REPEATED: if_priced_once(is_repeated),
-        }
-
-    def _note(
-        self,
-        at: dict[str, str],
-        letting: LettingCells,
-        lump_sums: LumpSumCells | None,
-        failures: Failures,
-    ) -> str:
-        name, quantity, own, unit = (at[f] for f in ("Name", "Quantity", "Own price", "Unit"))
-        number, doubt = at["Number"], at["Doubt on the quantity"]
-        twins = f"IFERROR(COUNTIF({self.cells('Name')},{without_wildcards(name)}),1)>1"
-        is_unknown, far = _is_unknown(at), at["Doubt on the own price"]
-        typed = self.shown("Item", number)
-        low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
-        is_new_lump_sum = f"AND({is_unknown},{self._is_lump_sum(at['Unit as typed'])})"
-        amount = f"{quantity}*{_price(own, _expected(at['P50'], at['Lump sum'], lump_sums, 1))}"
-        is_typed_over = f"IFERROR(ABS({at['Amount']}-{amount})>0.005,FALSE)"
-        first = {
-            _NO_QUANTITY: _is_blank(quantity),
-            **self._lump_sum_refusals(at, lump_sums),
-            f"{CHECK}a repeated lump sum": f"IF({self._is_lump_sum(unit)},{twins},FALSE)",
-            f"{CHECK}{_TYPED_OVER}": is_typed_over,
-        }
-        tests = {
-            f"{CHECK}a lump sum's quantity is not 1": f"AND({is_new_lump_sum},{quantity}<>1)",
-            f"{CHECK}the code is a number": f"IF(ISNUMBER({typed}),MOD({typed},1)>0,FALSE)",
-            f"{CHECK}past bids have another unit": f"AND({is_unknown},{at['Listed']}>0)",
-            "Not in the history": is_unknown,
-            "": f"N({own})<=0",
-            f"{CHECK}far from the range": f"IFERROR(OR({own}>3*{high},3*{own}<{low}),FALSE)",
-            "Own price above the range": f"IFERROR({own}>{high}+0.005,FALSE)",
-            "Own price below the range": f"IFERROR({own}<{low}-0.005,FALSE)",
-        }
-        working = call_about("EXPLAIN", "UNITPRICE", name, quantity, letting.day, own_prices=own)
-        reason = f'IF({failures.line}={number},{failures.reason},"{_WAITING}")'
-        reason = f'IF(INDEX({working},1,1)="Error",INDEX({working},2,2),{reason})'
-        reason = first_fault({"Fix the Project sheet": f'{failures.project}<>""'}, reason)
-        other = f'IF(OR({at["Role"]}="",{at["Role"]}="Heading"),"","Not counted")'
-        doubts = f'"{CHECK}"&TRIM({doubt}&" "&{far})'
-        note = first_fault(first, f'IF({doubt}&{far}="",{first_fault(tests)},{doubts})')
-        note = f"IF(ISERROR({self.shown('Expected (P50)', number)}),{reason},{note})"
-        # A column that is formatted as text turns a typed number into text.
-        is_misplaced = f'ISNUMBER(VALUE(TRIM({self.shown(OWN_UNIT, number)}&"")))'
-        is_misplaced = f'IF({self.shown(OWN_UNIT, number)}&""="",FALSE,{is_misplaced})'
-        of_line = first_fault({_MISPLACED: is_misplaced}, note)
-        return f'IF({at["Role"]}="Line",{of_line},{other})'
 
     def _write_prices(self, letting: LettingCells) -> None:
         first = _FIELDS.index(PERCENTILES[0])
@@ -356,7 +252,7 @@ class PricedSchedule:
         lines, here = self.lines, self._at_this_row
         formulas = {field: here(field) for field in ("Description", "Unit", "Note")}
         for place, heading in enumerate(("Low (P10)", "Expected (P50)", "High (P90)")):
-            price = _expected(here(PERCENTILES[place]), here("Lump sum"), lump_sums, place)
+            price = expected_price(here(PERCENTILES[place]), here("Lump sum"), lump_sums, place)
             formulas[heading] = f'IF({here("Role")}="Line",{price},"")'
         section = f"SUMIF({self.cells('Section')},{here('Heading')},{self.cells('Amount')})"
         is_section = f"COUNTIF({self.cells('Section')},{here('Heading')})>0"
@@ -366,7 +262,7 @@ class PricedSchedule:
             for heading in ("Expected (P50)", "Unit price")
         )
         role, amount = here("Role"), f"{here('Quantity')}*{price}"
-        formulas["Unit price"] = f'IF({role}="Line",{_price(here("Own price"), middle)},"")'
+        formulas["Unit price"] = f'IF({role}="Line",{unit_price(here("Own price"), middle)},"")'
         formulas["Amount"] = f'IF({role}="Line",{amount},IF({role}="Zero",0,""))'
         for heading in formulas.keys() & self._places.keys():
             lines.fill_down(self._places[heading], formulas[heading])
@@ -440,36 +336,5 @@ def _write_names(book: Book, history: PublishedUnitPrices) -> _Names:
     return _Names(*(book.choices(*each).removeprefix("=") for each in columns.items()))
 
 
-def _is_blank(cell: str) -> str:
-    return f'OR(TRIM({cell})="",TRIM({cell})="-")'
-
-
 def _has(word: str, cell: str) -> str:
     return f'ISNUMBER(SEARCH("{word}",{cell}))'
-
-
-def _is_unknown(at: dict[str, str]) -> str:
-    return f'AND({at["Unit"]}="",{at["Listed in that unit"]}=0)'
-
-
-def _doubt_on_own_price(at: dict[str, str], lump_sums: LumpSumCells | None) -> str:
-    """The Basis warns of the same lines. LSPRICE is never given an own price."""
-    own, usual, place = at["Own price"], at["P50 without own prices"], at["Lump sum"]
-    if lump_sums:
-        modelled = f"INDEX({lump_sums.prices[1]},{place})"
-        usual = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),{modelled},{usual})'
-    is_far = f"ABS(LN({own}/{usual}))>LN({FAR_FACTOR})"
-    words = f'"The own price is far from the history\'s "&ROUND({usual},2)&"."'
-    return f'IF(N({own})>0,IFERROR(IF({is_far},{words},""),""),"")'
-
-
-def _expected(unit_price: str, lump_sum: str, lump_sums: LumpSumCells | None, level: int) -> str:
-    """The model's price at one of the percentiles. `lump_sum` is the line's place among those."""
-    if not lump_sums:
-        return unit_price
-    return f'IF({lump_sum}="",{unit_price},INDEX({lump_sums.prices[level]},{lump_sum}))'
-
-
-def _price(own: str, expected: str) -> str:
-    """The own price, or else the expected one in whole cents, as a bid would have it."""
-    return f"IF(N({own})>0,{own},MAX(ROUND({expected},2),0.01))"

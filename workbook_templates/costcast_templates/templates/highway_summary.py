@@ -13,15 +13,10 @@ from costcast_templates.builder.book import (
     unless_blank,
 )
 from costcast_templates.builder.charts import chart
+from costcast_templates.templates.highway_cells import LettingCells
+from costcast_templates.templates.highway_notes import CHECK, REFUSALS, Failures
 from costcast_templates.templates.highway_pay_items import EXAMPLE_END
-from costcast_templates.templates.highway_schedule import (
-    CHECK,
-    PERCENTILES,
-    REFUSALS,
-    Failures,
-    LettingCells,
-    PricedSchedule,
-)
+from costcast_templates.templates.highway_schedule import PERCENTILES, PricedSchedule
 
 _BASIS = "All amounts are in the prices of the letting date."
 _NO_UNIT = "Lines with no unit from the plans, whose quantities must be in the history's unit: "
