@@ -214,7 +214,8 @@ def test_a_templates_arrays_keep_their_sizes_when_its_pin_or_another_name_change
 ):
     def arrays(path):
         cells = (cell for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row)
-        return {(c.parent.title, c.value.ref) for c in cells if hasattr(c.value, "ref")}
+        firsts = (cell for cell in cells if hasattr(cell.value, "ref"))
+        return {(c.parent.title, openpyxl.utils.range_boundaries(c.value.ref)) for c in firsts}
 
     made, moved = tmp_path / "plan.xlsx", tmp_path / "moved.xlsx"
     run(team.home, "new", "cost-plan", made, "--edition", team.old)

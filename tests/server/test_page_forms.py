@@ -70,7 +70,7 @@ def test_a_schedule_as_a_sheet_copies_it_gives_the_formulas_total(michigan, past
     [
         (f"{FENCE}\t1.250\n{COVER}\t12", "Choose the decimal mark"),
         (f"{FENCE}\t350,000\n{COVER}\t12,000", "Choose the decimal mark"),
-        (f"{FENCE}\tm\t1250", f'Did you mean "{FENCE} (Ft)"'),
+        (f"{FENCE}\tm\t1250", f'"{FENCE}" is bid in Ft, not in "m"'),
         (f"{FENCE}\t1250\n{COVER} 12", f"are not in the total: {COVER} 12"),
         (f"Item\tQty\tAmount\n{FENCE}\t1250\t3125", "were not used: Amount"),
         (f"{FENCE}\t1250\t2.5\t3125", "not clear which columns"),
