@@ -18,8 +18,8 @@ from costcast.limits import (
     check_unpacked,
 )
 from costcast.phrases import some_of
+from costcast.tables.formats import OLD_OFFICE
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|cmbx", re.IGNORECASE)
@@ -230,7 +230,7 @@ def _with_whole_headings(page: list[_Printed], body: float) -> list[DocLine]:
 def _word(name: str, content: bytes) -> Document:
     import docx
 
-    if content.startswith(_COMPOUND_FILE):
+    if content.startswith(OLD_OFFICE):
         raise InputError(
             f"{quoted(name)} needs a password to open, or is an old .doc file. Save it as a .docx "
             "file without a password, or paste its text."

@@ -28,6 +28,7 @@ TOTAL_NAME, ROWS_NAME = "Costcast_Total", "Costcast_Rows"
 LISTS_NOTE = "Names for the drop-down lists"
 # The same for the Workings sheet.
 WORKINGS_NOTE = "What the other sheets and their charts read. Change nothing here."
+HELPER_NOTES = (LISTS_NOTE, WORKINGS_NOTE)
 # Headings of the templates' columns, by which a saved workbook is understood.
 EXEMPT, OWN_UNIT = "Exempt from mark-ups", "Unit on the plans"
 RISK_NOTES = "Owner and response"
@@ -108,6 +109,11 @@ def unless_blank(formula: str, *cells: str) -> str:
     """The formula, or empty text where any of the cells is blank."""
     tests = ",".join(f'{cell}=""' for cell in cells)
     return f'IF({f"OR({tests})" if cells[1:] else tests},"",{formula})'
+
+
+def before_pin(edition: Edition) -> str:
+    """A formula cannot look an edition's date up, so once the pin moves it is shown alone."""
+    return f'IF({PIN_NAME}="{edition.pin}","{edition.manifest.title}. Pin: ","Edition ")'
 
 
 def match(cell: str, cells: str) -> str:
@@ -226,9 +232,7 @@ class Sheet:
 
     def _name_edition(self, book: Book) -> None:
         label = "SIMULATED DATA, not for a real estimate. " if book.simulated else ""
-        # A formula cannot look an edition's date up, so once the pin moves it is shown alone.
-        pin, title = book.edition.pin, book.edition.manifest.title
-        edition = f'"{label}"&IF({PIN_NAME}="{pin}","{title}. Pin: ","Edition ")&{PIN_NAME}'
+        edition = f'"{label}"&{before_pin(book.edition)}&{PIN_NAME}'
         self.formula(2, 0, edition, "warning" if book.simulated else "note")
 
     def put(self, row: int, column: int, value: Any, style: str = "", fixed: bool = True) -> str:

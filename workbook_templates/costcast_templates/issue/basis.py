@@ -22,6 +22,7 @@ from costcast_templates.issue.entries import (
     PROJECT_IN_WORKBOOK,
     SHEET_NAME,
     SIGN_OFF,
+    WARNINGS,
     earlier_basis,
     is_prompt,
     own_sections,
@@ -95,7 +96,7 @@ def basis_of(
     sections = {
         "Project": own["Project"],
         ESTIMATE: [*named, *total, *_estimate(usage)],
-        "To check before issue": [("Warning", each) for each in notes],
+        WARNINGS: [("Warning", each) for each in notes],
         "Scope": own["Scope"],
         "The building": concept.building if concept else [],
         "Estimate class": own["Estimate class"],

@@ -13,6 +13,7 @@ from costcast_templates.xlsx.workbook import SavedWorkbook, Value
 
 SHEET_NAME = "Basis of Estimate"
 ESTIMATE, SIGN_OFF = "The estimate", "Sign-off"
+WARNINGS = "To check before issue"
 PROJECT_IN_WORKBOOK = "Project in the workbook"
 _TO_FILL = "To fill in: "
 _PROMPTS = {

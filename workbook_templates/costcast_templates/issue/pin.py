@@ -11,6 +11,7 @@ from costcast.editions.pins import PIN_NAME, Pins
 from costcast.errors import CostcastError
 from costcast.phrases import some_of
 from costcast.workspace.registry import Choice
+from costcast_templates.builder.book import before_pin
 from costcast_templates.issue.estimate import open_estimate, pinned_edition
 from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.calculator import Calculator
@@ -84,11 +85,12 @@ def _write_pin(book: SavedWorkbook, pin: str) -> None:
 
 def _retitle_headers(book: SavedWorkbook, edition: Edition, worked: dict[Place, Value]) -> None:
     title, pin = f"{edition.manifest.title}. Pin: ", edition.pin
-    header = f'IF({PIN_NAME}={text_constant(pin)},{text_constant(title)},"Edition ")'
     for place, formula in book.formulas.items():
         if (found := _HEADER.search(formula.text)) and isinstance(shown := worked.get(place), str):
             book.store(place, shown.replace(f"Edition {pin}", title + pin))
-            book.cells[place].find("{*}f").text = formula.text.replace(found[0], header)
+            book.cells[place].find("{*}f").text = formula.text.replace(
+                found[0], before_pin(edition)
+            )
 
 
 def _forget_other_values(book: SavedWorkbook) -> None:

@@ -21,6 +21,10 @@ class LumpSumCells(NamedTuple):
     prices: Sequence[str]
     modelled: int
 
+    def is_modelled(self, place: str) -> str:
+        """`place` is a line's place among these, and is empty text for any other line."""
+        return f'IF({place}="",FALSE,{place}<={self.modelled})'
+
 
 def is_blank(cell: str) -> str:
     return f'OR(TRIM({cell})="",TRIM({cell})="-")'

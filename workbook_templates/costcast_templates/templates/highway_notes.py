@@ -141,7 +141,7 @@ def doubt_on_own_price(at: dict[str, str], lump_sums: LumpSumCells | None) -> st
     own, usual, place = at["Own price"], at["P50 without own prices"], at["Lump sum"]
     if lump_sums:
         modelled = f"INDEX({lump_sums.prices[1]},{place})"
-        usual = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),{modelled},{usual})'
+        usual = f"IF({lump_sums.is_modelled(place)},{modelled},{usual})"
     is_far = f"ABS(LN({own}/{usual}))>LN({FAR_FACTOR})"
     words = f'"The own price is far from the history\'s "&ROUND({usual},2)&"."'
     return f'IF(N({own})>0,IFERROR(IF({is_far},{words},""),""),"")'

@@ -215,7 +215,7 @@ class PricedSchedule:
         above = self.workings.cell(self.rows[0] - 1, _FIELDS.index("Heading"), fixed=False)
         cost = f"{at['Quantity']}*{unit_price(own, at['P50'])}"
         if lump_sums:
-            cost = f'IF(IF({place}="",FALSE,{place}<={lump_sums.modelled}),"",{cost})'
+            cost = f'IF({lump_sums.is_modelled(place)},"",{cost})'
         low, high = (self.shown(heading, number) for heading in ("Low (P10)", "High (P90)"))
         # A fraction that falls from row to row tells equal ranges apart.
         spread = f"ROUND({at['Quantity']}*({high}-{low}),0)+(1-{number}/1000)"

@@ -139,6 +139,10 @@ class SavedWorkbook:
         row = (worked.get(cell, self.values.get(cell)) for cell in cells)
         return next((" ".join(v.split()) for v in row if isinstance(v, str) and v.strip()), "")
 
+    def subtitle(self, sheet: str) -> Value:
+        """What stands under a sheet's title, by which a template's sheets are known."""
+        return self.values.get(Place(sheet, 2, 1))
+
     def columns_headed(self, *headings: str) -> set[tuple[str, int]]:
         """The sheets and columns in which a cell holds one of these."""
         return {(p.sheet, p.column) for p, value in self.values.items() if value in headings}

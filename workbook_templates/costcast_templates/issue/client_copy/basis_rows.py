@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from costcast.phrases import counted, some_of
 from costcast_templates.issue.client_copy.hidden_names import HIDDEN_LINE, HIDDEN_RISK, HiddenNames
-from costcast_templates.issue.entries import is_prompt
+from costcast_templates.issue.entries import WARNINGS, is_prompt
 from costcast_templates.issue.records import REASON
 from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
 # How the statement on one line starts, with its amount, and that on one risk.
 _LINE, _RISK = re.compile(r"(-?[\d,]+): "), "A chance of "
-_WARNINGS = "To check before issue"
 _ON_MODELS = ("Appendix B", "House views")
 _NO_DETAILS = "details are not shown."
 
@@ -57,7 +56,7 @@ def _withheld(row: BasisRow, hidden: HiddenNames) -> BasisRow:
             item=name if row.item in hidden.texts else row.item,
             statement=f"{amount[1]}: its {_NO_DETAILS}" if amount else f"Its {_NO_DETAILS}",
         )
-    if row.heading == _WARNINGS:
+    if row.heading == WARNINGS:
         whole = (n for n in hidden.names if n in row.statement)
         if any(re.search(rf"(?<![\w,.]){re.escape(n)}(?!\w)", row.statement) for n in whole):
             return row._replace(statement=f"It is about {HIDDEN_LINE.lower()}.")
@@ -106,10 +105,10 @@ def surprises_in_basis(book: SavedWorkbook, sheet: str, title: str) -> Iterator[
     rows = list(basis_rows(book, sheet))
     if prompts := [row.item for row in rows if is_prompt(row.statement)]:
         yield f"{title} has rows that nobody filled in: {some_of(prompts)}."
-    if warnings := [row.statement for row in rows if row.heading == _WARNINGS]:
+    if warnings := [row.statement for row in rows if row.heading == WARNINGS]:
         said = " ".join(f'"{each}"' for each in [*warnings[:-1][:2], warnings[-1]])
         yield (
-            f"{title} shows {counted(len(warnings), 'warning')} under {_WARNINGS}: {said} "
+            f"{title} shows {counted(len(warnings), 'warning')} under {WARNINGS}: {said} "
             "Delete the row of each one that you have dealt with."
         )
     if reasons := [row.item for row in rows if REASON in row.statement]:

@@ -20,7 +20,6 @@ from costcast_templates.issue.client_copy.hidden_names import HiddenNames
 from costcast_templates.issue.entries import PROJECT_IN_WORKBOOK, basis_sheets, last_basis_file
 from costcast_templates.issue.records import Row
 from costcast_templates.issue.totals import inferred_total, named_total
-from costcast_templates.xlsx.areas import Place
 from costcast_templates.xlsx.calculator import Calculator, Outcome
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
@@ -101,7 +100,7 @@ class BasisCheck:
     @cached_property
     def _texts(self) -> set[str]:
         book = self._book
-        lists = (s for s in book.sheets if book.values.get(Place(s, 2, 1)) == LISTS_NOTE)
+        lists = (s for s in book.sheets if book.subtitle(s) == LISTS_NOTE)
         others = {*basis_sheets(book), *lists}
         values = (value for place, value in book.values.items() if place.sheet not in others)
         return {" ".join(value.split()) for value in values if isinstance(value, str)}

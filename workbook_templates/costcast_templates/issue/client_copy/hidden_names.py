@@ -11,7 +11,7 @@ from costcast.errors import CostcastError
 from costcast.formulas.cells import is_blank
 from costcast.names import plain
 from costcast.phrases import some_of
-from costcast_templates.builder.book import LISTS_NOTE, WORKINGS_NOTE
+from costcast_templates.builder.book import HELPER_NOTES
 from costcast_templates.builder.line_list import HINT
 from costcast_templates.issue.client_copy.visibility import Visibility
 from costcast_templates.issue.entries import basis_sheets
@@ -43,8 +43,7 @@ class HiddenNames:
     def __init__(self, calculator: Calculator, visibility: Visibility) -> None:
         self._calculator, self._hidden = calculator, visibility.cells
         book = self._book = calculator.book
-        notes = (LISTS_NOTE, WORKINGS_NOTE)
-        self._helpers = {s for s in book.sheets if book.values.get(Place(s, 2, 1)) in notes}
+        self._helpers = {s for s in book.sheets if book.subtitle(s) in HELPER_NOTES}
         others = self._helpers | set(basis_sheets(book))
         self._texts = {
             place: _spelt(value)

@@ -2,7 +2,7 @@
 
 from costcast.formulas.cells import is_blank
 from costcast_templates.builder.book import WORKINGS_NOTE
-from costcast_templates.xlsx.areas import Area, Place
+from costcast_templates.xlsx.areas import Area
 from costcast_templates.xlsx.package import Element, drop
 from costcast_templates.xlsx.workbook import SavedWorkbook
 
@@ -13,7 +13,7 @@ def drop_spare_points(book: SavedWorkbook, chart: Element) -> None:
     if not labels or not values:
         return
     names = next(iter(labels.values()))
-    if book.values.get(Place(names.sheet, 2, 1)) != WORKINGS_NOTE:
+    if book.subtitle(names.sheet) != WORKINGS_NOTE:
         return
     if (axis := chart.find(".//{*}dateAx")) is not None:
         column = max(area.right for area in values.values()) + 1

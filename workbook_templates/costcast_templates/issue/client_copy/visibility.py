@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_col_to_name
 from costcast.formulas.cells import is_blank
 from costcast.formulas.risk_tables import SIMULATED_AMOUNT
 from costcast.phrases import row_list, shortened, some_of
-from costcast_templates.builder.book import LISTS_NOTE, ROWS_NAME, WORKINGS_NOTE
+from costcast_templates.builder.book import HELPER_NOTES, ROWS_NAME
 from costcast_templates.builder.line_list import HINT
 from costcast_templates.issue.client_copy.styles import Styles
 from costcast_templates.xlsx.areas import Area, Place
@@ -82,8 +82,7 @@ class Visibility:
 
     def _goes_unsaid(self, sheet: str) -> bool:
         """As do a template's Lists, which name all of a team's trades, and its Workings."""
-        is_helper = self._book.values.get(Place(sheet, 2, 1)) in (LISTS_NOTE, WORKINGS_NOTE)
-        return is_helper or sheet in self._left_out
+        return self._book.subtitle(sheet) in HELPER_NOTES or sheet in self._left_out
 
     def _is_in_view(self, place: Place) -> bool:
         if place.sheet in self.sheets:
