@@ -77,6 +77,31 @@ g_ImplementationHelper = unohelper.ImplementationHelper()
 g_ImplementationHelper.addImplementation(object, "inside", ())
 """
 
+EDITING = """
+result = {{}}
+for case, edits in {edits}.items():
+    document = load(paths[0])
+    document.enableAutomaticCalculation(False)
+    for address, typed in edits.items():
+        name, cells = address.split("!")
+        sheet = document.Sheets[name]
+        cells = sheet.getCellRangeByName(cells)
+        if typed is None:
+            sheet.Rows.insertByIndex(cells.RangeAddress.StartRow, 1)
+        elif typed == "":
+            cells.clearContents(1 + 2 + 4 + 16)
+        else:
+            cells.getCellByPosition(0, 0).setFormula(str(typed).lstrip("'"))
+            if str(typed).startswith("'"):
+                cells.getCellByPosition(0, 0).String = typed[1:]
+    document.calculateAll()
+    result[case] = {{
+        name: document.Sheets[name].getCellRangeByName("A1:P50").getDataArray()
+        for name in {sheets}
+    }}
+    document.close(True)
+"""
+
 
 class Calc:
     """`Calc(folder)` installs the add-in in a new profile; `home` is a COSTCAST_HOME.
@@ -139,6 +164,13 @@ class Calc:
             office.wait()
             Client(home, sys.executable).stop()
         return json.loads(printed)
+
+    def after_edits(self, workbook, home, edits, sheets):
+        """For each case in `edits`, the first 50 rows of the sheets once its entries are typed.
+
+        A case has what to type at each address, in order. None inserts a row there.
+        """
+        return self.script(EDITING.format(edits=edits, sheets=sheets), home, workbook)
 
     def script_inside(self, body, home, *paths):
         """As `script`, but in LibreOffice's own process, where the add-in's modules are at hand."""

@@ -34,24 +34,6 @@ EDITS = {
     "a misspelt index": {"Concept!B8": "Concret"},
     "a renamed trade": {"Concept!A9": "Lifts"},
 }
-EDITING = """
-result = {{}}
-for case, edits in {edits}.items():
-    document = load(paths[0])
-    document.enableAutomaticCalculation(False)
-    for address, typed in edits.items():
-        name, cell = address.split("!")
-        document.Sheets[name].getCellRangeByName(cell).setFormula(str(typed))
-    document.calculateAll()
-    rows = document.Sheets["Concept"].getCellRangeByName("A1:I21").getDataArray()
-    result[case] = {{
-        column + str(number): value
-        for number, row in enumerate(rows, 1)
-        for column, value in zip("ABCDEFGHI", row)
-    }}
-    result[case]["Outline"] = document.Sheets["Outline"].getCellRangeByName("A4").String
-    document.close(True)
-"""
 CHANCE, PERCENTILES = "B18", ("B19", "B20", "B21")
 
 
@@ -64,7 +46,17 @@ def made(demo_home, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def after(demo_home, made):
-    return Calc(made.parent).script(EDITING.format(edits=EDITS), demo_home, made)
+    """By case, the Concept sheet's cells by their addresses, and the Outline's warning."""
+
+    def cells(rows):
+        numbered = enumerate(rows, 1)
+        return {f"{c}{n}": v for n, row in numbered for c, v in zip("ABCDEFGHI", row, strict=False)}
+
+    found = Calc(made.parent).after_edits(made, demo_home, EDITS, ("Concept", "Outline"))
+    return {
+        case: cells(sheets["Concept"]) | {"Outline": sheets["Outline"][3][0]}
+        for case, sheets in found.items()
+    }
 
 
 @pytest.fixture(scope="module")
